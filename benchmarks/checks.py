@@ -21,11 +21,11 @@ sys.path.insert(0, str(ROOT))
 from scidiagedit.benchmark.dataset import Dataset  # noqa: E402
 from scidiagedit.editors.protocol import EditRequest  # noqa: E402
 from scidiagedit.editors.rules.editor import edit  # noqa: E402
-from scidiagedit.figure.model import Figure  # noqa: E402
-from scidiagedit.figure.render import render  # noqa: E402
-from scidiagedit.figure.scene.read import read_scene  # noqa: E402
 from scidiagedit.judge.checks.score import score_output  # noqa: E402
 from scidiagedit.pipeline.build import build  # noqa: E402
+from scidiagedit.scene.read import read_scene  # noqa: E402
+from scidiagedit.svg.figure import Figure  # noqa: E402
+from scidiagedit.svg.render import render  # noqa: E402
 from tests.support.lookalikes import as_png, retypeset  # noqa: E402
 
 SHARED = ROOT.parent / "shared"

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from scidiagedit.draw.measure.overlaps import FAULTS, overlaps
 from scidiagedit.draw.measure.sketch import Sketch
-from scidiagedit.figure.lint import lint
+from scidiagedit.scene.lint import lint
 from tests.support.tikz import cases, figures, readings
 
 

@@ -24,13 +24,13 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
+from scidiagedit.core.files import digest
 from scidiagedit.eval.records import Run, Summary
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.svg.document import parse
-from scidiagedit.figure.svg.replies import svg_in
-from scidiagedit.figure.svg.units import view_box
-from scidiagedit.files import digest
 from scidiagedit.pipeline.demo import SAMPLE
+from scidiagedit.svg.document import parse
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.replies import svg_in
+from scidiagedit.svg.units import view_box
 from tests.support.diagrams import label, svg
 from tests.support.judges import always_first, scripted_judge
 from tests.support.model_server import ModelServer

@@ -32,17 +32,17 @@ from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure import fonts
-from scidiagedit.figure.fidelity import compare
-from scidiagedit.figure.lint import lint
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import on_white
-from scidiagedit.figure.render import DEFAULT_SIZE, pixel_size, prepare, render
-from scidiagedit.figure.scene.read import read_scene
-from scidiagedit.figure.svg.document import by_id, parse, remove, serialize
-from scidiagedit.figure.to_pdf import export_pdf
-from scidiagedit.figure.vectorize.convert import vectorize
+from scidiagedit.convert.convert import vectorize
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import on_white
+from scidiagedit.geometry.fidelity import compare
+from scidiagedit.scene.lint import lint
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg import fonts
+from scidiagedit.svg.document import by_id, parse, remove, serialize
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import DEFAULT_SIZE, pixel_size, prepare, render
+from scidiagedit.svg.to_pdf import export_pdf
 from tests.support.browser import QUIET
 
 FIGURES = Path(__file__).parents[2] / "shared" / "corpus" / "figures"

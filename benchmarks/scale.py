@@ -20,8 +20,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from scidiagedit.annotation.draft import draft
 from scidiagedit.benchmark.task import Pair
 from scidiagedit.benchmark.work import Work
-from scidiagedit.figure.diff.changes import EDIT_TYPES
-from scidiagedit.figure.model import Figure
+from scidiagedit.edits.diff.changes import EDIT_TYPES
+from scidiagedit.svg.figure import Figure
 from tests.support.curation import draft_of
 from tests.support.made_up_runs import made_up_run
 from tests.support.plain_tasks import plain_task

@@ -22,20 +22,20 @@ from pathlib import Path
 import pymupdf
 from PIL import ImageChops
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.pictures import png_bytes
-from scidiagedit.figure.render import render
-from scidiagedit.figure.svg.document import SVG, by_id, parse, serialize
-from scidiagedit.figure.vectorize import selfcheck
-from scidiagedit.figure.vectorize.convert import vectorize
-from scidiagedit.figure.vectorize.drafts import check, draft, with_recovered_text
-from scidiagedit.figure.vectorize.drawing import Drawing, Glyph, Picture
-from scidiagedit.figure.vectorize.from_pdf import visible_drawing
-from scidiagedit.figure.vectorize.labels import Label
-from scidiagedit.figure.vectorize.paths import Affine
-from scidiagedit.figure.vectorize.typeset import label_text
-from scidiagedit.figure.vectorize.visibility import drawn_once
+from scidiagedit.convert import selfcheck
+from scidiagedit.convert.convert import vectorize
+from scidiagedit.convert.drafts import check, draft, with_recovered_text
+from scidiagedit.convert.drawing import Drawing, Glyph, Picture
+from scidiagedit.convert.from_pdf import visible_drawing
+from scidiagedit.convert.labels import Label
+from scidiagedit.convert.paths import Affine
+from scidiagedit.convert.typeset import label_text
+from scidiagedit.convert.visibility import drawn_once
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import png_bytes
+from scidiagedit.geometry.box import Box
+from scidiagedit.svg.document import SVG, by_id, parse, serialize
+from scidiagedit.svg.render import render
 
 SHARED = Path(__file__).parents[2] / "shared"
 # The baseline is PyMuPDF's text mode, as the corpus's README records it.

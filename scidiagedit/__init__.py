@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from scidiagedit.benchmark.dataset import Dataset as Dataset
+    from scidiagedit.core.errors import UserError as UserError
     from scidiagedit.editors.protocol import Edit as Edit
     from scidiagedit.editors.protocol import EditRequest as EditRequest
     from scidiagedit.editors.protocol import Unavailable as Unavailable
-    from scidiagedit.errors import UserError as UserError
-    from scidiagedit.figure.model import Figure as Figure
     from scidiagedit.pipeline.api import build as build
     from scidiagedit.pipeline.api import build_leaderboard as build_leaderboard
     from scidiagedit.pipeline.api import demo as demo
@@ -25,13 +24,14 @@ if TYPE_CHECKING:
     from scidiagedit.pipeline.api import submit as submit
     from scidiagedit.pipeline.api import verify as verify
     from scidiagedit.pipeline.models import ModelSpec as ModelSpec
+    from scidiagedit.svg.figure import Figure as Figure
 else:
     # No name may be a subpackage's, such as `draw`: importing that would replace it.
     _NAMES = {
         "benchmark.dataset": ("Dataset",),
         "editors.protocol": ("Edit", "EditRequest", "Unavailable"),
-        "errors": ("UserError",),
-        "figure.model": ("Figure",),
+        "core.errors": ("UserError",),
+        "svg.figure": ("Figure",),
         "pipeline.api": (
             "build", "build_leaderboard", "demo", "draw_diagrams", "edit_figure", "evaluate", "evolve_skill",
             "import_dataset", "rebuild", "submit", "verify",

@@ -1,4 +1,4 @@
-"""Write scidiagedit/figure/no-fallback.ttf, a font with no drawings that switches off resvg's font fallback.
+"""Write scidiagedit/svg/no-fallback.ttf, a font with no drawings that switches off resvg's font fallback.
 
 When a line holds one character that its font lacks, resvg sets the whole line in the first loaded font that has it, so
 adding a symbol to a label would change the label's face and width. We choose a font for each character ourselves.
@@ -36,7 +36,7 @@ def main() -> None:
     builder.setupPost(keepGlyphNames=False)
     rules = "".join(f"sub {claim} by .notdef .notdef .notdef .notdef;" for claim in CLAIMS)
     builder.addOpenTypeFeatures(f"feature ccmp {{ {rules} }} ccmp;")
-    builder.save(Path(__file__).parents[1] / "scidiagedit" / "figure" / "no-fallback.ttf")
+    builder.save(Path(__file__).parents[1] / "scidiagedit" / "svg" / "no-fallback.ttf")
 
 
 if __name__ == "__main__":

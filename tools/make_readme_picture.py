@@ -7,8 +7,8 @@ from html import escape
 from pathlib import Path
 
 from scidiagedit import Dataset, Figure
-from scidiagedit.figure.pictures import decode
-from scidiagedit.figure.render import render_png
+from scidiagedit.core.pictures import decode
+from scidiagedit.svg.render import render_png
 
 TASK = "0000.00001_figures_retrieval_1_2"
 WIDTH, MARGIN, LEADING = 700, 24, 28

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sample.papers import AUTHORS, PAPERS
 
-from scidiagedit.files import write_atomic
+from scidiagedit.core.files import write_atomic
 
 FOLDER = Path(__file__).parents[1] / "scidiagedit" / "pipeline" / "sample"
 

@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scidiagedit.annotation.draft import REVISION, draft
+from scidiagedit.annotation.draft import draft, proved_with
 from scidiagedit.benchmark.work import Draft, Work
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.render import renderer_id
-from scidiagedit.files import digest, locked
-from scidiagedit.judge.checks.score import checks_id
-from scidiagedit.parallel import Workers, thread_map
-from scidiagedit.progress import track
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest, locked
+from scidiagedit.core.parallel import Workers, thread_map
+from scidiagedit.core.progress import track
 
 if TYPE_CHECKING:
     from scidiagedit.llm.model import Model
@@ -79,10 +77,6 @@ def annotate(
                 annotated.held_back.update(filter(None, [result.held_back]))
                 annotated.dropped.update(result.dropped)
     return annotated
-
-
-def proved_with() -> str:
-    return digest(REVISION, renderer_id(), checks_id())
 
 
 def _annotator(model: "Model | None") -> str | None:

@@ -10,9 +10,9 @@ from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, cache_of, pictured
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.benchmark.task import Annotation, Split, Task
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import ItemError
-from scidiagedit.parallel import process_map
-from scidiagedit.progress import track
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.parallel import process_map
+from scidiagedit.core.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scidiagedit.annotation.annotate import proved_with
+from scidiagedit.annotation.draft import proved_with
 from scidiagedit.annotation.stated import keep_stated
 from scidiagedit.benchmark.task import Annotation, Question
 from scidiagedit.benchmark.work import Draft
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
 
 CURATOR = "curator"
 FINGERPRINT_LENGTH = 12

@@ -15,9 +15,9 @@ from scidiagedit.annotation.decisions import CURATOR, Decision
 from scidiagedit.annotation.question_text import make_question
 from scidiagedit.benchmark.task import Question
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import UserError
-from scidiagedit.files import Document, cache_folder, digest, first_problem, locked, require_format, write_atomic
-from scidiagedit.tabular import read_text
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, cache_folder, digest, first_problem, locked, require_format, write_atomic
+from scidiagedit.core.tabular import read_text
 
 log = logging.getLogger(__name__)
 

@@ -13,11 +13,13 @@ from scidiagedit.annotation.describe.statement import Demand
 from scidiagedit.annotation.describe.statements import Described, describe
 from scidiagedit.benchmark.checks import Check, Landmarks, Liveness
 from scidiagedit.benchmark.task import Annotation, Pair
-from scidiagedit.figure.diff.compare import Diff, diff
-from scidiagedit.figure.scene.read import read_scene
+from scidiagedit.core.files import digest
+from scidiagedit.edits.diff.compare import Diff, diff
 from scidiagedit.judge.checks.editable import liveness
 from scidiagedit.judge.checks.inspection import Inspection
-from scidiagedit.judge.checks.score import passes
+from scidiagedit.judge.checks.score import checks_id, passes
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.render import renderer_id
 
 # Raise it when a change here, in `describe` or in the diff can alter an annotation.
 REVISION = 3
@@ -45,6 +47,10 @@ class Drafted:
     annotation: Annotation
     held_back: str | None
     dropped: dict[str, int]
+
+
+def proved_with() -> str:
+    return digest(REVISION, renderer_id(), checks_id())
 
 
 def draft(pair: Pair) -> Drafted:

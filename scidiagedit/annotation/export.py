@@ -12,8 +12,8 @@ from scidiagedit.benchmark.funnel import FUNNEL_FILE, Funnel
 from scidiagedit.benchmark.info import History, Info, Step
 from scidiagedit.benchmark.task import Task
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import UserError
-from scidiagedit.files import locked
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import locked
 
 log = logging.getLogger(__name__)
 

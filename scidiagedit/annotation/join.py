@@ -15,7 +15,7 @@ from scidiagedit.benchmark.pictures import current_tasks
 from scidiagedit.benchmark.rows import task_digest
 from scidiagedit.benchmark.task import Annotation, Task
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 log = logging.getLogger(__name__)
 

@@ -15,13 +15,13 @@ from scidiagedit.annotation.model_questions import Proposed, made_by, prove
 from scidiagedit.annotation.stated import keep_stated
 from scidiagedit.benchmark.task import Annotation, Question
 from scidiagedit.benchmark.work import Draft, Work
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
+from scidiagedit.core.parallel import Workers
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.failures import BadReply
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings
-from scidiagedit.parallel import Workers
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from typing import Self
 from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, pictures_of
 from scidiagedit.benchmark.task import Annotation, Claim, Pair
 from scidiagedit.benchmark.work import Work
-from scidiagedit.figure.geometry import Box
+from scidiagedit.core.parallel import Workers
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge.evidence import REVIEWED, show
 from scidiagedit.llm.messages import Part
 from scidiagedit.llm.prompts import Prompts
-from scidiagedit.parallel import Workers
 
 PROMPTS = Prompts("scidiagedit.annotation")
 RULES = {name: PROMPTS.fill(name) for name in ("instruction_rules", "question_rules")}

@@ -12,7 +12,7 @@ from scidiagedit.annotation.model_context import PROMPTS, RULES, Context, as_lin
 from scidiagedit.annotation.question_text import YES_NO
 from scidiagedit.benchmark.local_paths import without_folders
 from scidiagedit.benchmark.task import Annotation, Question
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 from scidiagedit.judge.checklist import CANNOT_TELL, answer_checklist
 from scidiagedit.judge.judgement import Answer
 from scidiagedit.llm.failures import BadReply

@@ -6,13 +6,13 @@ from scidiagedit.annotation.describe.ground import Ground
 from scidiagedit.annotation.describe.naming import Namer
 from scidiagedit.annotation.describe.statements import describe
 from scidiagedit.benchmark.task import Claim
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.diff.changes import Verdict
-from scidiagedit.figure.diff.compare import diff
-from scidiagedit.figure.scene.read import Scene, read_scene
-from scidiagedit.figure.vectorize.convert import vectorize
-from scidiagedit.files import Record
-from scidiagedit.parallel import Workers
+from scidiagedit.convert.convert import vectorize
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Record
+from scidiagedit.core.parallel import Workers
+from scidiagedit.edits.diff.changes import Verdict
+from scidiagedit.edits.diff.compare import diff
+from scidiagedit.scene.read import Scene, read_scene
 
 TIME_LIMIT = 600
 

@@ -5,7 +5,7 @@ import unicodedata
 
 from scidiagedit.benchmark.checks import Check
 from scidiagedit.benchmark.task import Annotation, Claim
-from scidiagedit.figure.diff.spelling import SAME_SIGN
+from scidiagedit.edits.diff.spelling import SAME_SIGN
 
 
 def keep_stated(annotation: Annotation, instruction: str, by: str) -> tuple[Annotation, int]:

@@ -12,7 +12,7 @@ from scidiagedit.benchmark.info import Info
 from scidiagedit.benchmark.licences import licence_name
 from scidiagedit.benchmark.listing import LISTINGS_FILE, read_listings
 from scidiagedit.benchmark.profile import Profile
-from scidiagedit.pages import markdown, one_line
+from scidiagedit.core.pages import markdown, one_line
 
 # The Hub links a card to a licence file of this name only.
 LICENCE_FILE = "LICENSE.md"

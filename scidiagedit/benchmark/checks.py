@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.diff.frame import Frame
-from scidiagedit.figure.geometry import Box, Point
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
+from scidiagedit.edits.diff.frame import Frame
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.elements import Label
 
 Direction = tuple[int, int]
 """Each of x and y is -1, 0 or 1."""

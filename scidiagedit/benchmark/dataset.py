@@ -17,8 +17,8 @@ from scidiagedit.benchmark.info import INFO_FILE, History, Info, Origin
 from scidiagedit.benchmark.listing import IDS_FILE, LISTINGS_FILE, Listing, listing_of, read_listings, write_ids
 from scidiagedit.benchmark.rows import Row, content_hash, from_row, require_file_name, schema, task_digest, to_row
 from scidiagedit.benchmark.task import SPLITS, Split, Task
-from scidiagedit.errors import UserError
-from scidiagedit.figure.render import renderer_id
+from scidiagedit.core.errors import UserError
+from scidiagedit.svg.render import renderer_id
 
 # A row group is what a reader or the writer holds in memory. The Hub's viewer wants 100 rows at most.
 GROUP_BYTES = 4_000_000

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scidiagedit.benchmark.info import INFO_FILE, Info
-from scidiagedit.errors import UserError, is_disk_full
-from scidiagedit.files import locked, write_atomic
+from scidiagedit.core.errors import UserError, is_disk_full
+from scidiagedit.core.files import locked, write_atomic
 
 log = logging.getLogger(__name__)
 

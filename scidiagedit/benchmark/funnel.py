@@ -1,6 +1,6 @@
 """An account of what mining found, kept and dropped."""
 
-from scidiagedit.files import Document
+from scidiagedit.core.files import Document
 
 FUNNEL_FILE = "funnel.json"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from huggingface_hub import HfApi
 from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError, RevisionNotFoundError
 
-from scidiagedit.errors import UserError, is_disk_full
+from scidiagedit.core.errors import UserError, is_disk_full
 
 _NAME = re.compile(r"(?:(?:https?://(?:huggingface|hf)\.co|hf:/)/datasets/)?(\w[\w.-]*/\w[\w.-]*)/?", re.ASCII)
 

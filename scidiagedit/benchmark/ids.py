@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 
 # There was no month 00, so no real paper has such an id. Samples that are made up use it.
 INVENTED_PREFIX = "0000."

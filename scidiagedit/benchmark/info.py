@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from scidiagedit.benchmark.licences import licence_name
 from scidiagedit.benchmark.task import Split
-from scidiagedit.files import Document, Record
-from scidiagedit.phrases import counted
+from scidiagedit.core.files import Document, Record
+from scidiagedit.core.phrases import counted
 
 INFO_FILE = "benchmark.json"
 

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 from scidiagedit.benchmark.checks import Check
 from scidiagedit.benchmark.rows import task_digest
 from scidiagedit.benchmark.task import Annotation, Provenance, Split, Task
-from scidiagedit.errors import UserError
-from scidiagedit.files import Record, digest, first_problem, write_atomic
-from scidiagedit.tabular import write_table
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record, digest, first_problem, write_atomic
+from scidiagedit.core.tabular import write_table
 
 IDS_FILE = "task_ids.csv"
 LISTINGS_FILE = "annotations.jsonl"

@@ -7,12 +7,12 @@ from pathlib import Path
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import Annotation, Pair, Split, Task
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.render import DEFAULT_SIZE, render_png, renderer_id
-from scidiagedit.files import digest, write_atomic
-from scidiagedit.parallel import process_map
-from scidiagedit.progress import track
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest, write_atomic
+from scidiagedit.core.parallel import process_map
+from scidiagedit.core.progress import track
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import DEFAULT_SIZE, render_png, renderer_id
 
 # A figure takes about a second to draw. One that takes this long would also stall every evaluation.
 SECONDS_PER_TASK = 120

@@ -10,8 +10,8 @@ from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.hub import hub_errors, repo_name
 from scidiagedit.benchmark.info import INFO_FILE, Info
 from scidiagedit.benchmark.licences import licence_name, may_publish, permits
-from scidiagedit.errors import UserError
-from scidiagedit.files import Document
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document
 
 PUSHES_FILE = "pushes.json"
 

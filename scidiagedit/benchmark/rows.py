@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from scidiagedit.benchmark.checks import Check
 from scidiagedit.benchmark.task import Annotation, Claim, Provenance, Question, Split, Task
-from scidiagedit.errors import UserError
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
-from scidiagedit.files import Record, digest
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record, digest
+from scidiagedit.geometry.box import Box
+from scidiagedit.svg.figure import Figure
 
 Row = dict[str, Any]
 

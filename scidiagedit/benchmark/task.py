@@ -6,10 +6,10 @@ from typing import Literal, Self, get_args
 from pydantic import model_validator
 
 from scidiagedit.benchmark.checks import Check, Landmarks
-from scidiagedit.figure.diff.changes import EditType
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
+from scidiagedit.edits.diff.changes import EditType
+from scidiagedit.geometry.box import Box
+from scidiagedit.svg.figure import Figure
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)

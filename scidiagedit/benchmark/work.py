@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scidiagedit.benchmark.task import Annotation, Pair, Provenance
-from scidiagedit.errors import UserError
-from scidiagedit.figure.model import Figure
-from scidiagedit.files import Document, digest, write_atomic
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, digest, write_atomic
+from scidiagedit.svg.figure import Figure
 
 
 class PairFile(Document):

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import typer
 
-from scidiagedit.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, UserError
 
 T = TypeVar("T")
 

@@ -23,7 +23,7 @@ from scidiagedit.cli.options import (
     Jobs,
     Split,
 )
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 if TYPE_CHECKING:
     from scidiagedit.eval.calibration.findings import Calibration
@@ -58,8 +58,8 @@ def calibrate(
 ) -> None:
     """Test a judge on cases with known answers: its accuracy, position bias and agreement."""
     model = Models(price, model_option, max_cost).model("judge", judge)
+    from scidiagedit.core.parallel import Workers, default_jobs
     from scidiagedit.eval.calibration.run import calibrate as test_judge
-    from scidiagedit.parallel import Workers, default_jobs
 
     with Workers(jobs or default_jobs()) as workers:
         found = test_judge(

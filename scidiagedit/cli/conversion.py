@@ -34,7 +34,7 @@ def vectorize(
     max_cost: MaxCost = None,
 ) -> None:
     """Turn figures into self-contained SVGs with editable labels, boxes and arrows."""
-    from scidiagedit.figure.vectorize.batch import vectorize_files
+    from scidiagedit.convert.batch import vectorize_files
 
     redrawer = Models(price, model_option, max_cost).model("editor", model) if model else None
     for path, result in successes(vectorize_files(figures, out, ocr=ocr, model=redrawer, jobs=jobs), "converted"):

@@ -16,7 +16,7 @@ from scidiagedit.cli.models import (
     Prices,
     model_name,
 )
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 
 @app.command(rich_help_panel=BENCHMARK)

@@ -10,7 +10,7 @@ from scidiagedit.cli.options import (
     DatasetName,
     Jobs,
 )
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 OUT = typer.Option(metavar="DATASET", help="A new or empty folder, or a dataset to replace.")
 

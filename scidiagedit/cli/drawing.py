@@ -23,7 +23,7 @@ from scidiagedit.cli.options import (
     Concurrency,
     Jobs,
 )
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 if TYPE_CHECKING:
     from scidiagedit.draw.descriptions import Description

@@ -24,7 +24,7 @@ from scidiagedit.cli.options import (
     Jobs,
     Split,
 )
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 if TYPE_CHECKING:
     from scidiagedit.editors.settings import EditorSettings
@@ -73,8 +73,8 @@ def evaluate(
     dry_run: DryRun = False,
 ) -> None:
     """Run an editor on a dataset's tasks, and score it."""
+    from scidiagedit.core.parallel import default_jobs
     from scidiagedit.editors.settings import EditorSettings
-    from scidiagedit.parallel import default_jobs
 
     given = {"name": name, "model": model, "timeout": timeout, "watch": watch}
     if editor is None and (option or retry_failed or any(given.values())):

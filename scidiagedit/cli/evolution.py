@@ -26,7 +26,7 @@ from scidiagedit.cli.options import (
     Jobs,
     Timeout,
 )
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 if TYPE_CHECKING:
     from scidiagedit.evolve.plan import Running
@@ -146,8 +146,8 @@ def _running(
     concurrency: int,
     jobs: int | None,
 ) -> "Running":
+    from scidiagedit.core.parallel import default_jobs
     from scidiagedit.evolve.plan import Running
-    from scidiagedit.parallel import default_jobs
 
     return Running(
         judge=None if judge is None else models.model("judge", judge),

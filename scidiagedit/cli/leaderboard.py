@@ -13,7 +13,7 @@ from scidiagedit.cli.models import (
     Prices,
     model_name,
 )
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 
 ItsDataset = Annotated[
     Path | None,
@@ -77,9 +77,9 @@ def verify(
     max_cost: MaxCost = None,
 ) -> None:
     """Work out a submission's scores again, and reject it if anything was altered."""
+    from scidiagedit.core.pages import one_line
     from scidiagedit.leaderboard.verify import submissions_in, unpack
     from scidiagedit.leaderboard.verify import verify as verify_file
-    from scidiagedit.pages import one_line
 
     # With a cache of its own, the judge is not served the very replies that it is to test.
     model = Models(price, model_option, max_cost).model("judge", judge, cache="verify") if judge else None

@@ -7,7 +7,7 @@ from importlib import import_module
 import typer
 
 from scidiagedit.cli.app import app
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 # In the order that --help lists them.
 COMMAND_MODULES = (

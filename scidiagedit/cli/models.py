@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 if TYPE_CHECKING:
     from scidiagedit.llm.model import Model

@@ -32,7 +32,7 @@ def render(
     jobs: Jobs = None,
 ) -> None:
     """Draw figures as the scores see them, the same on every machine."""
-    from scidiagedit.figure.render_files import render_files
+    from scidiagedit.convert.render_files import render_files
 
     for path, result in successes(render_files(figures, out, size=size, to=to, jobs=jobs), "rendered"):
         print(result.path)
@@ -49,7 +49,7 @@ def lint(
 
     The exit status is 1 if there are any.
     """
-    from scidiagedit.figure.lint.files import lint_file
+    from scidiagedit.pipeline.lint_files import lint_file
 
     findings, warnings = lint_file(figure)
     for warning in warnings:

@@ -3,6 +3,11 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import locked, write_atomic
+from scidiagedit.core.pages import render_page
+from scidiagedit.core.parallel import Workers, thread_map
+from scidiagedit.core.progress import track
 from scidiagedit.draw.descriptions import Description, distinct
 from scidiagedit.draw.folder import DrawingFolder, foreign_diagrams
 from scidiagedit.draw.labels import SHEET, Stored, compare, read_labels, write_sheet
@@ -10,13 +15,8 @@ from scidiagedit.draw.loop import Loop
 from scidiagedit.draw.picture import require_tex
 from scidiagedit.draw.records import Drawing, Setup
 from scidiagedit.draw.summary import Result, Summary, result_of, round_figures
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.files import locked, write_atomic
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
-from scidiagedit.pages import render_page
-from scidiagedit.parallel import Workers, thread_map
-from scidiagedit.progress import track
 
 DEFAULT_ROUNDS = 4
 SUMMARY, REPORT = "summary.json", "report.html"

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import digest
-from scidiagedit.tabular import read_table, read_text
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest
+from scidiagedit.core.tabular import read_table, read_text
 
 EXAMPLES = Path(__file__).with_name("examples.csv")
 # A description is a few sentences. Anything longer is a worksheet, or the wrong file.

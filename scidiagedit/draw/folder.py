@@ -11,10 +11,10 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import digest, write_atomic
 from scidiagedit.draw.descriptions import Description
 from scidiagedit.draw.records import Drawing, Setup
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.files import digest, write_atomic
 
 log = logging.getLogger(__name__)
 

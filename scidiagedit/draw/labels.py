@@ -6,19 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import Record, write_atomic
+from scidiagedit.core.parallel import thread_map
+from scidiagedit.core.progress import track
+from scidiagedit.core.tabular import Row, read_table, write_table
 from scidiagedit.draw.descriptions import id_of
 from scidiagedit.draw.evaluator import answer_questions
 from scidiagedit.draw.folder import DrawingFolder
 from scidiagedit.draw.measure.writing import read_number
 from scidiagedit.draw.records import Drawing
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.files import Record, write_atomic
 from scidiagedit.judge.agreement import HUMAN_YES_NO, Agreement, agreement
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import thread_map
-from scidiagedit.progress import track
-from scidiagedit.tabular import Row, read_table, write_table
 
 log = logging.getLogger(__name__)
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scidiagedit.convert.external import BadPicture
+from scidiagedit.core.parallel import Workers
 from scidiagedit.draw import generator
 from scidiagedit.draw.evaluator import answer_questions
 from scidiagedit.draw.folder import DrawingFolder
 from scidiagedit.draw.picture import TIME_LIMIT, Picture, make_picture
 from scidiagedit.draw.questions import write_quiz
 from scidiagedit.draw.records import Drawing, Round, Setup, Verdict
-from scidiagedit.figure.vectorize.external import BadPicture
 from scidiagedit.llm.failures import BadReply
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
-from scidiagedit.parallel import Workers
 
 # How often one round's code goes back with pdflatex's error.
 REPAIRS = 3

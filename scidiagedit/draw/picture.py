@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from scidiagedit.convert.convert import vectorize_bytes
+from scidiagedit.convert.external import BadPicture, tikz_to_pdf
+from scidiagedit.convert.latex import USUAL_PREAMBLE
+from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.draw.measure.measures import Reading, take
 from scidiagedit.draw.measure.overlaps import overlaps
 from scidiagedit.draw.measure.sketch import Measure, Sketch
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.figure.render import render_png
-from scidiagedit.figure.vectorize.convert import vectorize_bytes
-from scidiagedit.figure.vectorize.external import BadPicture, tikz_to_pdf
-from scidiagedit.figure.vectorize.latex import USUAL_PREAMBLE
+from scidiagedit.svg.render import render_png
 
 # Seconds for pdflatex, which needs about one, and for the whole of `make_picture`.
 TEX_LIMIT, TIME_LIMIT = 30.0, 180.0

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from scidiagedit.core.files import Record
 from scidiagedit.draw.measure.measures import AnyMeasure
-from scidiagedit.files import Record
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.prompts import Prompts

@@ -5,14 +5,14 @@ from typing import Literal, Self
 
 from pydantic import JsonValue
 
+from scidiagedit.core.files import Document, Record
 from scidiagedit.draw.measure.measures import REVISION, Reading
 from scidiagedit.draw.questions import PROMPTS, Quiz
-from scidiagedit.figure.render import renderer_id
-from scidiagedit.files import Document, Record
 from scidiagedit.judge import evidence
 from scidiagedit.judge.judgement import Answer
 from scidiagedit.llm.settings import ModelSettings
 from scidiagedit.llm.usage import Usage
+from scidiagedit.svg.render import renderer_id
 
 Ending = Literal["accepted", "stalled", "out_of_rounds"]
 

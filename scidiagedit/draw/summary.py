@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from scidiagedit.core.files import Document, Record
 from scidiagedit.draw.labels import HumanAgreement
 from scidiagedit.draw.records import Drawing, Ending, Round, Setup
-from scidiagedit.files import Document, Record
 from scidiagedit.llm.usage import Usage
 
 

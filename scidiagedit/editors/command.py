@@ -9,15 +9,15 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scidiagedit.convert.programs import LEAST_FREE
+from scidiagedit.core.errors import ItemError, StopRun, UserError
+from scidiagedit.core.parallel import Crashed, Workers
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.output import SUFFIXES, returned
 from scidiagedit.editors.program import Ended, run_program
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.editors.secrets import is_secret
 from scidiagedit.editors.sources import files_in, is_scratch, is_script, stamp, variables_in, with_helpers
-from scidiagedit.errors import ItemError, StopRun, UserError
-from scidiagedit.figure.vectorize.programs import LEAST_FREE
-from scidiagedit.parallel import Crashed, Workers
 
 INPUT, PICTURE, INSTRUCTION = "input.svg", "input.png", "instruction.txt"
 OUTPUTS = tuple(f"output{suffix}" for suffix in SUFFIXES)

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.output import SUFFIXES, returned
 from scidiagedit.editors.protocol import EditRequest
-from scidiagedit.errors import UserError
 
 log = logging.getLogger(__name__)
 

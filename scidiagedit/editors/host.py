@@ -15,11 +15,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from scidiagedit.core.errors import ItemError, StopRun, is_disk_full
 from scidiagedit.editors.base import Attempt, failed
 from scidiagedit.editors.journal import Journal
 from scidiagedit.editors.output import returned
 from scidiagedit.editors.protocol import Edit, EditFunction, EditRequest, Unavailable
-from scidiagedit.errors import ItemError, StopRun, is_disk_full
 
 NO_ACCESS = (401, 402)
 BUSY = (408, 429, *range(500, 600))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.pictures import decode, on_white, png_bytes
 from scidiagedit.editors.prompted import Prompted
 from scidiagedit.editors.protocol import EditRequest
-from scidiagedit.errors import UserError
-from scidiagedit.figure.pictures import decode, on_white, png_bytes
 from scidiagedit.llm.calls import LIKELY_TOKENS_PER_MEGAPIXEL
 from scidiagedit.llm.messages import likely_tokens
 from scidiagedit.llm.model import Model

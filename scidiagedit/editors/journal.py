@@ -14,8 +14,8 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
+from scidiagedit.core.files import cache_folder
 from scidiagedit.editors.sources import is_scratch, stamp, variables_in, with_helpers
-from scidiagedit.files import cache_folder
 
 _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/run", sysconfig.get_path("stdlib"))
 _INSTALLED = {"site-packages", "dist-packages"}

@@ -7,15 +7,15 @@ from urllib.parse import unquote
 
 from PIL import Image
 
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import read_inside
+from scidiagedit.core.pictures import drawable, is_raster, kind_of, png_bytes
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import drawable, is_raster, kind_of, png_bytes
-from scidiagedit.figure.svg.document import MAX_BYTES, href_of, parse, serialize
-from scidiagedit.figure.svg.panels import embed_panels, pictures_in
-from scidiagedit.figure.svg.replies import svg_in
-from scidiagedit.files import read_inside
+from scidiagedit.svg.document import MAX_BYTES, href_of, parse, serialize
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.panels import embed_panels, pictures_in
+from scidiagedit.svg.replies import svg_in
 
 SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".webp")
 """Of output files, in order of preference: a picture beside an SVG is usually its preview."""

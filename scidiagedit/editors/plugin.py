@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.parallel import Crashed, TimedOut, Workers
 from scidiagedit.editors import host
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.journal import Journal, JournalReader
 from scidiagedit.editors.protocol import EditRequest
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.parallel import Crashed, TimedOut, Workers
 
 # Loading a large model from a slow disk. It does not count against a task's time.
 LOAD_SECONDS = 1800

@@ -14,9 +14,9 @@ from typing import Literal, Protocol, TypeAlias
 
 from PIL import Image
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.files import Record
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Record
+from scidiagedit.svg.figure import Figure
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ from collections.abc import Collection, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import Workers, default_jobs
+from scidiagedit.core.phrases import did_you_mean
 from scidiagedit.editors.base import Editor
 from scidiagedit.editors.command import Command
 from scidiagedit.editors.controls import Identity, Oracle
@@ -15,10 +18,7 @@ from scidiagedit.editors.image import ImageModel
 from scidiagedit.editors.plugin import Plugin
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.editors.single_pass import SinglePass
-from scidiagedit.errors import UserError
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers, default_jobs
-from scidiagedit.phrases import did_you_mean
 
 log = logging.getLogger(__name__)
 

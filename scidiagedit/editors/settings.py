@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, JsonValue, ValidationError, field_validator
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import Record, first_problem
-from scidiagedit.settings_file import read_settings
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record, first_problem
+from scidiagedit.core.settings_file import read_settings
 
 # The paper's limit for its agent.
 DEFAULT_TIMEOUT = 600.0

@@ -4,10 +4,10 @@ from scidiagedit.editors.base import failed
 from scidiagedit.editors.output import returned
 from scidiagedit.editors.prompted import Prompted
 from scidiagedit.editors.protocol import EditRequest, Failure
-from scidiagedit.figure.svg.replies import svg_in
 from scidiagedit.llm.messages import Part, likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
+from scidiagedit.svg.replies import svg_in
 
 
 class SinglePass(Prompted):

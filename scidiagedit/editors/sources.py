@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
+from scidiagedit.core.files import digest
 from scidiagedit.editors.secrets import is_secret
-from scidiagedit.files import digest
 
 log = logging.getLogger(__name__)
 

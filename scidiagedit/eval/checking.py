@@ -4,16 +4,16 @@ from pathlib import Path
 
 from scidiagedit.benchmark.rows import task_digest
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Document, digest, write_atomic
+from scidiagedit.core.parallel import Crashed, TimedOut, Workers
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.output import read_output, suffix_of
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.errors import ItemError
+from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.eval.records import Run, TaskFolder
 from scidiagedit.eval.scoring import check_output, drawn
-from scidiagedit.figure.diff.changes import EditType
-from scidiagedit.files import Document, digest, write_atomic
 from scidiagedit.judge.checks.score import CheckResult
-from scidiagedit.parallel import Crashed, TimedOut, Workers
 
 # Drawing takes about a second and reading a large raster a few, so a busy machine comes nowhere near these.
 CHECK_SECONDS = 300

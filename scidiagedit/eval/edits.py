@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.files import Document, digest, write_atomic
 from scidiagedit.editors.base import Attempt
 from scidiagedit.editors.output import suffix_of
 from scidiagedit.editors.protocol import Failure
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.sources import first_changed
 from scidiagedit.eval.records import Run
-from scidiagedit.files import Document, digest, write_atomic
 from scidiagedit.llm.usage import Usage
 
 log = logging.getLogger(__name__)

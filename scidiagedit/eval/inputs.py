@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 
 from scidiagedit.benchmark.dataset import Dataset
+from scidiagedit.core.files import locked, write_atomic
+from scidiagedit.core.progress import track
 from scidiagedit.editors.controls import request_for
 from scidiagedit.eval.selection import task_ids_of
-from scidiagedit.files import locked, write_atomic
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

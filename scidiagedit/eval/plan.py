@@ -10,6 +10,9 @@ from pathlib import Path
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest
+from scidiagedit.core.parallel import Workers, default_jobs
 from scidiagedit.editors.agent.skill import papers_under
 from scidiagedit.editors.base import Editor
 from scidiagedit.editors.folder import Folder
@@ -17,19 +20,16 @@ from scidiagedit.editors.registry import CONTROLS, open_editor
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.editors.sources import files_in, stamp
-from scidiagedit.errors import UserError
 from scidiagedit.eval.checking import stored_checks
 from scidiagedit.eval.edits import Edited, EditStore
 from scidiagedit.eval.records import DatasetUsed, EditorUsed, JudgeUsed, Manifest, Run, Summary
 from scidiagedit.eval.selection import chosen_tasks, require_unseen
-from scidiagedit.figure.render import renderer_id
-from scidiagedit.files import digest
 from scidiagedit.judge.checks.score import checks_id
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings
-from scidiagedit.parallel import Workers, default_jobs
+from scidiagedit.svg.render import renderer_id
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from pydantic import JsonValue
 
 from scidiagedit.benchmark.info import ORIGINS, Origin
 from scidiagedit.benchmark.task import Provenance
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, Record, digest
 from scidiagedit.editors.protocol import Failure, FailureCategory
-from scidiagedit.errors import UserError
+from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.eval.statistics import Estimate, Sample
-from scidiagedit.figure.diff.changes import EditType
-from scidiagedit.files import Document, Record, digest
 
 CheckScore = Literal["verified", "preserved", "structural", "editable"]
 JudgeScore = Literal["semantic", "open_ended", "instruction_win", "aesthetic_win", "composite"]

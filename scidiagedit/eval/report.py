@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from scidiagedit.core.files import write_atomic
+from scidiagedit.core.pages import render_page
 from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.edits import StoredEdit
 from scidiagedit.eval.records import SCORES, Run, Summary, TaskResult
 from scidiagedit.eval.verdicts import stored_judgement
-from scidiagedit.files import write_atomic
 from scidiagedit.judge.judgement import Judgement
-from scidiagedit.pages import render_page
 
 REPORT_FILE = "report.html"
 # A task can have hundreds of checks, and a browser slows down with many more on one page.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self, TypeVar
 
-from scidiagedit.errors import StopRun
+from scidiagedit.core.errors import StopRun
 
 T = TypeVar("T")
 

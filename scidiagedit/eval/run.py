@@ -6,9 +6,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from scidiagedit.core.errors import ItemError, StopRun
+from scidiagedit.core.files import locked
+from scidiagedit.core.parallel import thread_map
+from scidiagedit.core.progress import track
 from scidiagedit.editors.folder import MISSING
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import ItemError, StopRun
 from scidiagedit.eval.plan import Plan, RunSettings, planned
 from scidiagedit.eval.records import Summary, TaskResult
 from scidiagedit.eval.report import remove_report, write_report
@@ -16,10 +19,7 @@ from scidiagedit.eval.requests import Requests
 from scidiagedit.eval.scorer import Scorer
 from scidiagedit.eval.stages import Stages
 from scidiagedit.eval.summary import summarize
-from scidiagedit.files import locked
 from scidiagedit.llm.budget import BudgetSpent
-from scidiagedit.parallel import thread_map
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -15,13 +15,13 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, digest
+from scidiagedit.core.progress import track
 from scidiagedit.editors.sources import stamp, with_helpers
-from scidiagedit.errors import UserError
 from scidiagedit.eval.edits import KEY_LENGTH
 from scidiagedit.eval.records import SCORES, Run, TaskFolder
 from scidiagedit.eval.summary import EXTRA_LIMITS
-from scidiagedit.files import Document, digest
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.output import read_output
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.errors import ItemError
+from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.eval.records import CHECK_SCORES
-from scidiagedit.figure.diff.changes import EditType
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.render import render_png, render_warnings
 from scidiagedit.judge.checks.score import CheckResult, score_output
 from scidiagedit.judge.judgement import Judgement
 from scidiagedit.judge.verdict import score_names
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render_png, render_warnings
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import SPLITS
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.eval.records import Manifest
 
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.editors.base import Attempt, Editor
 from scidiagedit.editors.controls import request_for
 from scidiagedit.editors.protocol import EditRequest
-from scidiagedit.errors import ItemError, StopRun
 from scidiagedit.eval.checking import CHECK_SECONDS, check, stored_checks
 from scidiagedit.eval.edits import Edited
 from scidiagedit.eval.plan import Plan

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
 
 CONFIDENCE = 0.95
 # Enough that another seed moves an end by about 1% of the interval's width.

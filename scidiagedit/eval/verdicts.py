@@ -2,10 +2,10 @@
 
 from scidiagedit.benchmark.rows import task_digest
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.files import Document, digest
 from scidiagedit.editors.output import read_output
 from scidiagedit.eval.edits import KEY_LENGTH
 from scidiagedit.eval.records import Run, TaskFolder, TaskResult
-from scidiagedit.files import Document, digest
 from scidiagedit.judge.evidence import Views, prepare
 from scidiagedit.judge.judgement import Evidence, Judgement
 from scidiagedit.llm.usage import Usage

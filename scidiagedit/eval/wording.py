@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from scidiagedit.core.phrases import counted
 from scidiagedit.eval.dry_run import Forecast
 from scidiagedit.eval.records import DatasetUsed, Summary
 from scidiagedit.eval.report import REPORT_FILE
 from scidiagedit.llm.usage import Usage
-from scidiagedit.phrases import counted
 
 
 def summary_lines(summary: Summary, folder: Path) -> Iterator[str]:

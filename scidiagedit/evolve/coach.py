@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scidiagedit.core.errors import StopRun
 from scidiagedit.editors.agent.skill import MAIN, MAX_CHARACTERS, MAX_FILES, MAX_MAIN_CHARACTERS, Skill
-from scidiagedit.errors import StopRun
 from scidiagedit.evolve.feedback import PROMPTS
 from scidiagedit.evolve.patch import Patch, applied
 from scidiagedit.evolve.records import Candidate, Setup

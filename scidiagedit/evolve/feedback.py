@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.parallel import Workers
 from scidiagedit.editors.agent.elements import with_ids
 from scidiagedit.editors.agent.looking import new_findings
 from scidiagedit.editors.agent.tools import DRAW_SECONDS
 from scidiagedit.editors.output import read_output
-from scidiagedit.errors import ItemError
 from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.edits import StoredEdit
 from scidiagedit.eval.records import Run, TaskResult
 from scidiagedit.eval.verdicts import stored_judgement
-from scidiagedit.figure.model import Figure
 from scidiagedit.judge.judgement import Judgement
 from scidiagedit.llm.messages import Part
 from scidiagedit.llm.prompts import Prompts
-from scidiagedit.parallel import Workers
+from scidiagedit.svg.figure import Figure
 
 PROMPTS = Prompts("scidiagedit.evolve")
 # With these, a batch of eight is about 100,000 tokens at most, pictures included.

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
+from scidiagedit.core.files import write_atomic
+from scidiagedit.core.pages import render_page
 from scidiagedit.eval.report import REPORT_FILE
 from scidiagedit.evolve.patch import difference
 from scidiagedit.evolve.records import Candidate, Evolution
-from scidiagedit.files import write_atomic
-from scidiagedit.pages import render_page
 
 WIDTH, HEIGHT = 960, 320
 LEFT, RIGHT, TOP, BOTTOM = 56, 24, 20, 44

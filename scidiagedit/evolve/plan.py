@@ -12,23 +12,23 @@ from pydantic import JsonValue
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest
+from scidiagedit.core.parallel import default_jobs
 from scidiagedit.editors.agent.editor import open_agent
 from scidiagedit.editors.agent.options import NO_SKILL, Options
 from scidiagedit.editors.agent.skill import STARTING_SKILL, Origin, Skill
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import UserError
 from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import DatasetUsed
 from scidiagedit.evolve.feedback import PROMPTS
 from scidiagedit.evolve.records import Folder, Reward, Setup
 from scidiagedit.evolve.search import Search
-from scidiagedit.figure.render import renderer_id
-from scidiagedit.files import digest
 from scidiagedit.judge.checks.score import checks_id
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id, score_names
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import default_jobs
+from scidiagedit.svg.render import renderer_id
 
 log = logging.getLogger(__name__)
 

@@ -9,12 +9,12 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Literal
 
+from scidiagedit.core.files import Document
 from scidiagedit.editors.agent.skill import WORK, Origin, Skill
 from scidiagedit.eval.records import DatasetUsed
 from scidiagedit.evolve.frontier import Frontier, Member
 from scidiagedit.evolve.patch import Patch
 from scidiagedit.evolve.search import Search
-from scidiagedit.files import Document
 
 Reward = Literal["composite", "structural"]
 Outcome = Literal["start", "admitted", "rejected", "no_patch"]

@@ -5,10 +5,13 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from scidiagedit.core.errors import StopRun, UserError
+from scidiagedit.core.files import locked, write_atomic
+from scidiagedit.core.parallel import Workers
+from scidiagedit.core.tabular import read_text
 from scidiagedit.editors.agent.editor import tool_names
 from scidiagedit.editors.agent.options import Options
 from scidiagedit.editors.agent.skill import Skill, files_of
-from scidiagedit.errors import StopRun, UserError
 from scidiagedit.eval.records import Run, TaskResult
 from scidiagedit.eval.run import evaluate
 from scidiagedit.evolve import coach
@@ -19,10 +22,7 @@ from scidiagedit.evolve.patch import difference
 from scidiagedit.evolve.plan import Plan, Running, planned
 from scidiagedit.evolve.records import Candidate, Evolution, Outcome, Proposal, Verdict, total
 from scidiagedit.evolve.search import Search
-from scidiagedit.files import locked, write_atomic
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers
-from scidiagedit.tabular import read_text
 
 # A judge may always refuse some figure, and that must not end the search. With more gaps, a verdict would be a guess.
 MOST_UNSCORED = 0.1

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from scidiagedit.files import Record, digest
+from scidiagedit.core.files import Record, digest
 
 Count = Annotated[int, Field(ge=1)]
 

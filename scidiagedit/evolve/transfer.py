@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest, locked, write_atomic
+from scidiagedit.core.parallel import Workers
 from scidiagedit.editors.agent.options import NO_SKILL
 from scidiagedit.editors.agent.skill import ORIGIN, STARTING_SKILL, Skill
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import UserError
 from scidiagedit.eval.dry_run import Forecast, forecast
 from scidiagedit.eval.records import Run, Summary, samples
 from scidiagedit.eval.run import evaluate
 from scidiagedit.eval.statistics import Estimate, paired_difference
 from scidiagedit.evolve.plan import Running
 from scidiagedit.evolve.transfer_table import Kind, Row, Table, markdown
-from scidiagedit.files import digest, locked, write_atomic
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers
 
 JUDGED_SCORES = ("composite", "semantic", "instruction_win", "aesthetic_win")
 CHECKED_SCORES = ("structural", "verified", "preserved")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from scidiagedit.core.files import Document, Record
 from scidiagedit.eval.records import DatasetUsed
 from scidiagedit.eval.statistics import Estimate
-from scidiagedit.files import Document, Record
 
 Kind = Literal["none", "starting", "own", "transferred"]
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
 from scidiagedit.judge.choices import Choices
 
 HUMAN_YES_NO = Choices(

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from scidiagedit.benchmark.task import Task
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.render import render_png
-from scidiagedit.figure.scene.read import read_scene
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.structure import describe
 from scidiagedit.llm.messages import Part
 from scidiagedit.llm.prompts import Prompts
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render_png
 
 PROMPTS = Prompts("scidiagedit.judge")
 REVIEWED = "the figure under review"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Literal
 
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
 
 Evidence = Literal["image", "code", "both"]
 Criterion = Literal["instruction", "aesthetic"]

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from scidiagedit.figure.colours import Colour, name, to_hex
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Connector, Label, Shape
-from scidiagedit.figure.scene.read import Scene
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour, name, to_hex
+from scidiagedit.scene.elements import Connector, Label, Shape
+from scidiagedit.scene.read import Scene
 
 Element = TypeVar("Element", Label, Shape, Connector)
 

@@ -6,9 +6,8 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from scidiagedit.benchmark.task import Task
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.files import digest
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest
 from scidiagedit.judge.checklist import answer_checklist, checklist_prompt
 from scidiagedit.judge.evidence import PROMPTS, Views, shows_input, subject_of
 from scidiagedit.judge.judgement import Evidence, Judgement
@@ -18,6 +17,7 @@ from scidiagedit.llm.messages import likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings, Price
 from scidiagedit.llm.usage import Usage
+from scidiagedit.svg.figure import Figure
 
 T = TypeVar("T")
 

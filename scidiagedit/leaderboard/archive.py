@@ -17,11 +17,11 @@ import numpy as np
 from scidiagedit.benchmark.info import History
 from scidiagedit.benchmark.licences import licence_name, may_publish
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest
 from scidiagedit.editors.output import suffix_of
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.svg.document import MAX_BYTES
-from scidiagedit.files import digest
 from scidiagedit.leaderboard.examples import credit
+from scidiagedit.svg.document import MAX_BYTES
 
 CHECKSUM = "result.checksum"
 CREDITS = "CREDITS.txt"

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from statistics import mode
 
+from scidiagedit.core.files import Record, digest
 from scidiagedit.eval.records import DatasetUsed, JudgeUsed
-from scidiagedit.files import Record, digest
 from scidiagedit.leaderboard.escaping import slug
 from scidiagedit.leaderboard.grouping import differing
 from scidiagedit.leaderboard.ranking import compare_all, confidence_among, rank_range

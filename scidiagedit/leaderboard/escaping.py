@@ -5,7 +5,7 @@ import unicodedata
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from scidiagedit.pages import one_line
+from scidiagedit.core.pages import one_line
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

@@ -8,8 +8,8 @@ from PIL import Image
 
 from scidiagedit.benchmark.licences import licence_name, may_publish
 from scidiagedit.benchmark.task import Provenance
+from scidiagedit.core.files import digest
 from scidiagedit.eval.records import Run, TaskResult
-from scidiagedit.files import digest
 from scidiagedit.leaderboard.result import scored_results
 
 # Enough to show an editor's habits, in a page of about a megabyte.

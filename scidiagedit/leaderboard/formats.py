@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rich.cells import cell_len
 
+from scidiagedit.core.files import Document
+from scidiagedit.core.pages import markdown, one_line
 from scidiagedit.eval.records import SCORES
-from scidiagedit.files import Document
 from scidiagedit.leaderboard.board import Board
 from scidiagedit.leaderboard.escaping import latex, spreadsheet
 from scidiagedit.leaderboard.reported import Reported
 from scidiagedit.leaderboard.row import Row
 from scidiagedit.leaderboard.tables import EDITOR, Cell, Column, Table, detail_tables, main_tables, reported_table
-from scidiagedit.pages import markdown, one_line
 
 TEXT_WIDTH = 110
 CSV_COLUMNS = (

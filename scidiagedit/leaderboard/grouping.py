@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
+from scidiagedit.core.pages import one_line
 from scidiagedit.leaderboard.sources import Source
-from scidiagedit.pages import one_line
 
 
 def comparable_groups(sources: Iterable[Source]) -> list[dict[str, Source]]:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.info import INFO_FILE
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import cache_folder, digest, write_atomic
 from scidiagedit.eval.records import DatasetUsed
-from scidiagedit.files import cache_folder, digest, write_atomic
 
 
 def dataset_for(used: DatasetUsed, folder: Path | None) -> Dataset:

@@ -8,7 +8,7 @@ from lxml import etree
 from scidiagedit.benchmark.local_paths import without_folders
 from scidiagedit.editors.output import suffix_of
 from scidiagedit.editors.secrets import Secrets
-from scidiagedit.figure.svg.document import elements, name_of, parse, serialize
+from scidiagedit.svg.document import elements, name_of, parse, serialize
 
 UNDRAWN = frozenset({"metadata", "title", "desc"})
 PNG_SIGNATURE_BYTES = 8

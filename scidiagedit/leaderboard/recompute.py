@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import first_problem
 from scidiagedit.editors.output import read_output, suffix_of
-from scidiagedit.errors import ItemError
 from scidiagedit.eval.records import JudgeUsed
 from scidiagedit.eval.scoring import check_output, judged_scores
-from scidiagedit.figure.render import render_png
-from scidiagedit.files import first_problem
 from scidiagedit.judge.judgement import Judgement
 from scidiagedit.judge.verdict import rescore
 from scidiagedit.leaderboard.archive import Evidence
 from scidiagedit.leaderboard.result import TaskScores, first_difference
+from scidiagedit.svg.render import render_png
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from typing import get_args
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import Task
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.parallel import Workers, thread_map
+from scidiagedit.core.progress import track
 from scidiagedit.eval.checking import CHECK_SECONDS
 from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import JUDGE_SCORES
@@ -19,8 +21,6 @@ from scidiagedit.judge.verdict import judge_views
 from scidiagedit.leaderboard.archive import reading
 from scidiagedit.leaderboard.result import TOLERANCE, Result
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers, thread_map
-from scidiagedit.progress import track
 
 # With five scores to compare, an honest result of a few hundred tasks passes this more than 99 times in 100.
 MAX_STANDARD_ERRORS = 3

@@ -3,7 +3,7 @@
 import csv
 from importlib.resources import files
 
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
 
 SOURCE = "Sun et al., SciDiagramEdit, arXiv 2607.15272"
 CAVEAT = (

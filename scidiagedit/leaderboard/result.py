@@ -10,12 +10,12 @@ from typing import Annotated, Self, TypeVar
 from pydantic import Field, ValidationError, model_validator
 
 from scidiagedit.benchmark.local_paths import without_folders
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Document, Record, digest, first_problem, write_atomic
 from scidiagedit.editors.protocol import FailureCategory
-from scidiagedit.errors import ItemError
+from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.eval.records import SCORES, DatasetUsed, JudgeUsed, Run, TaskResult
 from scidiagedit.eval.statistics import Sample
-from scidiagedit.figure.diff.changes import EditType
-from scidiagedit.files import Document, Record, digest, first_problem, write_atomic
 
 # A task takes about 500 bytes, so this is room for 60,000 of them.
 MAX_RESULT_BYTES = 32 * 2**20

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import Literal
 
+from scidiagedit.core.files import Record
+from scidiagedit.edits.diff.changes import EDIT_TYPES
 from scidiagedit.eval.records import SCORES
 from scidiagedit.eval.statistics import Estimate, Sample, estimate
 from scidiagedit.eval.summary import EXTRA_LIMITS
-from scidiagedit.figure.diff.changes import EDIT_TYPES
-from scidiagedit.files import Record
 from scidiagedit.leaderboard.ranking import MIN_PAPERS
 from scidiagedit.leaderboard.result import Entrant, Result, TaskScores
 

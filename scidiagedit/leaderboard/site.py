@@ -8,8 +8,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import Document, locked, write_atomic
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, locked, write_atomic
+from scidiagedit.core.pages import render_page
+from scidiagedit.core.progress import track
 from scidiagedit.leaderboard import tables
 from scidiagedit.leaderboard.board import Board, make_board
 from scidiagedit.leaderboard.examples import examples_of_run
@@ -18,8 +20,6 @@ from scidiagedit.leaderboard.grouping import comparable_groups
 from scidiagedit.leaderboard.reported import read_reported
 from scidiagedit.leaderboard.row import Row
 from scidiagedit.leaderboard.sources import Source, read_sources
-from scidiagedit.pages import render_page
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest
+from scidiagedit.core.pages import one_line
+from scidiagedit.core.progress import track
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.statistics import Sample
-from scidiagedit.files import digest
 from scidiagedit.leaderboard.result import Result
 from scidiagedit.leaderboard.row import Row, row_of
-from scidiagedit.pages import one_line
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -12,13 +12,15 @@ from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.info import INFO_FILE
 from scidiagedit.benchmark.licences import may_publish
 from scidiagedit.benchmark.task import Task
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import first_problem, locked
+from scidiagedit.core.parallel import Workers
+from scidiagedit.core.progress import track
 from scidiagedit.editors.secrets import Secrets
-from scidiagedit.errors import ItemError, UserError
 from scidiagedit.eval.checking import CHECK_SECONDS
 from scidiagedit.eval.records import Run, TaskResult
 from scidiagedit.eval.scoring import drawn
 from scidiagedit.eval.verdicts import stored_judgement
-from scidiagedit.files import first_problem, locked
 from scidiagedit.judge.evidence import subject_of
 from scidiagedit.judge.judgement import Judgement
 from scidiagedit.judge.verdict import rescore
@@ -28,8 +30,6 @@ from scidiagedit.leaderboard.locate import dataset_for
 from scidiagedit.leaderboard.privacy import cleaned, leak_in
 from scidiagedit.leaderboard.result import Entrant, Result
 from scidiagedit.leaderboard.verify import verify
-from scidiagedit.parallel import Workers
-from scidiagedit.progress import track
 
 
 @dataclass(frozen=True)

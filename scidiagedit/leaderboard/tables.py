@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scidiagedit.benchmark.info import ORIGINS
+from scidiagedit.core.phrases import counted
 from scidiagedit.eval.records import CHECK_SCORES
 from scidiagedit.eval.statistics import Estimate
 from scidiagedit.leaderboard.board import Board
 from scidiagedit.leaderboard.ranking import MIN_PAPERS, outcome
 from scidiagedit.leaderboard.reported import Reported
 from scidiagedit.leaderboard.row import Row
-from scidiagedit.phrases import counted
 
 SHORT_HASH = 12
 NOTHING = "–"

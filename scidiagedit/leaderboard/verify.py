@@ -7,11 +7,13 @@ from pathlib import Path
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.local_paths import without_folders
 from scidiagedit.benchmark.task import SPLITS, Task
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import write_atomic
+from scidiagedit.core.parallel import Workers, default_jobs, thread_map
+from scidiagedit.core.phrases import counted
+from scidiagedit.core.progress import track
 from scidiagedit.editors.output import read_output, suffix_of
-from scidiagedit.errors import ItemError, UserError
 from scidiagedit.eval.checking import CHECK_SECONDS
-from scidiagedit.figure.render import renderer_id
-from scidiagedit.files import write_atomic
 from scidiagedit.judge.checks.score import checks_id
 from scidiagedit.leaderboard.archive import ArchiveReader, reading
 from scidiagedit.leaderboard.locate import dataset_for
@@ -20,9 +22,7 @@ from scidiagedit.leaderboard.rejudge import Rejudged, rejudge
 from scidiagedit.leaderboard.result import Result
 from scidiagedit.leaderboard.sources import result_files
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers, default_jobs, thread_map
-from scidiagedit.phrases import counted
-from scidiagedit.progress import track
+from scidiagedit.svg.render import renderer_id
 
 
 @dataclass

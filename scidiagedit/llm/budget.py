@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 
 
 class BudgetSpent(StopRun):

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import Document
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document
 
 
 class StoredReply(Document):

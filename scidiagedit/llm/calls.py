@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.failures import Lost, OutOfTime, Rejected
 from scidiagedit.llm.messages import Entry, Message, Part, Reply, likely_tokens, most_tokens

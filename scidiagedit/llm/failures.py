@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from scidiagedit.errors import ItemError, StopRun
+from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.llm.settings import ModelSettings
 
 

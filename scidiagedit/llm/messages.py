@@ -10,8 +10,8 @@ from typing import Any, Literal
 from PIL import Image
 from pydantic import JsonValue
 
-from scidiagedit.files import Record
-from scidiagedit.pages import data_uri
+from scidiagedit.core.files import Record
+from scidiagedit.core.pages import data_uri
 
 Part = str | bytes
 """Text, or the bytes of a PNG."""

@@ -12,7 +12,7 @@ from typing import Self, TypeVar, overload
 from PIL import Image
 from pydantic import BaseModel
 
-from scidiagedit.files import cache_folder, digest
+from scidiagedit.core.files import cache_folder, digest
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.cache import ReplyCache, StoredReply
 from scidiagedit.llm.calls import Caller, Count

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from string import Template
 
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 
 
 class Prompts:

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from scidiagedit.errors import StopRun
+from scidiagedit.core.errors import StopRun
 from scidiagedit.llm.failures import Transient
 from scidiagedit.llm.messages import Reply, ToolCall, Turn
 

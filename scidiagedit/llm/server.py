@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import openai
 
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.llm import responses
 from scidiagedit.llm.failures import Lost, OutOfTime, Transient, Unavailable, WantsResponses, classify
 from scidiagedit.llm.messages import Reply

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import JsonValue
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import digest
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest
 
 Role = Literal["editor", "judge", "annotator", "coach"]
 ROLES: tuple[Role, ...] = get_args(Role)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from scidiagedit.files import first_problem
+from scidiagedit.core.files import first_problem
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

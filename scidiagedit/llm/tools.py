@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from scidiagedit.files import first_problem
+from scidiagedit.core.files import first_problem
 from scidiagedit.llm.messages import ToolCall
 from scidiagedit.llm.structured import Shape
 

@@ -2,7 +2,7 @@
 
 import threading
 
-from scidiagedit.files import Record
+from scidiagedit.core.files import Record
 
 
 class Usage(Record):

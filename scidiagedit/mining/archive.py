@@ -7,7 +7,7 @@ import tarfile
 import zlib
 from dataclasses import dataclass
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 
 # arXiv accepts 50 MB as a rule, and larger submissions by request.
 MAX_BYTES = 500_000_000

@@ -7,17 +7,17 @@ from functools import cached_property
 import pymupdf
 from PIL import Image
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pdf import open_pdf
-from scidiagedit.figure.pictures import decode, on_white, open_picture, png_bytes
-from scidiagedit.figure.render import render
-from scidiagedit.figure.svg.document import parse
-from scidiagedit.figure.svg.units import numbers
-from scidiagedit.figure.vectorize.convert import vectorize_bytes, vectorize_page
-from scidiagedit.figure.vectorize.external import eps_to_pdf
+from scidiagedit.convert.convert import vectorize_bytes, vectorize_page
+from scidiagedit.convert.external import eps_to_pdf
+from scidiagedit.convert.pdf import open_pdf
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import decode, on_white, open_picture, png_bytes
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining import archive
+from scidiagedit.svg.document import parse
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render
+from scidiagedit.svg.units import numbers
 
 _POSTSCRIPT = (b"%!", b"\xc5\xd0\xd3\xc6")
 _RASTER = (b"\x89PNG", b"\xff\xd8")

@@ -7,8 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from scidiagedit.benchmark.funnel import FUNNEL_FILE, Funnel
-from scidiagedit.errors import StopRun
-from scidiagedit.files import locked
+from scidiagedit.core.errors import StopRun
+from scidiagedit.core.files import locked
+from scidiagedit.core.progress import track
 from scidiagedit.mining.contact_sheet import write_contact_sheet
 from scidiagedit.mining.keep import Keeper
 from scidiagedit.mining.ledger import count, read_ledger, write_ledger
@@ -16,7 +17,6 @@ from scidiagedit.mining.paper import FolderPair, Paper, Selection
 from scidiagedit.mining.runners import open_runner
 from scidiagedit.mining.steps import Progress, mine_paper
 from scidiagedit.mining.store import Store
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

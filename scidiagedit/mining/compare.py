@@ -8,8 +8,8 @@ from PIL import Image
 
 from scidiagedit.benchmark.ids import TaskId, safe_name
 from scidiagedit.benchmark.task import Pair, Provenance
-from scidiagedit.errors import ItemError, StopRun, is_disk_full
-from scidiagedit.figure.pictures import png_bytes
+from scidiagedit.core.errors import ItemError, StopRun, is_disk_full
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.mining import look
 from scidiagedit.mining.archive import Archive, is_pdf
 from scidiagedit.mining.found import Found, Reading

@@ -4,10 +4,10 @@ from collections import defaultdict
 from urllib.parse import quote
 
 from scidiagedit.benchmark.funnel import Funnel
-from scidiagedit.files import write_atomic
+from scidiagedit.core.files import write_atomic
+from scidiagedit.core.pages import render_page
 from scidiagedit.mining.ledger import read_ledger
 from scidiagedit.mining.store import CONTACT_SHEET, SIDES, Store
-from scidiagedit.pages import render_page
 
 
 def write_contact_sheet(store: Store, funnel: Funnel) -> None:

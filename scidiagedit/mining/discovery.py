@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scidiagedit.benchmark.ids import why_impossible
-from scidiagedit.errors import ItemError
-from scidiagedit.files import Document
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Document
 from scidiagedit.mining.arxiv.connection import Connection
 from scidiagedit.mining.arxiv.downloads import Downloads
 from scidiagedit.mining.arxiv.entry import ONE_VERSION, Entry

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property, partial
 
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 from scidiagedit.mining.artwork import Artwork, Placement, open_graphic
 
 PRINTED = "figure:"

@@ -6,8 +6,8 @@ from importlib.metadata import version as installed_version
 from pathlib import Path
 
 from scidiagedit.benchmark.task import Pair
-from scidiagedit.errors import ItemError
-from scidiagedit.files import digest
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.paper import Selection, Wanted
 
@@ -50,18 +50,12 @@ class NeedsPdfs(ItemError):
     """The two sources cannot be compared, but the versions' PDFs might."""
 
 
-def run(job: Job) -> Outcome:
-    # Imported here, so that the coordinator never loads the native libraries.
-    from scidiagedit.mining.compare import compare
-
-    return compare(job)
-
-
 @cache
 def code_digest() -> str:
     """Of the code that finds, converts and compares figures, so that an upgrade never serves older verdicts."""
     package = Path(__file__).parents[1]
-    sources = sorted(path for part in ("figure", "mining") for path in (package / part).rglob("*.py"))
+    parts = ("geometry", "svg", "ocr", "scene", "convert", "edits", "mining")
+    sources = sorted(path for part in parts for path in (package / part).rglob("*.py"))
     return digest(
         *(path.read_bytes() for path in sources), *map(installed_version, ("pymupdf", "resvg-py", "rapidocr"))
     )

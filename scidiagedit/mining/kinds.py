@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from scidiagedit.figure.diff.plots import has_axis
-from scidiagedit.figure.scene.read import Scene
+from scidiagedit.edits.diff.plots import has_axis
 from scidiagedit.mining.ledger import Kind
+from scidiagedit.scene.read import Scene
 
 # Shares of the inked area that are photographic.
 MOSTLY, PARTLY = 0.6, 0.2

@@ -8,9 +8,9 @@ from typing import Literal
 
 from scidiagedit.benchmark.funnel import Funnel
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import UserError
-from scidiagedit.figure.diff.changes import Verdict
-from scidiagedit.files import Record, replacing, require_format
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record, replacing, require_format
+from scidiagedit.edits.diff.changes import Verdict
 
 FORMAT_VERSION = 1
 

@@ -8,9 +8,9 @@ from filecmp import cmp
 from pathlib import Path
 
 from scidiagedit.benchmark.ids import ArxivRef, file_stem, is_invented, parse_arxiv, why_impossible, year_of
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.tabular import Row, read_table
 from scidiagedit.mining.paper import FolderPair, Metadata, Paper, Version
-from scidiagedit.tabular import Row, read_table
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scidiagedit.benchmark.funnel import Funnel
-from scidiagedit.files import locked
+from scidiagedit.core.files import locked
 from scidiagedit.mining.batch import mine_papers
 from scidiagedit.mining.ledger import Row, read_ledger
 from scidiagedit.mining.paper import FolderPair, Paper, Selection

@@ -10,12 +10,12 @@ from scidiagedit.benchmark.hub import fetch, repo_name
 from scidiagedit.benchmark.ids import parse_task_id, safe_name
 from scidiagedit.benchmark.importing.rows import Source
 from scidiagedit.benchmark.info import INFO_FILE
-from scidiagedit.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.tabular import read_list
 from scidiagedit.mining.ledger import read_ledger
 from scidiagedit.mining.mine import Mined, mine_sources
 from scidiagedit.mining.paper import FolderPair, Paper
 from scidiagedit.mining.sources import HASHES, ID_HEADERS, Sources, read_sources
-from scidiagedit.tabular import read_list
 
 Hashes = tuple[str | None, str | None]
 """Of the author's files for the figure before and after, where known."""

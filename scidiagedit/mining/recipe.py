@@ -9,11 +9,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import Record, first_problem
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record, first_problem
+from scidiagedit.core.settings_file import read_settings
 from scidiagedit.mining.arxiv.entry import ARCHIVES
 from scidiagedit.mining.paper import Selection
-from scidiagedit.settings_file import read_settings
 
 FIRST_YEAR = 1991
 # Several days of downloading. arXiv asks that nobody crawl all of it, so more has to be asked for.

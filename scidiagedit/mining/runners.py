@@ -4,15 +4,22 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scidiagedit.errors import ItemError, StopRun, UserError
+from scidiagedit.core.errors import ItemError, StopRun, UserError
+from scidiagedit.core.parallel import Workers
 from scidiagedit.mining.archive import MAX_BYTES
-from scidiagedit.mining.job import TIME_LIMIT, Job, Outcome, code_digest, run
+from scidiagedit.mining.job import TIME_LIMIT, Job, Outcome, code_digest
 from scidiagedit.mining.steps import Runner
-from scidiagedit.parallel import Workers
 
 CONNECT_SECONDS = 10
 
 _on_this_thread = threading.local()
+
+
+def run(job: Job) -> Outcome:
+    # Imported here, so that the coordinator never loads the native libraries.
+    from scidiagedit.mining.compare import compare
+
+    return compare(job)
 
 
 @contextmanager

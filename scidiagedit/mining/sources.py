@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from scidiagedit.benchmark.ids import ArxivRef, TaskId, parse_arxiv, parse_task_id
 from scidiagedit.benchmark.info import INFO_FILE, History
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.tabular import read_list
 from scidiagedit.mining.local import PAPER_SUFFIX, LocalFiles, paper_file
 from scidiagedit.mining.paper import FolderPair, Paper, Wanted
 from scidiagedit.mining.recipe import Recipe, load_recipe
-from scidiagedit.tabular import read_list
 
 if TYPE_CHECKING:
     from scidiagedit.benchmark.listing import Listing

@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from scidiagedit.benchmark.ids import parse_task_id
-from scidiagedit.errors import ItemError
-from scidiagedit.files import digest
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest
 from scidiagedit.mining.archive import MAX_BYTES, is_pdf
 from scidiagedit.mining.job import Job, NeedsPdfs, Outcome, code_digest
 from scidiagedit.mining.ledger import Row

@@ -9,8 +9,8 @@ from scidiagedit.benchmark.funnel import FUNNEL_FILE
 from scidiagedit.benchmark.ids import file_stem, safe_name
 from scidiagedit.benchmark.task import Provenance
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import UserError
-from scidiagedit.files import Document, Record, write_atomic
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, Record, write_atomic
 from scidiagedit.mining.job import Outcome
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.paper import Selection, Wanted

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from scidiagedit.figure.diff.changes import Verdict
-from scidiagedit.figure.diff.compare import diff
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.scene.read import Scene, read_scene
+from scidiagedit.edits.diff.changes import Verdict
+from scidiagedit.edits.diff.compare import diff
 from scidiagedit.mining import look, sameness
 from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.ledger import Kind
+from scidiagedit.scene.read import Scene, read_scene
+from scidiagedit.svg.figure import Figure
 
 # A crop's edges are known to a point or so, which is less than this share of a figure.
 SAME_SIZE = 0.015

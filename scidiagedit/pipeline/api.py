@@ -11,12 +11,13 @@ from pydantic import PositiveInt, validate_call
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.importing import convert
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import default_jobs
 from scidiagedit.draw import batch
 from scidiagedit.draw.summary import Summary as DrawSummary
 from scidiagedit.editors import host
 from scidiagedit.editors.registry import require_known_cost
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import UserError
 from scidiagedit.eval import run as evaluation
 from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import Summary
@@ -31,7 +32,6 @@ from scidiagedit.leaderboard import verify as verifying
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import Role
-from scidiagedit.parallel import default_jobs
 from scidiagedit.pipeline import build as building
 from scidiagedit.pipeline import demo as demonstration
 from scidiagedit.pipeline import edit as editing

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from PIL import Image, ImageDraw, ImageFont
 
 from scidiagedit.benchmark.task import Claim
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.pictures import decode, on_white, png_bytes
+from scidiagedit.core.pictures import decode, on_white, png_bytes
+from scidiagedit.geometry.box import Box
 
 MARGIN = 28
 HEADING = 44

@@ -10,8 +10,8 @@ from scidiagedit.annotation.export import export, exportable
 from scidiagedit.annotation.join import join
 from scidiagedit.benchmark.folder import require_ours
 from scidiagedit.benchmark.info import Info
-from scidiagedit.errors import UserError
-from scidiagedit.files import locked
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import locked
 from scidiagedit.mining.mine import Mined, mine_sources
 from scidiagedit.mining.sources import read_sources
 

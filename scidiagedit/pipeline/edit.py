@@ -9,22 +9,22 @@ from pydantic import JsonValue
 
 from scidiagedit.annotation.report import compare_files
 from scidiagedit.benchmark.task import Claim
+from scidiagedit.convert.convert import format_of, read_figure, vectorize
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import write_atomic
+from scidiagedit.core.parallel import Workers
+from scidiagedit.core.pictures import open_picture
 from scidiagedit.editors.agent.editor import open_agent
 from scidiagedit.editors.agent.looking import new_findings
 from scidiagedit.editors.output import read_output
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import open_picture
-from scidiagedit.figure.render import DEFAULT_SIZE, MAX_SIZE, render_png
-from scidiagedit.figure.to_pdf import export_pdf
-from scidiagedit.figure.vectorize.convert import format_of, read_figure, vectorize
-from scidiagedit.files import write_atomic
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers
 from scidiagedit.pipeline.before_after import before_after
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import DEFAULT_SIZE, MAX_SIZE, render_png
+from scidiagedit.svg.to_pdf import export_pdf
 
 FORMATS = (".svg", ".pdf", ".png")
 # Of a PNG made from a vector figure: 350 dpi across a page.

@@ -9,8 +9,8 @@ from scidiagedit.annotation.join import join
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.folder import require_ours
 from scidiagedit.benchmark.info import Info
-from scidiagedit.errors import UserError
-from scidiagedit.files import locked
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import locked
 from scidiagedit.mining.mine import Mined
 from scidiagedit.mining.rebuild import locate, rebuild_pairs
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scidiagedit.annotation.decisions import Decision
 from scidiagedit.annotation.decisions_file import read_decisions, save_decision
 from scidiagedit.annotation.question_text import from_text, make_question, to_text
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 TYPED = """\
 # Reviewed in May

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from scidiagedit.annotation.draft import TOO_MANY, UNEXPLAINED, draft
-from scidiagedit.figure.model import Figure
+from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node, svg
 from tests.support.tasks import sample_pair, sample_task
 

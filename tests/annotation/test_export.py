@@ -7,8 +7,8 @@ from scidiagedit.annotation.question_text import make_question
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.funnel import FUNNEL_FILE, Funnel
 from scidiagedit.benchmark.splits import split_of
-from scidiagedit.errors import UserError
-from scidiagedit.figure.render import render_png
+from scidiagedit.core.errors import UserError
+from scidiagedit.svg.render import render_png
 from tests.support.curation import AFTER, IDS, ONLY_THE_FIRST, add_pair, annotated_work, annotation, diagram, draft_of
 from tests.support.hub import hub  # noqa: F401
 from tests.support.in_process import command  # noqa: F401

@@ -9,8 +9,8 @@ from scidiagedit.benchmark import dataset as storage
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.rows import from_row, to_row
 from scidiagedit.benchmark.splits import split_of
-from scidiagedit.errors import UserError
-from scidiagedit.figure.model import Figure
+from scidiagedit.core.errors import UserError
+from scidiagedit.svg.figure import Figure
 from tests.support.plain_tasks import plain_task, png, reworded, svg
 
 

@@ -10,8 +10,8 @@ from scidiagedit.benchmark.hub import fetch
 from scidiagedit.benchmark.importing.convert import import_dataset
 from scidiagedit.benchmark.info import History
 from scidiagedit.benchmark.push import push
-from scidiagedit.errors import UserError
-from scidiagedit.figure.model import Figure
+from scidiagedit.core.errors import UserError
+from scidiagedit.svg.figure import Figure
 from tests.support.curation import annotation
 from tests.support.hub import hub  # noqa: F401
 from tests.support.in_process import command  # noqa: F401

@@ -12,12 +12,12 @@ import pymupdf
 import pytest
 
 from scidiagedit.cli import drawing as command
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import locked
 from scidiagedit.draw.batch import draw
 from scidiagedit.draw.descriptions import Description
 from scidiagedit.draw.dry_run import forecast
 from scidiagedit.draw.summary import Summary
-from scidiagedit.errors import UserError
-from scidiagedit.files import locked
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
 from tests.support.browser import page  # noqa: F401

@@ -1,7 +1,7 @@
 import pytest
 
+from scidiagedit.core.errors import UserError
 from scidiagedit.draw.descriptions import EXAMPLES, LONGEST, Description, distinct, read_descriptions
-from scidiagedit.errors import UserError
 
 TEXTS = ["A clock, at 3:30.", "-3 and 1.5 on a number line."]
 

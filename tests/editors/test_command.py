@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.editors.sources import first_changed
-from scidiagedit.errors import ItemError, StopRun, UserError
 from tests.support.editing import edit_request, opened, write
 
 

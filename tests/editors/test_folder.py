@@ -1,6 +1,6 @@
 import pytest
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from tests.support.editing import edit_request, opened, write
 
 FIRST, SECOND = edit_request(number=1), edit_request(number=2)

@@ -3,10 +3,10 @@ import io
 import pytest
 from PIL import Image
 
+from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.output import read_output, returned, suffix_of
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.svg.replies import svg_in
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.replies import svg_in
 from tests.support.plain_tasks import png, svg
 
 ORIGINAL = Figure.from_svg(svg("α", "cat.png"), {"cat.png": png("red")})

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.editors.sources import first_changed
-from scidiagedit.errors import ItemError, StopRun, UserError
 from tests.support.editing import edit_request, opened, write
 
 UNRULY = """

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.editors.image import legal_size
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.pictures import png_bytes
 from scidiagedit.llm.settings import Price
 from tests.support.editing import edit_request, opened
 from tests.support.model_server import FAULTS, ModelServer, error

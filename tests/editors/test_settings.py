@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import UserError
 from tests.support.editing import opened, write
 
 SHIPPED = sorted((Path(__file__).parents[2] / "eval" / "editors").glob("*.toml"))

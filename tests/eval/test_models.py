@@ -9,11 +9,11 @@ from collections import Counter
 
 import pytest
 
-from scidiagedit.errors import StopRun
+from scidiagedit.core.errors import StopRun
+from scidiagedit.core.files import cache_folder, digest
 from scidiagedit.eval.dry_run import forecast
 from scidiagedit.eval.records import Summary
 from scidiagedit.eval.wording import forecast_lines
-from scidiagedit.files import cache_folder, digest
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
 from tests.support.command import scidiagedit

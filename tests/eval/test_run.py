@@ -10,15 +10,15 @@ from dataclasses import replace
 import pytest
 
 from scidiagedit.benchmark.dataset import write_dataset
+from scidiagedit.core.errors import ItemError, StopRun, UserError
+from scidiagedit.core.files import locked
 from scidiagedit.editors.agent.skill import ORIGIN, Origin
 from scidiagedit.editors.controls import Identity, request_for
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import ItemError, StopRun, UserError
 from scidiagedit.eval import edits, plan, scoring
 from scidiagedit.eval.inputs import export_inputs
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.run import evaluate
-from scidiagedit.files import locked
 from tests.support.command import scidiagedit
 from tests.support.editing import write
 from tests.support.plain_tasks import reworded

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from scidiagedit.benchmark.dataset import write_dataset
+from scidiagedit.core.errors import StopRun, UserError
+from scidiagedit.core.files import locked
 from scidiagedit.editors.agent.skill import Skill
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import StopRun, UserError
 from scidiagedit.eval.run import evaluate
 from scidiagedit.evolve import run
 from scidiagedit.evolve.dry_run import outlook
-from scidiagedit.files import locked
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
 from tests.evolve.conftest import AGENT, PAPERS, tasks

@@ -1,8 +1,8 @@
 import pytest
 
 from scidiagedit.cli.models import Models
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.agent.skill import Origin, Skill
-from scidiagedit.errors import UserError
 from scidiagedit.evolve.plan import Running
 from scidiagedit.evolve.transfer import transfer
 from scidiagedit.evolve.transfer_table import Table

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import scidiagedit as sde
-from scidiagedit.parallel import Workers
+from scidiagedit.core.parallel import Workers
 from tests.support.arxiv import Arxiv, ServedVersion
 from tests.support.in_process import InProcess
 from tests.support.papers import source_with

@@ -6,13 +6,13 @@ import pytest
 from PIL import Image
 
 from scidiagedit.benchmark.task import Annotation, Provenance, Question, Task
-from scidiagedit.errors import ItemError, StopRun
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.render import render_png
+from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.judge.evidence import prepare
 from scidiagedit.judge.judgement import Judgement
 from scidiagedit.judge.verdict import Unjudged, estimate, judge_id, judge_views, rescore, score_names
 from scidiagedit.llm.settings import ModelSettings, Price
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render_png
 from tests.support.judges import always_first, fair, kind_of, scripted_judge
 from tests.support.model_server import FAULTS, ModelServer
 

@@ -7,9 +7,9 @@ import pytest
 from lxml import html
 from markdown_it import MarkdownIt
 
+from scidiagedit.core.pages import one_line
 from scidiagedit.leaderboard.escaping import LATEX_ACCENTS, LATEX_SYMBOLS, latex
 from scidiagedit.leaderboard.site import build_leaderboard
-from scidiagedit.pages import one_line
 from tests.support.made_up_runs import JUDGE, made_up_run
 
 NAMES = [

@@ -7,8 +7,8 @@ import pytest
 from lxml import html
 from PIL import Image
 
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.errors import UserError
 from scidiagedit.eval.records import Run
 from scidiagedit.leaderboard.examples import EXAMPLES
 from scidiagedit.leaderboard.result import Result

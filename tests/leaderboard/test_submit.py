@@ -8,8 +8,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from scidiagedit.benchmark.dataset import write_dataset
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.secrets import Secrets
-from scidiagedit.errors import UserError
 from scidiagedit.eval.records import Run, Summary, TaskResult
 from scidiagedit.eval.run import evaluate
 from scidiagedit.leaderboard.privacy import cleaned

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from scidiagedit.benchmark.dataset import write_dataset
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.eval.run import evaluate
 from scidiagedit.leaderboard import archive
 from scidiagedit.leaderboard.rejudge import compare_scores

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
 from tests.support.model_server import FAULTS, ModelServer, completion, error

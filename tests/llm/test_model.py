@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 from pydantic import BaseModel
 
-from scidiagedit.errors import StopRun
-from scidiagedit.files import cache_folder
+from scidiagedit.core.errors import StopRun
+from scidiagedit.core.files import cache_folder
 from scidiagedit.llm.failures import BadReply, Rejected, Unavailable
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.settings import Price

@@ -2,8 +2,8 @@ import pickle
 
 import pytest
 
-from scidiagedit.errors import StopRun, UserError
-from scidiagedit.files import cache_folder
+from scidiagedit.core.errors import StopRun, UserError
+from scidiagedit.core.files import cache_folder
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings
 from tests.support.model_server import ModelServer, Raw, error

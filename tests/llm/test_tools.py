@@ -3,7 +3,7 @@ import json
 import pytest
 from pydantic import BaseModel, Field
 
-from scidiagedit.errors import StopRun
+from scidiagedit.core.errors import StopRun
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.failures import BadReply, OutOfTime
 from scidiagedit.llm.messages import Message, ToolCall, ToolResult

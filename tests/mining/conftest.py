@@ -1,6 +1,6 @@
 import pytest
 
-from scidiagedit.parallel import Workers
+from scidiagedit.core.parallel import Workers
 from tests.support.in_process import InProcess
 
 

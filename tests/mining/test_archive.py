@@ -3,7 +3,7 @@ import tarfile
 
 import pytest
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 from scidiagedit.mining import archive
 from scidiagedit.mining.archive import Archive
 from tests.support.papers import tar_of

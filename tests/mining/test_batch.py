@@ -13,14 +13,14 @@ import pymupdf
 import pytest
 
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
+from scidiagedit.core.parallel import Workers
 from scidiagedit.mining import archive, compare, runners, store
 from scidiagedit.mining.batch import mine_papers
 from scidiagedit.mining.ledger import read_ledger
 from scidiagedit.mining.mine import mine
 from scidiagedit.mining.paper import Selection
 from scidiagedit.mining.sources import read_sources
-from scidiagedit.parallel import Workers
 from tests.support.in_process import InProcess
 from tests.support.papers import chain_pdf, document, pdf_with, source_with, tar_of
 
@@ -90,7 +90,7 @@ def test_the_contact_sheet_shows_each_pair_and_keeps_names_as_text(finished):
 
 def test_each_bad_input_costs_one_row_and_the_run_goes_on(tmp_path, no_workers, monkeypatch):
     monkeypatch.setattr(archive, "MAX_BYTES", 2_000_000)
-    monkeypatch.setattr("scidiagedit.figure.pdf.MAX_UNPACKED", 2_000_000)
+    monkeypatch.setattr("scidiagedit.convert.pdf.MAX_UNPACKED", 2_000_000)
     source, pdf = GOOD["2401.00001v1.tar.gz"], GOOD["hep-th_9901001v1.pdf"]
     locked = pymupdf.open(stream=pdf).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x", owner_pw="y")
     bomb = pymupdf.open(stream=pdf)

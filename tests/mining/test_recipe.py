@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.mining.recipe import load_recipe
 
 SHIPPED = Path(__file__).parents[2] / "mining"

@@ -1,6 +1,6 @@
 import pytest
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.mining.paper import Metadata, Wanted
 from scidiagedit.mining.sources import read_sources
 

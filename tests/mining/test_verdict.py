@@ -7,15 +7,15 @@ import pytest
 from matplotlib.figure import Figure as Plot
 from PIL import Image
 
-from scidiagedit.figure.pictures import png_bytes
-from scidiagedit.figure.scene.read import read_scene
-from scidiagedit.figure.vectorize.convert import vectorize_bytes
+from scidiagedit.convert.convert import vectorize_bytes
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.mining import sameness
 from scidiagedit.mining.artwork import Placement
 from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.look import CLOSE
 from scidiagedit.mining.verdict import examine
+from scidiagedit.scene.read import read_scene
 from tests.support.papers import chain_pdf
 
 LABELS = ["Tokens", "Layer 3", "Decoder", "Answer"]

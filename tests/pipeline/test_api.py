@@ -11,7 +11,7 @@ import pytest
 
 import scidiagedit as sde
 from scidiagedit.benchmark.dataset import write_dataset
-from scidiagedit.parallel import Workers
+from scidiagedit.core.parallel import Workers
 from tests.support import runs
 from tests.support.agents import appends, in_turn, renames
 from tests.support.classroom import CASES, Classroom, Script, quiz

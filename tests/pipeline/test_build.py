@@ -6,8 +6,8 @@ import pytest
 
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.licences import may_publish
-from scidiagedit.errors import UserError
-from scidiagedit.parallel import Workers
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import Workers
 from scidiagedit.pipeline.build import build
 from tests.support.arxiv import (
     ARXIV_ONLY,

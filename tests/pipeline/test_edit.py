@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from scidiagedit.annotation import report
-from scidiagedit.errors import UserError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import decode
-from scidiagedit.figure.render import render_png
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.pictures import decode
 from scidiagedit.pipeline import edit
 from scidiagedit.pipeline.edit import edit_figure
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render_png
 from tests.support.agents import edits, in_turn, renames
 from tests.support.diagrams import diagram
 from tests.support.in_process import InProcess

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from scidiagedit.confinement import can_confine
+from scidiagedit.core.confinement import can_confine
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.tools import Tools
 from scidiagedit.editors.agent.workspace import Workspace

@@ -2,11 +2,10 @@
 
 from functools import cache
 
-from scidiagedit.annotation.annotate import proved_with
-from scidiagedit.annotation.draft import draft
+from scidiagedit.annotation.draft import draft, proved_with
 from scidiagedit.benchmark.task import Pair
 from scidiagedit.benchmark.work import Draft, Work
-from scidiagedit.figure.model import Figure
+from scidiagedit.svg.figure import Figure
 from tests.support.plain_tasks import plain_task
 
 IDS = [plain_task(number).task_id for number in (1, 2, 3)]

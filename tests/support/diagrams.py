@@ -2,7 +2,7 @@
 
 from html import escape
 
-from scidiagedit.figure.model import Figure
+from scidiagedit.svg.figure import Figure
 
 BLUE = "#cfe2f7"
 

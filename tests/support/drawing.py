@@ -3,10 +3,10 @@
 import numpy as np
 from PIL import Image
 
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import png_bytes
-from scidiagedit.figure.render import render
-from scidiagedit.figure.svg.panels import data_uri
+from scidiagedit.core.pictures import png_bytes
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.panels import data_uri
+from scidiagedit.svg.render import render
 
 RED, BLUE, BLACK, WHITE = (255, 0, 0), (0, 0, 255), (0, 0, 0), (255, 255, 255)
 FULL = 'width="200" height="100"'

@@ -4,12 +4,12 @@ import copy
 
 from lxml import etree
 
-from scidiagedit.figure.fonts import SANS, SERIF
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.render import render_png
-from scidiagedit.figure.svg.document import SVG, remove, serialize
-from scidiagedit.figure.svg.styles import flatten_styles
-from scidiagedit.figure.svg.units import view_box
+from scidiagedit.svg.document import SVG, remove, serialize
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.fonts import SANS, SERIF
+from scidiagedit.svg.render import render_png
+from scidiagedit.svg.styles import flatten_styles
+from scidiagedit.svg.units import view_box
 
 SERIFS = ("serif", "times", "termes", "modern", "pagella", "stix", "caladea")
 

@@ -1,8 +1,8 @@
 """Run folders with invented scores and plain pictures, for testing what reads a run without making one."""
 
 from scidiagedit.benchmark.task import Provenance
+from scidiagedit.core.files import write_atomic
 from scidiagedit.eval.records import DatasetUsed, EditorUsed, JudgeUsed, Manifest, Run, TaskResult
-from scidiagedit.files import write_atomic
 from tests.support.plain_tasks import CC_BY, png
 
 JUDGE = JudgeUsed(model="scripted", evidence="image", id="j" * 64)

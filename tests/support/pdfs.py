@@ -6,7 +6,7 @@ import pymupdf
 from lxml import etree
 from PIL import Image
 
-from scidiagedit.figure.vectorize.convert import vectorize_bytes
+from scidiagedit.convert.convert import vectorize_bytes
 
 FONTS = {"H": "Helvetica", "B": "Helvetica-Bold", "T": "Times-Roman", "I": "Times-Italic", "S": "Symbol"}
 WIDTH, HEIGHT = 300, 120

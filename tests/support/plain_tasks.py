@@ -7,8 +7,8 @@ from PIL import Image
 
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.benchmark.task import Annotation, Claim, Provenance, Question, Task
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
+from scidiagedit.geometry.box import Box
+from scidiagedit.svg.figure import Figure
 
 CC_BY = "http://creativecommons.org/licenses/by/4.0/"
 ARXIV_ONLY = "http://arxiv.org/licenses/nonexclusive-distrib/1.0/"

@@ -7,9 +7,9 @@ import pytest
 
 from scidiagedit.benchmark.dataset import write_dataset
 from scidiagedit.benchmark.task import Provenance
+from scidiagedit.core.parallel import Workers
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.run import evaluate
-from scidiagedit.parallel import Workers
 from tests.support.diagrams import diagram, node
 from tests.support.tasks import task_of
 

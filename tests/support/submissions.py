@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from scidiagedit.benchmark.task import Question
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 from scidiagedit.leaderboard.archive import CHECKSUM, CREDITS, Evidence
 from scidiagedit.leaderboard.result import Result
 from tests.support.diagrams import diagram, node

@@ -5,7 +5,7 @@ from functools import cache
 
 from scidiagedit.annotation.draft import draft
 from scidiagedit.benchmark.task import Pair, Provenance, Task
-from scidiagedit.figure.render import render_png
+from scidiagedit.svg.render import render_png
 from tests.support.diagrams import diagram, node
 
 

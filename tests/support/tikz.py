@@ -8,10 +8,10 @@ import pymupdf
 from PIL import ImageOps
 from pydantic import TypeAdapter
 
+from scidiagedit.convert.convert import vectorize_page
+from scidiagedit.convert.external import tikz_to_pdf
 from scidiagedit.draw.measure.measures import AnyMeasure, take
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.vectorize.convert import vectorize_page
-from scidiagedit.figure.vectorize.external import tikz_to_pdf
+from scidiagedit.geometry.box import Box
 
 CASES = Path(__file__).parents[1] / "draw" / "cases.toml"
 # Each drawing stands at the top of a slot of this many points. A PDF page holds about 40.

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from PIL import Image
 
-from scidiagedit.figure.pictures import png_bytes
+from scidiagedit.core.pictures import png_bytes
 
 PICTURE = "data:image/png;base64," + base64.b64encode(png_bytes(Image.new("RGB", (40, 30), "teal"))).decode()
 INNER_SVG = "data:image/svg+xml,<svg viewBox='0 0 9 9'><!-- --><text id='a' y='5'>in</text><use href='%23a'/></svg>"

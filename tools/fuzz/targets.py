@@ -12,17 +12,17 @@ from typing import Any
 from svg_text import write_svg
 
 from scidiagedit.benchmark import ids
+from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent.skill import STARTING_SKILL, Skill
-from scidiagedit.errors import ItemError
 from scidiagedit.evolve.patch import Patch, applied, difference
-from scidiagedit.figure.lint import lint
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.svg.replies import svg_in
 from scidiagedit.judge.pairwise import CHOICES
 from scidiagedit.judge.verifier import YES_NO
 from scidiagedit.llm.structured import read_json
 from scidiagedit.mining.archive import Archive
 from scidiagedit.mining.latex.figures import read_source
+from scidiagedit.scene.lint import lint
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.replies import svg_in
 
 TEX = r"""
     { } { } { } [ ] % # #1 #2 ## $ \\ ~ = , * \x \y \x \y a 1 -1 0.5 1e9 99999999999 cm pt a.pdf a figs/ ../ part

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pymupdf
 
-from scidiagedit.figure.geometry import Box, Point
+from scidiagedit.geometry.box import Box, Point
 
 Tint = tuple[str, str]
 """A fill and the darker colour of its outline."""

@@ -1,7 +1,7 @@
 """The figures of the papers on molecules and on federated learning. `new` asks for the second version."""
 
 from sample.sheet import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, WHITE, YELLOW, Sheet, bottom, left, right, top
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 
 
 def molecule(new: bool) -> Sheet:

@@ -2,7 +2,7 @@
 
 from sample.micrograph import micrograph
 from sample.sheet import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, WHITE, YELLOW, Sheet, bottom, left, right, top
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 
 
 def segmentation(new: bool) -> Sheet:

@@ -8,9 +8,9 @@ from scidiagedit.annotation.model_context import Context
 from scidiagedit.annotation.model_questions import made_by
 from scidiagedit.annotation.question_text import to_text
 from scidiagedit.benchmark.task import Annotation
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import Workers
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers
 
 
 class Chats:

@@ -8,8 +8,8 @@ import gradio as gr
 from scidiagedit.annotation.curate.chat import Chats
 from scidiagedit.annotation.curate.panes import chat_pane, figure_panes, problem, status_pane
 from scidiagedit.annotation.curate.review import Form, Review, Shown, Verdict
-from scidiagedit.errors import UserError
-from scidiagedit.parallel import Workers
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import Workers
 
 Updates = dict[Any, Any]
 

@@ -5,9 +5,9 @@ from scidiagedit.annotation.curate.review import Review
 from scidiagedit.annotation.decisions import curated, same_words
 from scidiagedit.annotation.question_text import to_text
 from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, pictures_of
-from scidiagedit.errors import ItemError
-from scidiagedit.pages import render_page
-from scidiagedit.parallel import Workers
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pages import render_page
+from scidiagedit.core.parallel import Workers
 
 SIDES = ("before", "after")
 

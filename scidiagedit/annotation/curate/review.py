@@ -11,8 +11,8 @@ from scidiagedit.annotation.decisions_file import choose_decisions, decisions_pa
 from scidiagedit.annotation.question_text import from_text, to_text
 from scidiagedit.benchmark.task import Annotation, Question
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import UserError
-from scidiagedit.files import Record
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record
 
 Verdict = Literal["keep", "drop"]
 

@@ -12,9 +12,9 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from scidiagedit.annotation.curate.chat import Chats
 from scidiagedit.annotation.curate.page import Page
 from scidiagedit.annotation.curate.review import Review
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import Workers
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers
 
 LOOPBACK = "127.0.0.1"
 

@@ -6,7 +6,7 @@ from typing import Literal
 from scidiagedit.annotation.describe.naming import Namer, quoted
 from scidiagedit.annotation.describe.statement import Asked, yes_or_no
 from scidiagedit.benchmark.task import Question
-from scidiagedit.files import digest
+from scidiagedit.core.files import digest
 
 # The paper's checklists have 7.2 questions on average.
 MAX_CHANGE_QUESTIONS = 8

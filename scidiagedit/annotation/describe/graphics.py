@@ -16,12 +16,12 @@ from scidiagedit.annotation.describe.statement import (
     yes_or_no,
 )
 from scidiagedit.benchmark import checks
-from scidiagedit.figure import colours
-from scidiagedit.figure.diff.changes import Change, Instance, Thing
-from scidiagedit.figure.diff.look import NO_POINTS, Points, thinned
-from scidiagedit.figure.diff.strokes import Stroke
-from scidiagedit.figure.geometry import Box, Point
-from scidiagedit.figure.scene.ink import VISIBLE
+from scidiagedit.edits.diff.changes import Change, Instance, Thing
+from scidiagedit.edits.diff.look import NO_POINTS, Points, thinned
+from scidiagedit.edits.diff.strokes import Stroke
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.scene.ink import VISIBLE
 
 # A change in many places is checked in this many, so that it does not outweigh the others.
 MAX_CHECKED = 6

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Literal
 
 from scidiagedit.benchmark.checks import Mark, Region, Trace
-from scidiagedit.figure.diff.changes import Instance
-from scidiagedit.figure.diff.compare import Diff
-from scidiagedit.figure.diff.frame import Frame
-from scidiagedit.figure.diff.look import Points
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Label
+from scidiagedit.edits.diff.changes import Instance
+from scidiagedit.edits.diff.compare import Diff
+from scidiagedit.edits.diff.frame import Frame
+from scidiagedit.edits.diff.look import Points
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.elements import Label
 
 
 class Ground:

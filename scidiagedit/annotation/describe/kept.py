@@ -9,11 +9,11 @@ from scidiagedit.annotation.describe.ground import Ground
 from scidiagedit.annotation.describe.naming import Namer
 from scidiagedit.annotation.describe.statement import Demand, capitalised
 from scidiagedit.benchmark import checks
-from scidiagedit.figure.diff.changes import Change, Thing
-from scidiagedit.figure.diff.look import Points, bounds, thinned, within
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.ink import VISIBLE
+from scidiagedit.edits.diff.changes import Change, Thing
+from scidiagedit.edits.diff.look import Points, bounds, thinned, within
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge.checks.foreign import TILE
+from scidiagedit.scene.ink import VISIBLE
 
 # Pixels between the points that are checked, along lines and across fills.
 LINE_STEP, FILL_STEP = 6, 16

@@ -8,10 +8,10 @@ import numpy as np
 
 from scidiagedit.annotation.describe.ground import Ground
 from scidiagedit.benchmark.checks import Direction, Where
-from scidiagedit.figure.diff import spelling
-from scidiagedit.figure.diff.changes import Thing
-from scidiagedit.figure.geometry import Box, Point
-from scidiagedit.figure.scene.elements import Label
+from scidiagedit.edits.diff import spelling
+from scidiagedit.edits.diff.changes import Thing
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.scene.elements import Label
 
 SIDES = {
     (0, -1): "above", (0, 1): "below", (-1, 0): "to the left of", (1, 0): "to the right of",

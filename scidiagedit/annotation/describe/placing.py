@@ -9,12 +9,12 @@ from scidiagedit.annotation.describe.ground import Ground
 from scidiagedit.annotation.describe.naming import SIDES, Namer, listed, quoted, side_terms
 from scidiagedit.annotation.describe.statement import Asked, Demand, Statement, capitalised, percent, yes_or_no
 from scidiagedit.benchmark import checks
-from scidiagedit.figure.diff.changes import Change, Instance
-from scidiagedit.figure.diff.look import within
-from scidiagedit.figure.diff.strokes import ink_colours
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.scene.ink import VISIBLE
+from scidiagedit.edits.diff.changes import Change, Instance
+from scidiagedit.edits.diff.look import within
+from scidiagedit.edits.diff.strokes import ink_colours
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.elements import Label
+from scidiagedit.scene.ink import VISIBLE
 
 # A block with more labels is named by its corners, and checked on this many.
 MAX_NAMED, MAX_CHECKED = 6, 3

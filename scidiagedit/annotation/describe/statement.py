@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from scidiagedit.annotation.describe.naming import Terms
 from scidiagedit.benchmark.checks import Test
-from scidiagedit.figure import colours
-from scidiagedit.figure.colours import Colour
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.colours import Colour
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from scidiagedit.annotation.describe.ground import Ground
 from scidiagedit.annotation.describe.naming import Namer, listed
 from scidiagedit.annotation.describe.statement import Statement
 from scidiagedit.benchmark.task import Claim
-from scidiagedit.figure.diff.changes import Aspect, Change
+from scidiagedit.edits.diff.changes import Aspect, Change
 
 Describer = Callable[[Change, Namer, Ground], Statement]
 

@@ -16,11 +16,11 @@ from scidiagedit.annotation.describe.statement import (
     yes_or_no,
 )
 from scidiagedit.benchmark import checks
-from scidiagedit.figure import colours
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.diff import spelling
-from scidiagedit.figure.diff.changes import Change, Thing
-from scidiagedit.figure.scene.elements import Label
+from scidiagedit.edits.diff import spelling
+from scidiagedit.edits.diff.changes import Change, Thing
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.elements import Label
 
 # With more labels than this, a sentence names them by what they have in common, or by those that it spares.
 MAX_NAMED = 6

@@ -9,8 +9,8 @@ from typing import Any
 
 from scidiagedit.benchmark.importing.mapping import Mapping, Spelling
 from scidiagedit.benchmark.task import Question
-from scidiagedit.errors import ItemError
-from scidiagedit.tabular import name_key
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.tabular import name_key
 
 INDEXES: frozenset[Spelling] = frozenset(("index0", "index1"))
 YES_NO = ("yes", "no")

@@ -17,9 +17,9 @@ from scidiagedit.benchmark.info import INFO_FILE, History, Info, Step
 from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, current_tasks
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.benchmark.task import Task
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.parallel import process_map
-from scidiagedit.progress import track
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.parallel import process_map
+from scidiagedit.core.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from huggingface_hub import metadata_load
 
 from scidiagedit.benchmark.importing.mapping import Mapping
 from scidiagedit.benchmark.info import History
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 AUTHORS_DATASET = "yashengsun/SciDiagramRevision"
 AUTHORS = "Sun et al., SciDiagramEdit (arXiv 2607.15272)"

@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from scidiagedit.benchmark.listing import Listing
 from scidiagedit.benchmark.pictures import picture, pictured
 from scidiagedit.benchmark.task import Pair, Task
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.svg.document import href_of, parse
-from scidiagedit.figure.svg.panels import pictures_in
-from scidiagedit.files import cache_folder
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import cache_folder
+from scidiagedit.svg.document import href_of, parse
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.panels import pictures_in
 
 NO_SVG = "rows with no SVG, whose picture was wrapped in one"
 BAD_SVG = "rows whose SVG is unreadable or lacks a panel, whose picture was wrapped instead"

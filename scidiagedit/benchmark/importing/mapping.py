@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from scidiagedit.errors import ItemError, UserError
-from scidiagedit.files import Record, first_problem
-from scidiagedit.settings_file import read_settings
-from scidiagedit.tabular import name_key
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import Record, first_problem
+from scidiagedit.core.settings_file import read_settings
+from scidiagedit.core.tabular import name_key
 
 Spelling = Literal["text", "letter", "index0", "index1"]
 

@@ -17,7 +17,7 @@ from scidiagedit.benchmark.info import History, Step
 from scidiagedit.benchmark.listing import Listing
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.benchmark.task import Annotation, Provenance
-from scidiagedit.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, UserError
 
 log = logging.getLogger(__name__)
 

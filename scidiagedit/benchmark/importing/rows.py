@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scidiagedit.benchmark.task import Split
-from scidiagedit.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, UserError
 
 SAMPLE_FILE = "sample.json"
 # Rows hold pictures, so few are decoded at once.

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from scidiagedit.core.files import Record
 from scidiagedit.draw.measure.marks import Mark
 from scidiagedit.draw.measure.scales import Scale, all_scales, read_scales
 from scidiagedit.draw.measure.shapes import dots, shape_of
@@ -21,8 +22,7 @@ from scidiagedit.draw.measure.sketch import (
     written,
 )
 from scidiagedit.draw.measure.writing import Token
-from scidiagedit.figure.geometry import Box
-from scidiagedit.files import Record
+from scidiagedit.geometry.box import Box
 
 # Ems from a bar's end to the number that states its value, and from a dot to its name.
 VALUE_REACH, NAME_REACH = 1.0, 2.0

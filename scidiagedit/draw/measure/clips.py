@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.scene.walk import length
-from scidiagedit.figure.svg.document import SVG
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.walk import length
+from scidiagedit.svg.document import SVG
+from scidiagedit.svg.figure import Figure
 
 Clips = Mapping[str, Sequence[Box | None]]
 """By the id of the clipped element, in pixels. None stands for a clip that is no rectangle."""

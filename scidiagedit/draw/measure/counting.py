@@ -6,6 +6,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from scidiagedit.core.files import Record
+from scidiagedit.core.phrases import counted
 from scidiagedit.draw.measure.regions import Part, box_of, own_box, read_wholes, rows_of
 from scidiagedit.draw.measure.shapes import (
     ColourName,
@@ -17,10 +19,8 @@ from scidiagedit.draw.measure.shapes import (
     shape_of,
 )
 from scidiagedit.draw.measure.sketch import Count, Measure, Sketch, Text, Unreadable, Wrong, listed, require
-from scidiagedit.figure.colours import Colour, family
-from scidiagedit.figure.geometry import Box
-from scidiagedit.files import Record
-from scidiagedit.phrases import counted
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour, family
 
 # Things that differ in size by more than this factor may be of two sorts, as a ladybird and its spots are.
 OTHER_SORT = 1.8

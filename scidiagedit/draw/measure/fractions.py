@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from scidiagedit.core.files import Record
+from scidiagedit.core.phrases import counted
 from scidiagedit.draw.measure.marks import WHITE, is_paper
 from scidiagedit.draw.measure.regions import Whole, box_of, own_box, read_wholes, rows_of
 from scidiagedit.draw.measure.shapes import ColourName, are_equal, families_named
 from scidiagedit.draw.measure.sketch import Count, Measure, Sketch, Unreadable, Wrong, listed, require_one
-from scidiagedit.figure.colours import Colour, distance, family, lab
-from scidiagedit.files import Record
-from scidiagedit.phrases import counted
+from scidiagedit.geometry.colours import Colour, distance, family, lab
 
 # The largest of equal parts over the smallest. Areas are counted in pixels, and curves are flattened.
 EQUAL_AREAS = 1.07

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from scidiagedit.core.files import Record
 from scidiagedit.draw.measure.marks import Segment
 from scidiagedit.draw.measure.shapes import ANGLE_SLACK, JOINED, are_equal, closed_marks, inner_angles, sides
 from scidiagedit.draw.measure.sketch import (
@@ -25,7 +26,6 @@ from scidiagedit.draw.measure.sketch import (
     written,
 )
 from scidiagedit.draw.measure.writing import Token
-from scidiagedit.files import Record
 
 # Points. Shorter lines are ticks and right-angle signs.
 SHORTEST_SIDE = 17

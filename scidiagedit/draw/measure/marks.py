@@ -8,13 +8,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from scidiagedit.draw.measure.clips import Clips, cut
-from scidiagedit.figure.colours import Colour, distance
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.ink import strongest
-from scidiagedit.figure.scene.read import Scene
-from scidiagedit.figure.scene.vectors import outlines
-from scidiagedit.figure.scene.walk import length, paint
-from scidiagedit.figure.svg.units import numbers
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour, distance
+from scidiagedit.scene.ink import strongest
+from scidiagedit.scene.read import Scene
+from scidiagedit.scene.vectors import outlines
+from scidiagedit.scene.walk import length, paint
+from scidiagedit.svg.units import numbers
 
 WHITE = (255, 255, 255)
 # CIELAB distance. `gray!5` is 2.3 from white, and reads as paper; `yellow!10` is 13, and reads as a tint.

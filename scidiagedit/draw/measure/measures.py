@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from scidiagedit.core.files import Record
 from scidiagedit.draw.measure.charts import Bars, Points
 from scidiagedit.draw.measure.clocks import Clock
 from scidiagedit.draw.measure.counting import Array, Groups, Label, Position, Tally
@@ -11,7 +12,6 @@ from scidiagedit.draw.measure.fractions import Parts
 from scidiagedit.draw.measure.geometry import Angle, Lengths, Polygon
 from scidiagedit.draw.measure.number_lines import Dots, Jumps, NumberLine
 from scidiagedit.draw.measure.sketch import Measure, Sketch, Unreadable, Wrong
-from scidiagedit.files import Record
 
 # Raise it when a change in this package alters the verdict on some drawing.
 REVISION = 1

@@ -8,8 +8,8 @@ import numpy as np
 from scidiagedit.draw.measure.marks import Mark
 from scidiagedit.draw.measure.sketch import Sketch
 from scidiagedit.draw.measure.writing import Token
-from scidiagedit.figure.lint import Finding, lint
-from scidiagedit.figure.scene.ink import contrast
+from scidiagedit.scene.ink import contrast
+from scidiagedit.scene.lint import Finding, lint
 
 # The lint's other kinds are no faults here: a ray points at nothing, and the page is cut to the drawing.
 FAULTS = ("overlap", "overflow", "small_text")

@@ -15,9 +15,9 @@ from scipy import ndimage
 
 from scidiagedit.draw.measure.marks import WHITE, Mark
 from scidiagedit.draw.measure.sketch import Sketch
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.ink import Mask, commonest, contrast
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.ink import Mask, commonest, contrast
 
 T = TypeVar("T")
 

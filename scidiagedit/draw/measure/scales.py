@@ -12,7 +12,7 @@ from typing import NamedTuple
 from scidiagedit.draw.measure.marks import SAME_PLACE, WHITE, Segment
 from scidiagedit.draw.measure.sketch import Sketch
 from scidiagedit.draw.measure.writing import Token
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 
 # Points. A thing this near its place looks right, and code that rounds 1/3 to 0.33 stays within it.
 SLACK = 1.2

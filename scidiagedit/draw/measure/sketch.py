@@ -11,14 +11,14 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
 
+from scidiagedit.core.files import Record
 from scidiagedit.draw.measure.clips import read_clips
 from scidiagedit.draw.measure.marks import Segment, read_marks
 from scidiagedit.draw.measure.writing import Token, Writing, plain, read_number
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.scene.ink import as_colour
-from scidiagedit.figure.scene.read import read_scene
-from scidiagedit.files import Record
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.ink import as_colour
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.figure import Figure
 
 T = TypeVar("T")
 

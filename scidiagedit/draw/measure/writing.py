@@ -8,9 +8,9 @@ from fractions import Fraction
 from itertools import accumulate
 
 from scidiagedit.draw.measure.marks import Mark
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.read import Scene
-from scidiagedit.figure.scene.words import Word
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.read import Scene
+from scidiagedit.scene.words import Word
 
 # Distances are in ems. TeX sets a fraction's parts within the first of its bar, and a relation within the second.
 TO_BAR = 0.65

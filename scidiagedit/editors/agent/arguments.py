@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, FiniteFloat
 
+from scidiagedit.core.files import Record
 from scidiagedit.editors.agent.elements import Change
 from scidiagedit.editors.agent.workspace import OUTPUT
-from scidiagedit.files import Record
 
 Region = Annotated[
     list[FiniteFloat] | None, Field(min_length=4, max_length=4, description="[x0, y0, x1, y1] in canvas units.")

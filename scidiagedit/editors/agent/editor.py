@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scidiagedit.confinement import can_confine
+from scidiagedit.core.confinement import can_confine
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.parallel import Workers, default_jobs
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.loop import Loop
 from scidiagedit.editors.agent.options import NO_SKILL, Options
@@ -17,13 +19,11 @@ from scidiagedit.editors.agent.workspace import Workspace
 from scidiagedit.editors.base import Attempt, Editor
 from scidiagedit.editors.protocol import EditRequest
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import UserError
 from scidiagedit.llm.messages import Entry, Message, Part, likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings, Price
 from scidiagedit.llm.tools import offer
 from scidiagedit.llm.usage import Usage
-from scidiagedit.parallel import Workers, default_jobs
 
 log = logging.getLogger(__name__)
 

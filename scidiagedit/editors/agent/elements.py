@@ -10,11 +10,12 @@ from fontTools.misc.transform import Identity, Transform
 from lxml import etree
 from pydantic import ConfigDict, Field, FiniteFloat
 
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Record
 from scidiagedit.editors.agent.lettering import reword
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.scene.walk import LEAVES
-from scidiagedit.figure.svg import units
-from scidiagedit.figure.svg.document import (
+from scidiagedit.scene.walk import LEAVES
+from scidiagedit.svg import units
+from scidiagedit.svg.document import (
     SVG,
     SVG_NAMESPACE,
     XLINK_HREF,
@@ -26,8 +27,7 @@ from scidiagedit.figure.svg.document import (
     remove,
     serialize,
 )
-from scidiagedit.figure.svg.styles import own_style
-from scidiagedit.files import Record
+from scidiagedit.svg.styles import own_style
 
 ROOT = "svg"
 """What stands for the root element's id."""

@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.pictures import decode, png_bytes
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import decode, png_bytes
 
 # Every image model offers it.
 ASKED_SIZE = (1024, 1024)

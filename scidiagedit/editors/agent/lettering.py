@@ -4,9 +4,9 @@ import re
 
 from lxml import etree
 
-from scidiagedit.figure.svg import units
-from scidiagedit.figure.svg.document import SVG, Element, elements
-from scidiagedit.figure.svg.typeset import size_at
+from scidiagedit.svg import units
+from scidiagedit.svg.document import SVG, Element, elements
+from scidiagedit.svg.typeset import size_at
 
 LINE_HEIGHT = 1.2
 SCRIPT_SIZE = "70%"

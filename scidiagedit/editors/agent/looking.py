@@ -7,21 +7,21 @@ from dataclasses import dataclass
 
 from fontTools.misc.transform import Identity
 
+from scidiagedit.core.pictures import on_white, png_bytes
 from scidiagedit.editors.agent.elements import with_ids
 from scidiagedit.editors.agent.lettering import wording
-from scidiagedit.figure.colours import to_hex
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.lint import Finding, lint
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import on_white, png_bytes
-from scidiagedit.figure.render import prepare, prepare_with_warnings, rasterize
-from scidiagedit.figure.scene.vectors import outlines
-from scidiagedit.figure.scene.walk import Drawn, length, paint, walk
-from scidiagedit.figure.svg.document import Element, by_id, name_of
-from scidiagedit.figure.svg.glyphs import glyphs_of
-from scidiagedit.figure.svg.panels import PANEL_NAME
-from scidiagedit.figure.svg.typeset import face_at, inherited
-from scidiagedit.figure.svg.units import numbers
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import to_hex
+from scidiagedit.scene.lint import Finding, lint
+from scidiagedit.scene.vectors import outlines
+from scidiagedit.scene.walk import Drawn, length, paint, walk
+from scidiagedit.svg.document import Element, by_id, name_of
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.glyphs import glyphs_of
+from scidiagedit.svg.panels import PANEL_NAME
+from scidiagedit.svg.render import prepare, prepare_with_warnings, rasterize
+from scidiagedit.svg.typeset import face_at, inherited
+from scidiagedit.svg.units import numbers
 
 KINDS = {"text": "text", "image": "image"}
 """By tag. Every other element is a `shape`."""

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
+from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.options import Options
 from scidiagedit.editors.agent.tools import PROMPTS, Tools
@@ -11,7 +12,6 @@ from scidiagedit.editors.agent.workspace import OUTPUT
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.prompted import failure_of
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.errors import ItemError, StopRun
 from scidiagedit.llm.failures import BadReply, OutOfTime, Rejected
 from scidiagedit.llm.messages import Entry, Message, Part, ToolResult, Turn, likely_tokens
 from scidiagedit.llm.model import Model

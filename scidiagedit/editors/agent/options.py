@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import Record, first_problem
-from scidiagedit.phrases import did_you_mean
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Record, first_problem
+from scidiagedit.core.phrases import did_you_mean
 
 NO_SKILL = "none"
 

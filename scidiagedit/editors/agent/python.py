@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scidiagedit.confinement import Limits, run_confined
-from scidiagedit.parallel import ONE_THREAD
+from scidiagedit.core.confinement import Limits, run_confined
+from scidiagedit.core.parallel import ONE_THREAD
 
 LIBRARIES = ("lxml", "numpy", "PIL")
 # The script is outside the workspace, where it would be among the agent's own files.

@@ -9,9 +9,9 @@ from typing import Self
 
 import yaml
 
-from scidiagedit.errors import UserError
-from scidiagedit.files import Document, digest, write_atomic
-from scidiagedit.tabular import read_text
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, digest, write_atomic
+from scidiagedit.core.tabular import read_text
 
 STARTING_SKILL = Path(__file__).with_name("edit-scientific-figure")
 MAIN = "SKILL.md"

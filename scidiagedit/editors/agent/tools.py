@@ -6,25 +6,25 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
-from scidiagedit.confinement import Limits
+from scidiagedit.core.confinement import Limits
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import Record
+from scidiagedit.core.parallel import TimedOut, Workers
+from scidiagedit.core.pictures import open_picture
 from scidiagedit.editors.agent import arguments, looking
 from scidiagedit.editors.agent.elements import changed, find
 from scidiagedit.editors.agent.icons import ASKED_SIZE, cut_out
 from scidiagedit.editors.agent.looking import written
 from scidiagedit.editors.agent.python import run_python
 from scidiagedit.editors.agent.workspace import OUTPUT, Workspace
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.lint import Finding
-from scidiagedit.figure.pictures import open_picture
-from scidiagedit.figure.svg.document import SVG_NAMESPACE, parse, serialize
-from scidiagedit.files import Record
+from scidiagedit.geometry.box import Box
 from scidiagedit.llm.failures import Unavailable
 from scidiagedit.llm.messages import ToolCall
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.prompts import Prompts
 from scidiagedit.llm.tools import read_arguments
-from scidiagedit.parallel import TimedOut, Workers
+from scidiagedit.scene.lint import Finding
+from scidiagedit.svg.document import SVG_NAMESPACE, parse, serialize
 
 R = TypeVar("R")
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scidiagedit.confinement import FOLDER
+from scidiagedit.core.confinement import FOLDER
+from scidiagedit.core.errors import ItemError, is_disk_full
+from scidiagedit.core.files import write_atomic
 from scidiagedit.editors.agent.elements import with_ids
 from scidiagedit.editors.agent.skill import Skill
 from scidiagedit.editors.output import read_output, returned
 from scidiagedit.editors.protocol import EditRequest, Failure
-from scidiagedit.errors import ItemError, is_disk_full
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.svg.document import MAX_BYTES
-from scidiagedit.files import write_atomic
+from scidiagedit.svg.document import MAX_BYTES
+from scidiagedit.svg.figure import Figure
 
 # The names that `cmd:` uses, so that one skill serves both.
 INPUT, OUTPUT = "input.svg", "output.svg"

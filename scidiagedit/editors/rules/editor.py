@@ -7,8 +7,8 @@ from collections.abc import Callable
 from scidiagedit.editors.protocol import EditRequest
 from scidiagedit.editors.rules.references import POSITION, QUOTED, resolve
 from scidiagedit.editors.rules.sheet import Sheet, restyle
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.svg.document import remove
+from scidiagedit.scene.elements import Label
+from scidiagedit.svg.document import remove
 
 SENTENCE = re.compile(r"(?:“[^”]*”|\"[^\"]*\"|[^.])+")
 ADD = rf"Add (the label|.+ labelled) {QUOTED}"

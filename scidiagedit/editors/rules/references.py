@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 
-from scidiagedit.figure.diff.spelling import key
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Label
+from scidiagedit.edits.diff.spelling import key
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.elements import Label
 
 QUOTED = r"[“\"]([^”\"]+)[”\"]"
 POSITION = r"at (-?\d+)% from the left, (-?\d+)% from the top"

@@ -4,13 +4,13 @@ import re
 
 from lxml import etree
 
-from scidiagedit.figure.colours import to_hex
-from scidiagedit.figure.geometry import Point
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.scene.elements import Label, Shape
-from scidiagedit.figure.scene.read import read_scene
-from scidiagedit.figure.svg import units
-from scidiagedit.figure.svg.document import SVG, Element, by_id, elements, parse, remove, serialize
+from scidiagedit.geometry.box import Point
+from scidiagedit.geometry.colours import to_hex
+from scidiagedit.scene.elements import Label, Shape
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg import units
+from scidiagedit.svg.document import SVG, Element, by_id, elements, parse, remove, serialize
+from scidiagedit.svg.figure import Figure
 
 SCRIPT = re.compile(r"(?<=[^\s_])([_^])(?:\{([^{}]*)\}|([^\s_^]))")
 

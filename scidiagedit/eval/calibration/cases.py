@@ -8,20 +8,20 @@ from lxml import etree
 from PIL import Image
 
 from scidiagedit.benchmark.task import Claim, Task
+from scidiagedit.core.files import digest
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.editors.output import read_output
-from scidiagedit.figure.diff.align import Outline, align
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import png_bytes
-from scidiagedit.figure.render import pixel_size, prepare, render
-from scidiagedit.figure.scene.ink import Picture
-from scidiagedit.figure.scene.read import read_scene
-from scidiagedit.figure.svg.document import SVG_NAMESPACE, serialize
-from scidiagedit.figure.svg.panels import data_uri
-from scidiagedit.files import digest
+from scidiagedit.edits.diff.align import Outline, align
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge import evidence as shown
 from scidiagedit.judge.checks.score import Structural, score_output
 from scidiagedit.judge.judgement import Criterion, Evidence, Outcome
+from scidiagedit.scene.ink import Picture
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.document import SVG_NAMESPACE, serialize
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.panels import data_uri
+from scidiagedit.svg.render import pixel_size, prepare, render
 
 KNOWN_CASES = ("author", "unedited", "undone", "damaged")
 # Pixels around a claim's place that are restored with it, to take in outlines and soft edges.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
-from scidiagedit.files import Document, Record
+from scidiagedit.core.files import Document, Record
 from scidiagedit.judge.agreement import Agreement, agreement
 from scidiagedit.judge.judgement import Answer, Comparison, Criterion, Evidence, Outcome
 from scidiagedit.llm.usage import Usage

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from scidiagedit.benchmark.task import Annotation
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.tabular import Row, read_table, write_table
 from scidiagedit.eval.calibration.findings import LabelKey, Trial
 from scidiagedit.judge.agreement import HUMAN_YES_NO
 from scidiagedit.judge.checklist import choices_of, wording
-from scidiagedit.tabular import Row, read_table, write_table
 
 COLUMNS = ("task_id", "case", "question", "answer")
 ALIASES = {"task": "task_id", "question_id": "question", "label": "answer"}

@@ -10,7 +10,10 @@ from pathlib import Path
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.ids import safe_name
 from scidiagedit.benchmark.task import Annotation, Task
-from scidiagedit.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.files import digest, locked, write_atomic
+from scidiagedit.core.parallel import Workers, default_jobs, thread_map
+from scidiagedit.core.progress import track
 from scidiagedit.eval.calibration import findings
 from scidiagedit.eval.calibration.cases import KNOWN_CASES, Case, make_cases
 from scidiagedit.eval.calibration.findings import Calibration, Trial
@@ -18,15 +21,12 @@ from scidiagedit.eval.calibration.labels import answered_rows, blank_sheet, pict
 from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.selection import task_ids_of
-from scidiagedit.files import digest, locked, write_atomic
 from scidiagedit.judge.checklist import answer_checklist
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.pairwise import ORDERS, compare
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.failures import ModelFailure
 from scidiagedit.llm.model import Model
-from scidiagedit.parallel import Workers, default_jobs, thread_map
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, get_args
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, Record, digest, write_atomic
 from scidiagedit.eval.records import DatasetUsed, Run, TaskResult
-from scidiagedit.files import Document, Record, digest, write_atomic
 
 # As in the paper.
 DEFAULT_TASKS = 30

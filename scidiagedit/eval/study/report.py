@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
+from scidiagedit.core.files import Document, Record
 from scidiagedit.eval.records import JUDGE_SCORES, DatasetUsed
 from scidiagedit.eval.statistics import Estimate, Sample, estimate
 from scidiagedit.eval.study.plan import CRITERIA, Criterion, Study, Vote, Which
-from scidiagedit.files import Document, Record
 
 REPORT_FILE = "report.json"
 # The scores that set out to measure what each question asks.

@@ -8,10 +8,10 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import locked
+from scidiagedit.core.pages import render_page
 from scidiagedit.eval.study.plan import CRITERIA, Study, Vote, Which
-from scidiagedit.files import locked
-from scidiagedit.pages import render_page
 
 HOST = "127.0.0.1"
 # Another site can point its own name at this address, and would then be allowed to read the pages.

@@ -6,14 +6,14 @@ import numpy as np
 from lxml import etree
 
 from scidiagedit.benchmark.checks import Liveness
-from scidiagedit.figure.diff.look import Look, within
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import on_white
-from scidiagedit.figure.render import prepare, rasterize
-from scidiagedit.figure.scene.elements import Line
-from scidiagedit.figure.scene.ink import Picture
-from scidiagedit.figure.scene.read import Scene
-from scidiagedit.figure.svg.document import SVG
+from scidiagedit.core.pictures import on_white
+from scidiagedit.edits.diff.look import Look, within
+from scidiagedit.scene.elements import Line
+from scidiagedit.scene.ink import Picture
+from scidiagedit.scene.read import Scene
+from scidiagedit.svg.document import SVG
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import prepare, rasterize
 
 # A figure with a smaller share of vectors is a raster.
 MIN_VECTORS = 0.05

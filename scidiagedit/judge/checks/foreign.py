@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from scidiagedit.figure.diff.look import same_text_pixels, within
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Line
+from scidiagedit.edits.diff.look import same_text_pixels, within
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge.checks.inspection import Inspection
 from scidiagedit.judge.checks.locate import AFTER, BEFORE
+from scidiagedit.scene.elements import Line
 
 # Pixels. Graphics are counted in squares of this side, both those that are kept and those that are foreign.
 TILE = 120

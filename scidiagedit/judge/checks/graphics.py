@@ -5,19 +5,19 @@ import math
 import numpy as np
 
 from scidiagedit.benchmark import checks
-from scidiagedit.figure import colours
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.diff import strokes
-from scidiagedit.figure.diff.look import Points, bounds, pieces, within
-from scidiagedit.figure.diff.matches import displacement
-from scidiagedit.figure.diff.residue import concatenate, near
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.scene.ink import VISIBLE, Picture, commonest, contrast
+from scidiagedit.edits.diff import strokes
+from scidiagedit.edits.diff.look import Points, bounds, pieces, within
+from scidiagedit.edits.diff.matches import displacement
+from scidiagedit.edits.diff.residue import concatenate, near
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour
 from scidiagedit.judge.checks.inspection import Inspection, as_points
 from scidiagedit.judge.checks.labels import is_new_colour
 from scidiagedit.judge.checks.layout import Layout
 from scidiagedit.judge.checks.locate import AFTER, BEFORE
+from scidiagedit.scene.elements import Label
+from scidiagedit.scene.ink import VISIBLE, Picture, commonest, contrast
 
 # Fewer points of new ink are a speck.
 MIN_DRAWN = 4

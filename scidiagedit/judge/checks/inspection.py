@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from scidiagedit.benchmark.checks import Landmarks, Region, Trace, Where
-from scidiagedit.figure.diff.align import Outline
-from scidiagedit.figure.diff.look import Points, pieces, within
-from scidiagedit.figure.diff.matches import displacement
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.scene.ink import Picture
-from scidiagedit.figure.scene.read import Scene
+from scidiagedit.edits.diff.align import Outline
+from scidiagedit.edits.diff.look import Points, pieces, within
+from scidiagedit.edits.diff.matches import displacement
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge.checks.layout import Layout, frames
 from scidiagedit.judge.checks.locate import AFTER, BEFORE, Locator
+from scidiagedit.scene.elements import Label
+from scidiagedit.scene.ink import Picture
+from scidiagedit.scene.read import Scene
 
 # Pixels of a picture 1,200 long. "About 40% from the left" is met by anything from 30% to 50%.
 POSITION_SLACK = 120

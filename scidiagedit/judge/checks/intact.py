@@ -5,17 +5,17 @@ import math
 import numpy as np
 
 from scidiagedit.benchmark import checks
-from scidiagedit.figure import colours
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.diff.look import EDGE, Look, Points, within
-from scidiagedit.figure.diff.matches import displacement
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.scene.ink import strongest
+from scidiagedit.edits.diff.look import EDGE, Look, Points, within
+from scidiagedit.edits.diff.matches import displacement
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.colours import Colour
 from scidiagedit.judge.checks.inspection import Inspection
 from scidiagedit.judge.checks.labels import CLOSE_COLOUR, MOVE_SLACK, is_in_place, is_legible, is_new_colour
 from scidiagedit.judge.checks.layout import Layout
 from scidiagedit.judge.checks.locate import says_the_same
 from scidiagedit.judge.checks.rims import rims
+from scidiagedit.scene.elements import Label
+from scidiagedit.scene.ink import strongest
 
 # A piece of the drawing is intact with this many of its points missing. They are about 6 pixels apart.
 MAX_MISSING = 3

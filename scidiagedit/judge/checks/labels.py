@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 
 from scidiagedit.benchmark import checks
-from scidiagedit.figure import colours
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.diff import spelling
-from scidiagedit.figure.diff.cells import holder
-from scidiagedit.figure.diff.matches import displacement
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.scene.ink import VISIBLE, strongest
+from scidiagedit.edits.diff import spelling
+from scidiagedit.edits.diff.cells import holder
+from scidiagedit.edits.diff.matches import displacement
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.colours import Colour
 from scidiagedit.judge.checks.inspection import Inspection
 from scidiagedit.judge.checks.layout import Layout
 from scidiagedit.judge.checks.locate import AFTER, BEFORE
 from scidiagedit.judge.checks.rims import rims
+from scidiagedit.scene.elements import Label
+from scidiagedit.scene.ink import VISIBLE, strongest
 
 # A label is in its place within this many ems, or this many pixels if that is more.
 PLACE_EMS, PLACE = 2.0, 30

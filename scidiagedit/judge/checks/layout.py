@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from scidiagedit.figure.diff.align import GOOD_ENOUGH, Fit, Outline, align
-from scidiagedit.figure.diff.frame import Frame
-from scidiagedit.figure.diff.look import Points, bounds, within
-from scidiagedit.figure.diff.matches import Match, displacement
-from scidiagedit.figure.diff.movement import label_shifts
-from scidiagedit.figure.diff.overlay import overlay
-from scidiagedit.figure.diff.residue import SHIFT_REACH, Shift, Side
-from scidiagedit.figure.geometry import Box, Point
-from scidiagedit.figure.scene.ink import Mask
+from scidiagedit.edits.diff.align import GOOD_ENOUGH, Fit, Outline, align
+from scidiagedit.edits.diff.frame import Frame
+from scidiagedit.edits.diff.look import Points, bounds, within
+from scidiagedit.edits.diff.matches import Match, displacement
+from scidiagedit.edits.diff.movement import label_shifts
+from scidiagedit.edits.diff.overlay import overlay
+from scidiagedit.edits.diff.residue import SHIFT_REACH, Shift, Side
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.scene.ink import Mask
 
 # Of the labels nearest to a place, this many say how it may have shifted.
 NEIGHBOURS = 3

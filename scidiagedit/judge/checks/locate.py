@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scidiagedit.benchmark.checks import Mark
-from scidiagedit.figure.diff import spelling
-from scidiagedit.figure.diff.look import bounds, points_of, same_text_pixels
-from scidiagedit.figure.diff.matches import NO_MATCH, assign, displacement, say_the_same
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.scene.elements import Label, Line
-from scidiagedit.figure.scene.ink import glyph_ink
-from scidiagedit.figure.scene.read import Scene
+from scidiagedit.edits.diff import spelling
+from scidiagedit.edits.diff.look import bounds, points_of, same_text_pixels
+from scidiagedit.edits.diff.matches import NO_MATCH, assign, displacement, say_the_same
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge.checks.layout import Layout
 from scidiagedit.judge.checks.wrapping import chains, following_lines, split_run_ons
+from scidiagedit.scene.elements import Label, Line
+from scidiagedit.scene.ink import glyph_ink
+from scidiagedit.scene.read import Scene
 
 BEFORE, AFTER = 0, 1
 # OCR gets a letter or two wrong; a line this alike, in a label's place, is that label.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scidiagedit.figure.colours import Colour
-from scidiagedit.figure.diff.look import EDGE
-from scidiagedit.figure.diff.overlay import View
-from scidiagedit.figure.scene.elements import Label
-from scidiagedit.figure.scene.ink import Picture, as_colour, contrast
+from scidiagedit.edits.diff.look import EDGE
+from scidiagedit.edits.diff.overlay import View
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.elements import Label
+from scidiagedit.scene.ink import Picture, as_colour, contrast
 
 # Ems from a label within which an edge is its own. To the sides, the label's width comes on top.
 REACH_EMS = 4

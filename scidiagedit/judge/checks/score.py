@@ -9,16 +9,16 @@ import numpy as np
 from scidiagedit.benchmark import checks
 from scidiagedit.benchmark.checks import Check, Liveness
 from scidiagedit.benchmark.task import Task
-from scidiagedit.errors import StopRun
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.ocr import ocr_id
-from scidiagedit.figure.scene.ink import Picture
-from scidiagedit.figure.scene.read import Scene, read_scene
-from scidiagedit.files import Record
+from scidiagedit.core.errors import StopRun
+from scidiagedit.core.files import Record
 from scidiagedit.judge.checks import graphics, intact, labels
 from scidiagedit.judge.checks.editable import editable, liveness
 from scidiagedit.judge.checks.foreign import foreign_content
 from scidiagedit.judge.checks.inspection import Inspection
+from scidiagedit.ocr.read import ocr_id
+from scidiagedit.scene.ink import Picture
+from scidiagedit.scene.read import Scene, read_scene
+from scidiagedit.svg.figure import Figure
 
 # Raise it when a change to the scene or to the checks can alter a score. Runs are comparable only if it is the same.
 VERSION = 1

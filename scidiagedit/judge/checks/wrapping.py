@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scidiagedit.figure.diff import spelling
-from scidiagedit.figure.scene.elements import Label, Line
+from scidiagedit.edits.diff import spelling
+from scidiagedit.scene.elements import Label, Line
 
 # A label may be wrapped over this many lines.
 MAX_LINES = 8

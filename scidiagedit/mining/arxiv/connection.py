@@ -11,7 +11,7 @@ import requests
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from scidiagedit.errors import ItemError, StopRun
+from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.mining.arxiv.limiter import LONGEST_PAUSE, Limiter
 from scidiagedit.mining.arxiv.settings import Settings, site_of
 

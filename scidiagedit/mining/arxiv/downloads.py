@@ -11,8 +11,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from scidiagedit.benchmark.ids import file_stem, safe_name
-from scidiagedit.errors import ItemError
-from scidiagedit.files import cache_folder, write_atomic
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import cache_folder, write_atomic
 from scidiagedit.mining.arxiv.abstract import AbstractPage, read_abstract_page
 from scidiagedit.mining.arxiv.connection import Blocked, Connection, Damaged, Refused, Reply
 from scidiagedit.mining.arxiv.settings import site_of

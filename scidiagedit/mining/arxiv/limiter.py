@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from scidiagedit.benchmark.ids import safe_name
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 # No pause is longer, so a time further ahead than this means that the clock was set back.
 LONGEST_PAUSE = 3600.0

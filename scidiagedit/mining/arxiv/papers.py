@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from functools import partial
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 from scidiagedit.mining.arxiv.downloads import Downloads
 from scidiagedit.mining.arxiv.entry import Entry
 from scidiagedit.mining.paper import Paper, Version, Wanted

@@ -16,8 +16,8 @@ import arxiv
 from lxml import etree
 
 from scidiagedit.benchmark.ids import parse_arxiv
-from scidiagedit.errors import ItemError, StopRun, UserError
-from scidiagedit.files import digest
+from scidiagedit.core.errors import ItemError, StopRun, UserError
+from scidiagedit.core.files import digest
 from scidiagedit.mining.arxiv.connection import Blocked, Connection, Damaged, Refused, Reply
 from scidiagedit.mining.arxiv.entry import DIVIDED_ARCHIVES, Entry, Scope
 

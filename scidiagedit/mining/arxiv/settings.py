@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 
 # The host that arXiv sets aside for programs.
 DEFAULT_URL = "https://export.arxiv.org"

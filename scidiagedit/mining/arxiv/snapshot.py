@@ -10,11 +10,11 @@ from pathlib import Path
 from pylatexenc.latex2text import LatexNodes2Text
 
 from scidiagedit.benchmark.ids import parse_arxiv
-from scidiagedit.errors import UserError
-from scidiagedit.files import digest
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import digest
+from scidiagedit.core.progress import track
 from scidiagedit.mining.arxiv.abstract import submission_day
 from scidiagedit.mining.arxiv.entry import ONE_VERSION, Entry, Scope
-from scidiagedit.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 from scidiagedit.mining.archive import Archive
 from scidiagedit.mining.latex.conditions import Conditions
 from scidiagedit.mining.latex.loops import unrolled, whole_number

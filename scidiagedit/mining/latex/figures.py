@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 from scidiagedit.mining.archive import Archive
 from scidiagedit.mining.found import Found, Reading, named_apart
 from scidiagedit.mining.latex import main_file

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 from scidiagedit.mining.archive import Archive
 from scidiagedit.mining.artwork import Placement
 from scidiagedit.mining.found import MAX_FIGURES

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from scidiagedit.figure.vectorize.external import tikz_to_pdf
-from scidiagedit.files import digest
+from scidiagedit.convert.external import tikz_to_pdf
+from scidiagedit.core.files import digest
 from scidiagedit.mining.artwork import Artwork, Placement, open_graphic
 from scidiagedit.mining.latex.expand import Expander
 from scidiagedit.mining.latex.tokens import Token, spelled

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 
 # A 500-page thesis has about a million.
 MAX_TOKENS = 3_000_000

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.text import Line, running_text, shared
 
 NUMBER = r"(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*|[IVX]+\b|[A-Z]\b"

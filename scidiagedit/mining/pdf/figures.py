@@ -9,10 +9,10 @@ from functools import partial
 
 import pymupdf
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.pdf import open_pdf
-from scidiagedit.files import digest
+from scidiagedit.convert.pdf import open_pdf
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining.artwork import PageArt, draw
 from scidiagedit.mining.found import MAX_FIGURES, PRINTED, Found, Reading, named_apart
 from scidiagedit.mining.pdf.captions import NUMBER, Caption, find_captions, opens_figure_caption

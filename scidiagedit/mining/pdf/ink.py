@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.text import Line
 
 # The palest panel backgrounds are about 248.

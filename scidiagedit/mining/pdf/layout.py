@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.geometry import Box
+from scidiagedit.core.errors import ItemError
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.text import Line
 
 # Points by which protruding punctuation and rounding move the edge of a line.

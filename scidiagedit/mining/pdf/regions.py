@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.captions import Caption
 from scidiagedit.mining.pdf.ink import RULE, Piece
 from scidiagedit.mining.pdf.layout import Span

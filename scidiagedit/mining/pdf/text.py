@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pymupdf
 
-from scidiagedit.figure.geometry import Box
+from scidiagedit.geometry.box import Box
 
 # Ligatures are spelled out, and text that a clip hides is left out.
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.mupdf.FZ_STEXT_CLIP

@@ -4,7 +4,7 @@ from scidiagedit.annotation.curate.review import Review
 from scidiagedit.annotation.decisions import Decision
 from scidiagedit.annotation.decisions_file import save_decision
 from scidiagedit.annotation.export import exportable
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from tests.support.curation import IDS, ONLY_THE_FIRST, add_pair, annotated_work, annotation, diagram, redraft
 
 

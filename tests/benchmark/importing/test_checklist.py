@@ -4,7 +4,7 @@ import pytest
 
 from scidiagedit.benchmark.importing.checklist import Ambiguous, read_items, spellings_in, to_question
 from scidiagedit.benchmark.importing.mapping import Mapping
-from scidiagedit.errors import ItemError
+from scidiagedit.core.errors import ItemError
 
 COLOURS = ["red", "green", "blue"]
 GREEN = {"question": "Which?", "options": COLOURS, "answer": "green"}

@@ -16,7 +16,7 @@ from scidiagedit.benchmark.importing.figures import BAD_SVG, NO_SVG
 from scidiagedit.benchmark.importing.mapping import read_mapping
 from scidiagedit.benchmark.importing.read import published_listings
 from scidiagedit.benchmark.splits import split_of
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from tests.support.hub import hub  # noqa: F401
 from tests.support.in_process import command  # noqa: F401
 from tests.support.plain_tasks import png, svg

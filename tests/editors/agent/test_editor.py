@@ -3,12 +3,12 @@ import time
 import pytest
 from PIL import Image, ImageDraw
 
+from scidiagedit.core.errors import StopRun, UserError
+from scidiagedit.core.pictures import decode, png_bytes
 from scidiagedit.editors.agent import editor
 from scidiagedit.editors.agent.skill import STARTING_SKILL
 from scidiagedit.editors.output import read_output
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.errors import StopRun, UserError
-from scidiagedit.figure.pictures import decode, png_bytes
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.failures import Unavailable
 from scidiagedit.llm.settings import Price

@@ -1,9 +1,9 @@
 import pytest
 
+from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent.elements import Change, changed, with_ids
 from scidiagedit.editors.agent.looking import listing
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
+from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import svg
 
 NODE = (

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.skill import MAX_MAIN_CHARACTERS, STARTING_SKILL, Origin, Skill, papers_under
-from scidiagedit.errors import UserError
 from tests.support.agents import FRONT_MATTER, write_skill
 from tests.support.editing import edit_request, opened
 

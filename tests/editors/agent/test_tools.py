@@ -3,11 +3,11 @@ import os
 import pytest
 from PIL import Image
 
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import decode, png_bytes
 from scidiagedit.editors.agent.skill import STARTING_SKILL, Skill
 from scidiagedit.editors.agent.tools import MOST_CHARACTERS, MOST_LISTED
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.pictures import decode, png_bytes
+from scidiagedit.svg.figure import Figure
 from tests.support.agents import id_of, needs_bubblewrap, tools_in
 from tests.support.diagrams import diagram, label, svg
 from tests.support.plain_tasks import png

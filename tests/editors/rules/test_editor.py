@@ -2,8 +2,8 @@ import pytest
 
 from scidiagedit.editors.protocol import EditRequest
 from scidiagedit.editors.rules.editor import edit
-from scidiagedit.figure.model import Figure
 from scidiagedit.judge.checks.score import score_output
+from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node
 from tests.support.tasks import task_of
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.eval.calibration.run import calibrate
 from tests.support.command import scidiagedit
 from tests.support.judges import always_first, fair, kind_of, scripted_judge

@@ -1,7 +1,7 @@
 import pytest
 
 from scidiagedit.benchmark.task import Annotation, Question
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.eval.calibration.findings import Trial
 from scidiagedit.eval.calibration.labels import blank_sheet, read_labels
 from scidiagedit.judge.agreement import agreement

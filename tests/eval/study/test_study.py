@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 import requests
 
+from scidiagedit.core.errors import UserError
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.errors import UserError
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.study.plan import Study, Vote
 from scidiagedit.eval.study.report import report_on

@@ -5,11 +5,11 @@ from functools import cache
 
 import pytest
 
-from scidiagedit.figure.geometry import Box
-from scidiagedit.figure.model import Figure
-from scidiagedit.figure.scene.elements import Label, Line
+from scidiagedit.geometry.box import Box
 from scidiagedit.judge.checks.score import score_output
 from scidiagedit.judge.checks.wrapping import split_run_ons
+from scidiagedit.scene.elements import Label, Line
+from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node, parts, svg
 from tests.support.lookalikes import as_png, retypeset
 from tests.support.tasks import sample_task, task_of

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from scidiagedit.errors import ItemError, StopRun
+from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.mining.arxiv.connection import BACK_OFF, FAILURES_IN_A_ROW, Connection
 from scidiagedit.mining.arxiv.settings import Settings
 from tests.support.arxiv import Answer, Arxiv, ServedVersion, no_answer, status

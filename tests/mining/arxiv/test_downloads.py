@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from scidiagedit.errors import ItemError, StopRun
-from scidiagedit.files import cache_folder
+from scidiagedit.core.errors import ItemError, StopRun
+from scidiagedit.core.files import cache_folder
 from scidiagedit.mining.arxiv.connection import Connection
 from scidiagedit.mining.arxiv.downloads import Downloads
 from scidiagedit.mining.arxiv.entry import Entry

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from scidiagedit.benchmark.work import Work
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.mining.mine import mine
 from scidiagedit.mining.rebuild import locate, rebuild_pairs
 from tests.support.arxiv import ServedVersion, captcha

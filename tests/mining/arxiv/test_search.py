@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from scidiagedit.errors import StopRun, UserError
+from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.mining.arxiv import search as module
 from scidiagedit.mining.arxiv.entry import Scope
 from scidiagedit.mining.arxiv.search import NOT_DELIVERED, SEARCHES_FAILED, Search

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.mining.arxiv.settings import Settings, site_of
 
 

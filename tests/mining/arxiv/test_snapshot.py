@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from scidiagedit.errors import UserError
+from scidiagedit.core.errors import UserError
 from scidiagedit.mining.arxiv.entry import ONE_VERSION, Scope
 from scidiagedit.mining.arxiv.snapshot import UNREADABLE, sample_snapshot
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.pictures import png_bytes
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.mining.archive import Archive, is_pdf
 from scidiagedit.mining.latex import tokens
 from scidiagedit.mining.latex.figures import read_source

@@ -3,8 +3,8 @@
 import pymupdf
 import pytest
 
-from scidiagedit.errors import ItemError
-from scidiagedit.figure.geometry import Box
+from scidiagedit.core.errors import ItemError
+from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.figures import read_pdf
 from tests.support.papers import PROSE, pdf_with
 

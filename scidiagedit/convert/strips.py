@@ -1,0 +1,135 @@
+"""One line that OCR found, turned level and enlarged so that its letters can be examined."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from scidiagedit.convert.cells import INKED
+from scidiagedit.convert.letterforms import Ink
+from scidiagedit.convert.paths import Affine
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.fidelity import Mask
+from scidiagedit.ocr.read import OcrLine
+
+HEIGHT = 64
+MARGIN = 26
+# OCR's angle is an estimate, and most text is level or upright.
+SQUARE_DEGREES = 4
+# Letters in fewer pixels than this cannot be told apart.
+MIN_PIXELS = 8
+MIN_CONTRAST = 70
+# Of 255. JPEG's ripples around a letter stay under this; a photograph or a gradient behind it does not.
+FLAT = 14
+OTHER_COLOUR = 40
+# Pixels around a letter that hold its anti-aliasing and ripples.
+HALO = 2
+
+
+@dataclass(frozen=True)
+class Print:
+    """Text on a ground of one colour."""
+
+    ink: Ink
+    pixels: np.ndarray
+    """In the same frame as `ink`."""
+    strength: np.ndarray
+    """How far each of the letters' pixels is from the ground; 0 elsewhere."""
+    window: tuple[slice, slice]
+    covered: Mask
+    """The picture's pixels that the text touches, within `window`."""
+
+    def colours(self, words: Sequence[Sequence[Box]]) -> list[Colour] | None:
+        """Of each word, given its letters' boxes. None if the colour changes within a word."""
+        line = self._colour(Box.union(box for word in words for box in word))
+        found = []
+        for word in words:
+            own = self._colour(Box.union(word))
+            # Dots and thin strokes never reach their full colour, but they keep its hue.
+            for box in word:
+                difference = self._colour(box) - own
+                broad = min(box.width, box.height) > HEIGHT / 3
+                if np.ptp(difference) > OTHER_COLOUR or (broad and np.abs(difference).max() > 1.5 * OTHER_COLOUR):
+                    return None
+            red, green, blue = map(round, own if np.abs(own - line).max() > OTHER_COLOUR else line)
+            found.append((red, green, blue))
+        return found
+
+    def _colour(self, box: Box) -> np.ndarray:
+        strength = self.strength[box.pixels()]
+        return np.median(self.pixels[box.pixels()][strength >= 0.9 * np.percentile(strength, 99)], axis=0)
+
+
+@dataclass(frozen=True)
+class Strip:
+    shape: tuple[int, int]
+    to_canvas: Affine
+
+    @classmethod
+    def of(cls, line: OcrLine, unit: float) -> "Strip":
+        """`unit` is the length on the canvas of a pixel that OCR saw."""
+        square = 90 * round(line.angle / 90)
+        turn = cmath.rect(1, math.radians(square if abs(line.angle - square) < SQUARE_DEGREES else line.angle))
+        along, across = sorted((abs(turn.real), abs(turn.imag)), reverse=True)
+        extent = line.box.width if abs(turn.real) == along else line.box.height
+        length = max(line.height / 4, (extent - line.height * across) / along)
+        step = turn * line.height * unit / HEIGHT
+        rows, columns = HEIGHT + 2 * MARGIN, round(length / line.height * HEIGHT) + 2 * MARGIN
+        corner = complex(*line.box.centre) * unit - step * complex(columns, rows) / 2
+        return cls((rows, columns), Affine(step, step * 1j, corner))
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.shape[1], self.shape[0])
+
+    def holds(self, box: Box) -> bool:
+        """Whether something belongs to this line, rather than to a neighbour or to the box around it."""
+        core = self.box.grown(-MARGIN)
+        return self.box.grown(-2).contains(box) and core.grown(4).holds(box.centre) and not box.contains(core.grown(4))
+
+    def printed(self, pixels: np.ndarray, canvas_to_pixels: Affine) -> Print | None:
+        """None unless the line could be painted out without a trace."""
+        to_pixels = canvas_to_pixels.after(self.to_canvas)
+        if HEIGHT * to_pixels.scale < MIN_PIXELS:
+            return None
+        patch = sampled(pixels, to_pixels, self.shape).astype(np.float32)
+        inner = patch[MARGIN - 6 : 6 - MARGIN, MARGIN - 6 : 6 - MARGIN]
+        ground = np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]), axis=0)
+        distance = np.abs(patch - ground).max(axis=2)
+        contrast = np.percentile(distance[MARGIN:-MARGIN, MARGIN:-MARGIN], 98)
+        if contrast < MIN_CONTRAST:
+            return None
+        _, owner, stats, _ = cv2.connectedComponentsWithStats((distance > INKED * contrast).astype(np.uint8))
+        ours = [n for n, (x, y, w, h, _) in enumerate(stats.tolist()) if n and self.holds(Box(x, y, x + w, y + h))]
+        if not ours:
+            return None
+        letters = np.isin(owner, ours)
+        halo = math.ceil(HALO / to_pixels.scale)
+        near, others = _grown(letters, halo), _grown((owner > 0) & ~letters, math.ceil(halo / 2))
+        behind = _grown(near, halo) & ~near & ~_grown(others, halo)
+        if not behind.any() or np.percentile(distance[behind], 90) > FLAT or (letters & others).any():
+            return None
+        rows, columns = to_pixels.box(self.box).grown(1).pixels()
+        back = to_pixels.inverse().after(Affine(origin=complex(columns.start, rows.start)))
+        covered = sampled((near & ~others).astype(np.float32), back, pixels[rows, columns].shape[:2], edge=False) > 0.5
+        if covered.all() or not covered.any():
+            return None
+        ink = ((distance / contrast).clip(0, 1) * _grown(letters, 2)).astype(np.float32)
+        return Print(ink, patch, distance * letters, (rows, columns), covered)
+
+
+def _grown(mask: Mask, reach: int) -> Mask:
+    return cv2.dilate(mask.astype(np.uint8), np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)).astype(bool)
+
+
+def sampled(source: np.ndarray, to_source: Affine, shape: tuple[int, ...], *, edge: bool = True) -> np.ndarray:
+    shift = to_source(0.5 + 0.5j) - (0.5 + 0.5j)  # OpenCV counts from the middle of a pixel
+    matrix = np.array(
+        [[part.real for part in (*to_source[:2], shift)], [part.imag for part in (*to_source[:2], shift)]]
+    )
+    flags, border = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE if edge else cv2.BORDER_CONSTANT
+    return cv2.warpAffine(source, matrix, (shape[1], shape[0]), flags=flags, borderMode=border)

@@ -1,0 +1,1 @@
+"""Plumbing that every stage shares: errors, files, workers, confined programs, pages and typed tables."""

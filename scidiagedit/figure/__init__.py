@@ -1,1 +1,0 @@
-"""Read, vectorize, render, compare and lint figures."""

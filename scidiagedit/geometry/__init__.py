@@ -1,0 +1,1 @@
+"""Boxes, outlines, colours and the comparison of pictures. Pure functions."""

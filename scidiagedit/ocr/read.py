@@ -1,0 +1,116 @@
+"""Reading text from pixels."""
+
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+from PIL import Image
+
+from scidiagedit.core.errors import UserError
+from scidiagedit.core.files import Document, Record, cache_folder, digest
+from scidiagedit.core.pictures import on_white
+from scidiagedit.geometry.box import Box
+from scidiagedit.ocr.lines import SHORT, SURE, Reading, read_line
+from scidiagedit.ocr.lone import lone_characters
+from scidiagedit.ocr.regions import find_lines, find_vertical_lines
+
+# Raise it when a change here, or in this package, alters what is read in some picture.
+REVISION = 2
+MIN_CONFIDENCE = 0.6
+# Arrowheads, nodes and icons are read as single characters, though with less confidence.
+MIN_CONFIDENCE_ALONE = 0.8
+
+# The recogniser sometimes gives brackets and commas in their full-width forms.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+
+
+class OcrLine(Record):
+    text: str
+    box: Box
+    """The upright box around its ink, in pixels of the picture."""
+    angle: float
+    """Degrees clockwise: -90 reads from bottom to top."""
+    confidence: float
+    height: float = 0.0
+    """Of its ink, across the direction of reading."""
+
+
+class _Stored(Document):
+    lines: tuple[OcrLine, ...]
+
+
+@cache
+def ocr_id() -> str:
+    return f"rapidocr {version('rapidocr')}, revision {REVISION}"
+
+
+def read_text(picture: Image.Image) -> list[OcrLine]:
+    """The lines of text in a picture, from top to bottom."""
+    picture = on_white(picture)
+    path = cache_folder("ocr") / f"{digest(ocr_id(), picture.size, picture.tobytes())}.json"
+    with suppress(OSError, UserError):
+        return list(_Stored.load(path).lines)
+    lines = _read(picture)
+    with suppress(OSError):
+        _Stored(lines=tuple(lines)).save(path)
+    return lines
+
+
+def _read(picture: Image.Image) -> list[OcrLine]:
+    if all(len(band.getcolors() or ()) <= 1 for band in picture.split()):
+        return []
+    pixels = np.asarray(picture)
+    readings = [reading for core in find_lines(pixels) if _is_text(reading := read_line(pixels, core))]
+    settled = [reading.region.box for reading in readings if _is_settled(reading)]
+    for core in find_vertical_lines(pixels):
+        if not any(box.overlap(core.box) for box in settled):
+            reading = read_line(pixels, core)
+            if _is_text(reading) and reading.region.angle:
+                readings = _with(readings, reading)
+    readings += lone_characters(pixels, readings)
+    # Squares, bars and grids look like the simplest Chinese characters.
+    if not any(len(set(filter(_is_wide, reading.text))) > 2 for reading in readings):
+        readings = [reading for reading in readings if not all(map(_is_wide, reading.text.replace(" ", "")))]
+    lines = [_line(reading, picture.size) for reading in readings]
+    return sorted(lines, key=lambda line: (line.box.y0, line.box.x0))
+
+
+def _with(readings: list[Reading], vertical: Reading) -> list[Reading]:
+    """Put a vertical line in place of what was read there before, if it explains more."""
+    box = vertical.region.box
+    rivals = [other for other in readings if other.region.box.overlap(box) > 0.3 * min(box.area, other.region.box.area)]
+    # A column of level characters can also be read as one line, and a tie leaves it as it stands.
+    lead = -0.1 if any(other.region.angle for other in rivals) else 0.1
+    if _evidence(vertical) <= sum(map(_evidence, rivals)) + lead or vertical.confidence < MIN_CONFIDENCE_ALONE:
+        return readings
+    return [*(other for other in readings if other not in rivals), vertical]
+
+
+def _evidence(reading: Reading) -> float:
+    return sum(map(str.isalnum, reading.text)) * reading.confidence**2
+
+
+def _is_settled(reading: Reading) -> bool:
+    return abs(reading.region.angle) != 90 and len(reading.text) >= SHORT and reading.confidence >= SURE - 0.05
+
+
+def _is_text(reading: Reading) -> bool:
+    least = MIN_CONFIDENCE if len(reading.text) > 1 else MIN_CONFIDENCE_ALONE
+    return reading.confidence >= least and any(character.isalnum() for character in reading.text)
+
+
+def _is_wide(character: str) -> bool:
+    return unicodedata.east_asian_width(character) == "W"
+
+
+def _line(reading: Reading, size: tuple[int, int]) -> OcrLine:
+    edges = (min(max(edge, 0), limit) for edge, limit in zip(reading.region.box, size * 2, strict=True))
+    return OcrLine(
+        text=reading.text.translate(_NARROW),
+        box=Box(*(round(edge, 1) for edge in edges)),
+        angle=round(reading.region.angle, 1),
+        confidence=round(reading.confidence, 3),
+        height=round(reading.region.height, 1),
+    )

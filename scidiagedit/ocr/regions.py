@@ -1,0 +1,104 @@
+"""Where the lines of text are."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from scidiagedit.geometry.box import Box
+from scidiagedit.ocr.networks import Pixels, text_probability
+
+# The detector finds text from about 7 to 100 pixels high, and its cost grows with the area.
+SHORTEST_SIDE, LONGEST_SIDE, MAX_ENLARGEMENT = 1000, 1600, 3
+# RapidOCR's settings: what counts as a line's core, and how far the line reaches beyond it.
+CORE_PIXEL, CORE_MEAN, REACH = 0.3, 0.5, 1.6
+# A core's slope is noise if it moves its ends by less than this share of its height.
+SLOPE_NOISE = 0.6
+MIN_SLANTED_ASPECT = 2.2
+
+
+@dataclass(frozen=True)
+class Region:
+    """A rectangle by its centre, turned clockwise by `angle` degrees."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    angle: float = 0.0
+
+    @property
+    def box(self) -> Box:
+        return Box.around((x, y) for x, y in cv2.boxPoints(((self.x, self.y), (self.width, self.height), self.angle)))
+
+    @property
+    def upright(self) -> "Region":
+        return Region(self.x, self.y, self.box.width, self.box.height)
+
+    def grown(self, along: float, across: float) -> "Region":
+        return replace(self, width=self.width + 2 * along, height=self.height + 2 * across)
+
+    def turned(self, degrees: int) -> "Region":
+        """The same rectangle, read in a direction that is a multiple of 90 degrees further on."""
+        width, height = (self.height, self.width) if degrees % 180 else (self.width, self.height)
+        return Region(self.x, self.y, width, height, (self.angle + degrees + 180) % 360 - 180)
+
+    def part(self, box: Box) -> "Region":
+        """The region of a box that is measured from this one's top left corner."""
+        along, across = box.centre[0] - self.width / 2, box.centre[1] - self.height / 2
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        x, y = self.x + along * cos - across * sin, self.y + along * sin + across * cos
+        return Region(x, y, box.width, box.height, self.angle)
+
+    def cut(self, picture: Pixels, scale: float = 1.0) -> Pixels:
+        """Its pixels, upright."""
+        width, height = max(1, round(self.width)), max(1, round(self.height))
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        first = self.part(Box(0, 0, 1, 1))
+        matrix = np.array([[cos, -sin, first.x - 0.5], [sin, cos, first.y - 0.5]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return resized(
+            cv2.warpAffine(picture, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE), scale
+        )
+
+
+def resized(picture: Pixels, scale: float) -> Pixels:
+    size = max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale))
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def reach_of(core: Region) -> float:
+    """How far a line's letters may reach beyond its core."""
+    return REACH * (core.width + 1) * (core.height + 1) / (2 * (core.width + core.height + 2)) + 0.5
+
+
+def find_vertical_lines(picture: Pixels) -> Iterator[Region]:
+    """The cores of lines that run up or down. The detector misses half of them unless the picture is turned."""
+    for core in find_lines(cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)):
+        if core.angle == 0 and core.width > core.height:
+            yield Region(core.y, picture.shape[0] - core.x, core.height, core.width)
+
+
+def find_lines(picture: Pixels) -> Iterator[Region]:
+    """The core of each line: a strip along its middle."""
+    side = max(picture.shape[:2])
+    scale = min(min(max(side, SHORTEST_SIDE), LONGEST_SIDE) / side, MAX_ENLARGEMENT)
+    probability = text_probability(resized(picture, scale))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((probability > CORE_PIXEL).astype(np.uint8))
+    for label in range(1, count):
+        x, y, width, height, _ = map(int, stats[label])
+        inside = labels[y : y + height, x : x + width] == label
+        if min(width, height) < 2 or probability[y : y + height, x : x + width][inside].mean() < CORE_MEAN:
+            continue
+        (across, down), (long, short), angle = cv2.minAreaRect(np.argwhere(inside)[:, ::-1].astype(np.float32))
+        if long < short:
+            long, short, angle = short, long, angle + 90
+        angle = (angle + 90) % 180 - 90
+        slope = math.radians(min(abs(angle), 90 - abs(angle)))
+        if long >= MIN_SLANTED_ASPECT * short and long * math.sin(slope) > SLOPE_NOISE * (short + 1):
+            core = Region(x + across + 0.5, y + down + 0.5, long + 1, short + 1, angle)
+        else:
+            core = Region(x + width / 2, y + height / 2, width, height)
+        yield Region(core.x / scale, core.y / scale, core.width / scale, core.height / scale, core.angle)

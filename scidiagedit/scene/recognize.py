@@ -1,0 +1,79 @@
+"""Lines that OCR reads where a figure has outlined text or pixels."""
+
+import re
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from scidiagedit.geometry.box import Box
+from scidiagedit.ocr.read import OcrLine, read_text
+from scidiagedit.scene.elements import CUT_ANGLES, Line, Span
+from scidiagedit.scene.ink import Mask, Picture, commonest, contrast, erase_text, glyph_ink, strongest
+from scidiagedit.scene.lines import DESCENDING
+
+MIN_CONFIDENCE = 0.6
+# OCR readily sees one letter in a box, a circle or an arrowhead.
+MIN_CONFIDENCE_ALONE = 0.85
+# Below this, and for a lone character, a reading is too often wrong to be quoted in an instruction.
+SURE = 0.93
+# Of an em: regular stems are about 0.08, bold ones about 0.13.
+BOLD_STEM = 0.112
+ARROWHEADS = set("AVvY")
+# OCR cannot tell dashes apart.
+DASHES = str.maketrans("−–—", "---")
+SHORT = set("acemnorsuvwxzgpqy.,:;-_=+ ")
+
+
+def recognize(picture: Picture, live: Sequence[Line]) -> list[Line]:
+    """The lines in `picture` other than the live ones."""
+    rest = erase_text(picture, ((line.box, line.background) for line in live))
+    lines = (_measured(found, picture) for found in read_text(Image.fromarray(rest)) if _is_text(found))
+    return [line for line in lines if line and sum(line.box.overlap(other.box) for other in live) < 0.3 * line.box.area]
+
+
+def _is_text(found: OcrLine) -> bool:
+    # The recogniser knows Chinese, and takes boxes and junctions for its simpler characters.
+    letters = [character for character in found.text if character.isalnum() and character < "\u2e80"]
+    chinese = sum(character >= "\u2e80" for character in found.text)
+    if not letters:
+        return len(set(found.text)) >= 3 and chinese >= 3 and found.confidence >= MIN_CONFIDENCE_ALONE
+    if len(letters) > 2 and set(letters) <= ARROWHEADS and len(set(letters)) == 1:
+        return False
+    return found.confidence >= (MIN_CONFIDENCE if len(letters) > 1 else MIN_CONFIDENCE_ALONE)
+
+
+def _measured(found: OcrLine, picture: Picture) -> Line | None:
+    text = " ".join(found.text.translate(DASHES).split())
+    background = commonest(picture[found.box.grown(2).pixels()])
+    window, ink = glyph_ink(picture, found.box, background)
+    box = found.box
+    if ink.any():
+        x, y, width, height = cv2.boundingRect(ink.astype(np.uint8))
+        tight = Box(x, y, x + width, y + height).shifted(window[1].start, window[0].start)
+        box = tight if tight.area > 0.4 * box.area or len(text) == 1 else box
+    else:
+        window = box.pixels()
+        ink = contrast(picture[window], background) > 40
+    if not ink.any():
+        return None
+    angle = round(found.angle / 90) * 90 % 360 if min(found.angle % 90, -found.angle % 90) < 6 else found.angle % 360
+    thickness = (
+        box.width if angle % 180 == 90 else box.height if angle % 180 == 0 else 1.6 * box.area**0.5 / len(text) ** 0.5
+    )
+    size = thickness / ((0.53 if set(text) <= SHORT else 0.73) + (0.2 if DESCENDING & set(text) else 0))
+    colour = strongest(picture[window][ink], background)
+    bold = _stem(picture[window], ink, background, colour) > BOLD_STEM * size
+    spans = tuple(Span(word.start() / len(text), word.end() / len(text), colour) for word in re.finditer(r"\S+", text))
+    sure = found.confidence >= SURE and len(text) > 1
+    return Line(text, text, box, size, colour, background, angle, bold, False, (), spans * (angle in CUT_ANGLES), sure)
+
+
+def _stem(pixels: Picture, ink: Mask, background: tuple[int, int, int], colour: tuple[int, int, int]) -> float:
+    """The mean width of the strokes: twice their area over the length of their edges."""
+    full = max(1, int(contrast(np.array([colour], np.uint8), background)[0]))
+    near = cv2.dilate(ink.astype(np.uint8), np.ones((3, 3), np.uint8))
+    coverage = np.pad(np.minimum(1, contrast(pixels, background) / full) * near, 1)
+    edges = np.hypot(np.diff(coverage, axis=0)[:, :-1], np.diff(coverage, axis=1)[:-1]).sum()
+    return float(2 * coverage.sum() / max(1, edges))
