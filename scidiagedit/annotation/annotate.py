@@ -96,4 +96,6 @@ def _from_diff(work: Work, task_id: str, settings: str) -> Draft:
         annotation=made.annotation,
         held_back=made.held_back,
         dropped=made.dropped,
+        supplied=dict(made.supplied),
+        leftovers=made.leftovers,
     )

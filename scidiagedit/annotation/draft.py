@@ -1,8 +1,8 @@
 """One pair's annotation, made with no model: claims from the diff, and checks that are proved on both figures."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from scidiagedit.annotation.describe import kept
@@ -12,7 +12,7 @@ from scidiagedit.annotation.describe.naming import Namer
 from scidiagedit.annotation.describe.statement import Demand
 from scidiagedit.annotation.describe.statements import Described, describe
 from scidiagedit.benchmark.checks import Check, Landmarks, Liveness
-from scidiagedit.benchmark.task import Annotation, Pair
+from scidiagedit.benchmark.task import Annotation, Claim, Pair
 from scidiagedit.core.files import digest
 from scidiagedit.edits.diff.compare import Diff, diff
 from scidiagedit.judge.checks.editable import liveness
@@ -47,6 +47,10 @@ class Drafted:
     annotation: Annotation
     held_back: str | None
     dropped: dict[str, int]
+    supplied: Mapping[str, bytes] = field(default_factory=dict)
+    """The PNG or JPEG files that `annotation.supplied` names."""
+    leftovers: tuple[Claim, ...] = ()
+    """What no edit explains, if it is held back."""
 
 
 def proved_with() -> str:

@@ -141,7 +141,7 @@ def _flatten(model: type[Record], fields: Row) -> Row:
             return [_flatten(_LISTS[name], item) for item in value]
         return json.dumps(value, ensure_ascii=False) if _types(model)[name] is None else value
 
-    return {name: cell(name, value) for name, value in fields.items()}
+    return {name: cell(name, fields.get(name, field.default)) for name, field in model.model_fields.items()}
 
 
 def _unflatten(model: type[Record], row: Row) -> Row:

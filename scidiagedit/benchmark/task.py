@@ -1,18 +1,23 @@
 """A task, and the parts that it is made of."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, get_args
+from operator import not_
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from scidiagedit.benchmark.checks import Check, Landmarks
 from scidiagedit.core.files import Record
 from scidiagedit.edits.diff.changes import EditType
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.figure import Figure
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
+
+# For a field that format 1 lacks. It is written only when it is set, so a task of that format keeps its digest.
+SINCE_FORMAT_2 = Field(exclude_if=not_)
 
 
 class Provenance(Record):
@@ -55,6 +60,8 @@ class Claim(Record):
     before: tuple[Box, ...] = ()
     after: tuple[Box, ...] = ()
     """Its places in each figure, as fractions of the canvas."""
+    kind: Annotated[str | None, SINCE_FORMAT_2] = None
+    """The kind of edit, such as `insert`. Several kinds share one `type`."""
 
 
 class Question(Record):
@@ -90,6 +97,9 @@ class Annotation(Record):
     explained: float | None = None
     """The share of the visible change that the claims account for."""
     landmarks: Landmarks | None = None
+    tier: Annotated[Tier | None, SINCE_FORMAT_2] = None
+    supplied: Annotated[tuple[str, ...], SINCE_FORMAT_2] = ()
+    """The names of the pictures that the author added. They are panels of the input that its SVG does not place."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scidiagedit.benchmark.task import Annotation, Pair, Provenance
+from pydantic import ConfigDict
+
+from scidiagedit.benchmark.task import Annotation, Claim, Pair, Provenance
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, digest, write_atomic
 from scidiagedit.svg.figure import Figure
@@ -19,6 +21,9 @@ class PairFile(Document):
 class Draft(Document):
     """What `annotate` made of one pair, before curation."""
 
+    FORMAT_VERSION = 2
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     figures: str
     """`PairFile.figures` of the pair that it describes."""
     settings: str
@@ -29,6 +34,10 @@ class Draft(Document):
     """Why it is not exported unless a curator completes it."""
     dropped: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
     """How many checks and questions were dropped, by reason."""
+    supplied: dict[str, bytes] = {}  # noqa: RUF012
+    """The pictures that `annotation.supplied` names."""
+    leftovers: tuple[Claim, ...] = ()
+    """What no edit explains, if it is held back."""
 
 
 @dataclass(frozen=True)
