@@ -3,16 +3,18 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scidiagedit.benchmark.info import Step
 from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, cache_of, pictured
+from scidiagedit.benchmark.rows import require_supplied
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.benchmark.task import Annotation, Split, Task
 from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import process_map
 from scidiagedit.core.progress import track
+from scidiagedit.svg.figure import Figure
 
 log = logging.getLogger(__name__)
 
@@ -57,4 +59,8 @@ def assemble(orders: Iterable[Order], tally: Tally, *, total: int, jobs: int | N
 def _make(order: Order) -> Task:
     pair = order.work.pair(order.task_id)
     split = order.split or split_of(pair.provenance.paper)
-    return pictured(pair, order.annotation, split, cache_of(order.work))
+    task = pictured(pair, order.annotation, split, cache_of(order.work))
+    names = order.annotation.supplied
+    draft = order.work.draft(order.task_id) if names else None
+    supplied = {name: data for name, data in draft.supplied.items() if name in names} if draft else {}
+    return require_supplied(replace(task, input=Figure(task.input.svg, {**task.input.panels, **supplied})))

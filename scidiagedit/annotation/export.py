@@ -14,6 +14,7 @@ from scidiagedit.benchmark.task import Task
 from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import locked
+from scidiagedit.edits.tiers import Tier
 
 log = logging.getLogger(__name__)
 
@@ -81,11 +82,12 @@ def export(
         return write_dataset(tasks(), out, name=name, history=history)
 
 
-def exportable(work: Path, task_ids: Iterable[str]) -> list[str]:
-    """Those of `task_ids` that `export` would not leave out."""
+def exportable(work: Path, task_ids: Iterable[str]) -> dict[str, Tier | None]:
+    """Those of `task_ids` that `export` would not leave out, each with its tier."""
     folder = Work(work)
     decided = _decisions(folder, None)
-    return [task_id for task_id in task_ids if not _curated(folder, task_id, decided.get(task_id)).left_out]
+    results = ((task_id, _curated(folder, task_id, decided.get(task_id))) for task_id in task_ids)
+    return {task_id: each.annotation.tier for task_id, each in results if each.annotation and not each.left_out}
 
 
 def _decisions(work: Work, given: Path | None) -> dict[str, Decision]:

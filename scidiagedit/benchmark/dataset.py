@@ -1,6 +1,7 @@
 """A dataset folder: Parquet and a card that `datasets.load_dataset` opens, written and read one task at a time."""
 
 import pickle
+import shlex
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,7 @@ from scidiagedit.benchmark.card import write_card
 from scidiagedit.benchmark.folder import UNFINISHED, sha256, staged
 from scidiagedit.benchmark.info import INFO_FILE, History, Info, Origin
 from scidiagedit.benchmark.listing import IDS_FILE, LISTINGS_FILE, Listing, listing_of, read_listings, write_ids
-from scidiagedit.benchmark.rows import Row, content_hash, from_row, require_file_name, schema, task_digest, to_row
+from scidiagedit.benchmark.rows import Row, content_hash, from_row, require_file_name, schema, to_row
 from scidiagedit.benchmark.task import SPLITS, Split, Task
 from scidiagedit.core.errors import UserError
 from scidiagedit.svg.render import renderer_id
@@ -41,9 +42,18 @@ class Dataset:
             )
         return cls(folder, Info.load(folder / INFO_FILE))
 
-    def require_current_pictures(self) -> None:
-        """Checks compare an output, as it is drawn now, with the stored pictures."""
-        if self.info.with_checks and self.info.renderer != renderer_id():
+    def has_old_checks(self) -> bool:
+        """Format 1's checks can be read, but not run."""
+        return self.info.format_version == 1 and self._has_any_checks()
+
+    def require_scorable(self) -> None:
+        """Checks must be this release's, and compare an output, as it is drawn now, with the stored pictures."""
+        if self.has_old_checks():
+            raise UserError(
+                f"the checks in {self.folder} are of format 1, which this release cannot run. Upgrade it, with the "
+                f"same tasks and a new hash: scidiagedit import {shlex.quote(str(self.folder))} --out NEW"
+            )
+        if self.info.renderer != renderer_id() and self._has_any_checks():
             raise UserError(
                 f"the pictures in {self.folder} are from another renderer, which would shift the scores. Draw them "
                 f"again, with the same hash: scidiagedit import {self.folder} --out NEW"
@@ -67,6 +77,13 @@ class Dataset:
         """Every task without its figures, withheld ones included."""
         return read_listings(self._intact(LISTINGS_FILE))
 
+    def _has_any_checks(self) -> bool:
+        """Also where no task has a change check, as what must be preserved may still be stored."""
+        if self.info.has_checks or any(listing.checks for listing in self.listings()):
+            return True
+        rows = (row for _, path in self._verified("all") for row in _rows(path, ["landmarks"]))
+        return any(row["landmarks"] != "null" for row in rows)
+
     def _verified(self, split: str) -> list[tuple[Split, Path]]:
         return [(name, self._intact(self.info.data[name])) for name in _chosen(split) if name in self.info.data]
 
@@ -85,19 +102,24 @@ def write_dataset(
     name: str | None = None,
     history: Callable[[], History] = History,
     withhold: Callable[[Task], bool] = lambda task: False,
+    listed: Iterable[Listing] = (),
     repo: str | None = None,
-    renderer: str | None = None,
+    copy_of: Info | None = None,
 ) -> Info:
     """Write `tasks` to `folder`, in place of the dataset that is there.
 
     `history` is called after the last task, so it can count what was left out on the way. A task for which
-    `withhold` is true is listed without its figures. `repo` is its name on the Hub, for the card. `renderer` drew
-    the tasks' pictures, if this release's did not.
+    `withhold` is true is listed without its figures. So are those in `listed`, which an earlier format withheld.
+    `repo` is its name on the Hub, for the card. Tasks that are an unchanged `copy_of` a dataset keep its format
+    version and its renderer.
     """
     with staged(folder) as staging, tempfile.TemporaryFile(dir=staging) as file:
         spool = _Spool(file)
         for task in tasks:
-            spool.add(task, withheld=withhold(task))
+            spool.add(listing_of(task), None if withhold(task) else task)
+        with_digests = len(spool.entries)
+        for listing in listed:
+            spool.add(listing, None)
         if not spool.entries:
             raise UserError(f"there are no tasks to write to {folder}.")
         entries = [spool.entries[task_id] for task_id in sorted(spool.entries)]
@@ -112,14 +134,15 @@ def write_dataset(
         write_ids(read_listings(staging / LISTINGS_FILE), staging / IDS_FILE)
         past = history()
         info = Info(
+            format_version=copy_of.format_version if copy_of else Info.FORMAT_VERSION,
             name=name or folder.resolve().name,
             content_hash=digest,
             origin=_origin({entry.origin for entry in entries}, past),
             counts={split: counts[split] for split in SPLITS},
             with_checks=sum(entry.has_checks for entry in held),
             withheld=len(entries) - len(held),
-            complete_hash=content_hash(entry.digest for entry in entries),
-            renderer=renderer or renderer_id(),
+            complete_hash=content_hash(entry.digest for entry in entries) if with_digests == len(entries) else None,
+            renderer=copy_of.renderer if copy_of else renderer_id(),
             history=past,
             data=data,
             files={},
@@ -148,21 +171,22 @@ class _Spool:
         self._file = file
         self.entries: dict[str, _Entry] = {}
 
-    def add(self, task: Task, *, withheld: bool) -> None:
-        if task.task_id in self.entries:
-            raise UserError(f"two tasks have the id {task.task_id}. Give each its own.")
-        require_file_name(task.task_id)
-        annotation = task.annotation
+    def add(self, listing: Listing, task: Task | None) -> None:
+        """With no `task`, it is withheld."""
+        if listing.task_id in self.entries:
+            raise UserError(f"two tasks have the id {listing.task_id}. Give each its own.")
+        require_file_name(listing.task_id)
+        annotation = listing.annotation
         imported = any(
             by.startswith("import:") for by in (annotation.instruction_by, *(q.made_by for q in annotation.checklist))
         )
-        self.entries[task.task_id] = _Entry(
-            split=task.split,
-            digest=task_digest(task),
-            origin="invented" if task.provenance.invented else "published" if imported else "mined",
-            has_checks=any(check.role == "change" for check in annotation.checks),
-            listing=self._append(listing_of(task).model_dump_json().encode()),
-            row=None if withheld else self._append(pickle.dumps(to_row(task))),
+        self.entries[listing.task_id] = _Entry(
+            split=listing.split,
+            digest=listing.digest or "",
+            origin="invented" if listing.provenance.invented else "published" if imported else "mined",
+            has_checks=task is not None and any(check.role == "change" for check in task.annotation.checks),
+            listing=self._append(listing.model_dump_json().encode()),
+            row=None if task is None else self._append(pickle.dumps(to_row(task))),
         )
 
     def read(self, place: range) -> bytes:

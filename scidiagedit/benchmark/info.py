@@ -49,6 +49,9 @@ class History(Record):
 
 
 class Info(Document):
+    FORMAT_VERSION = 2
+
+    format_version: int = FORMAT_VERSION
     name: str
     content_hash: str
     """Of the tasks that the folder holds, whatever their order, and wherever and whenever they were written."""
@@ -59,8 +62,8 @@ class Info(Document):
     """How many tasks have a change check, and so can be scored with no judge."""
     withheld: int
     """How many more tasks are listed, with their annotations but without their figures."""
-    complete_hash: str
-    """The content hash with the withheld tasks put back."""
+    complete_hash: str | None
+    """The content hash with the withheld tasks put back. None if those have yet to be upgraded."""
     renderer: str
     """What drew the stored pictures. They are no part of the content hash."""
     history: History

@@ -17,7 +17,8 @@ LISTINGS_FILE = "annotations.jsonl"
 
 # Named one by one, so that a field added later stays private until someone decides otherwise. Captions and citing
 # sentences are the paper's text. Checks and landmarks hold every label and shape, which would redraw the figure.
-OPEN_ANNOTATION = {"instruction", "instruction_by", "claims", "checklist", "explained"}
+# Of the supplied pictures there are only the names, which the instruction has too.
+OPEN_ANNOTATION = {"instruction", "instruction_by", "claims", "checklist", "explained", "tier", "supplied"}
 OPEN_PROVENANCE = {
     "paper", "arxiv_id", "old_version", "new_version", "old", "new", "old_sha256", "new_sha256", "old_licence",
     "new_licence", "title", "authors", "subject", "year", "kind", "invented",

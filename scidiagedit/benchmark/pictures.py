@@ -46,7 +46,7 @@ def current_tasks(dataset: Dataset, jobs: int | None) -> Iterator[Task]:
     if dataset.info.renderer == renderer_id():
         yield from dataset.tasks()
         return
-    results = process_map(_redrawn, dataset.tasks(), jobs=jobs, timeout=SECONDS_PER_TASK)
+    results = process_map(redrawn, dataset.tasks(), jobs=jobs, timeout=SECONDS_PER_TASK)
     for task, result in track(results, "drawing", dataset.count()):
         # Leaving it out would make another benchmark.
         if isinstance(result, ItemError):
@@ -54,5 +54,6 @@ def current_tasks(dataset: Dataset, jobs: int | None) -> Iterator[Task]:
         yield result
 
 
-def _redrawn(task: Task) -> Task:
+def redrawn(task: Task) -> Task:
+    """It runs native code: call it in a worker."""
     return replace(task, input_image=render_png(task.input), target_image=render_png(task.target))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from scidiagedit.benchmark.licences import licence_name, may_publish
 from scidiagedit.benchmark.listing import Listing
+from scidiagedit.edits.tiers import TIERS
 
 PAPER_EDIT_TYPES = {
     "relabel": 0.228, "add_element": 0.214, "restyle": 0.141, "layout": 0.127, "remove_element": 0.102,
@@ -34,6 +35,8 @@ class Profile:
     papers: set[str] = field(default_factory=set)
     splits: Counter[str] = field(default_factory=Counter)
     types: Counter[str] = field(default_factory=Counter)
+    tiers: Counter[str] = field(default_factory=Counter)
+    with_supplied: int = 0
     subjects: Counter[str] = field(default_factory=Counter)
     years: Counter[int] = field(default_factory=Counter)
     instructions_by: Counter[str] = field(default_factory=Counter)
@@ -52,6 +55,8 @@ class Profile:
         self.papers.add(source.paper)
         self.splits[listing.split] += 1
         self.types.update(claim.type for claim in annotation.claims)
+        self.tiers.update([annotation.tier] if annotation.tier else [])
+        self.with_supplied += bool(annotation.supplied)
         self.subjects.update([source.subject] if source.subject else [])
         self.years.update([source.year] if source.year else [])
         self.instructions_by[annotation.instruction_by] += 1
@@ -64,6 +69,10 @@ class Profile:
         """Of all claims."""
         rows = ((name.replace("_", " "), self.types[name], paper) for name, paper in PAPER_EDIT_TYPES.items())
         return _shares(rows, self.types.total())
+
+    def tier_shares(self) -> list[Share]:
+        """Of the tasks that have a tier."""
+        return _shares(((tier, self.tiers[tier], None) for tier in TIERS), self.tiers.total())
 
     def subject_shares(self) -> list[Share]:
         """Of the tasks whose subject is known."""

@@ -58,13 +58,13 @@ def push(folder: Path, repo: str, *, private: bool = False) -> Pushed:
             history=lambda: history,
             withhold=lambda task: not may_publish(task.provenance),
             repo=repo,
-            renderer=dataset.info.renderer,
+            copy_of=dataset.info,
         )
         with hub_errors(f"pushing {folder} to {repo}"):
-            return _upload(Dataset(public, info), repo, private, Path(scratch) / "earlier")
+            return _upload(Dataset(public, info), dataset.info, repo, private, Path(scratch) / "earlier")
 
 
-def _upload(public: Dataset, repo: str, private: bool, scratch: Path) -> Pushed:
+def _upload(public: Dataset, whole: Info, repo: str, private: bool, scratch: Path) -> Pushed:
     api = HfApi()
     url = api.create_repo(repo, repo_type="dataset", private=private or None, exist_ok=True)
     state = api.dataset_info(repo)
@@ -90,7 +90,7 @@ def _upload(public: Dataset, repo: str, private: bool, scratch: Path) -> Pushed:
             *(CommitOperationDelete(name, is_folder=False) for name in sorted((old - new) & present)),
             *(CommitOperationAdd(name, public.folder / name) for name in sorted(new)),
         ],
-        commit_message=f"Publish the tasks with content hash {public.info.complete_hash[:12]}",
+        commit_message=f"Publish the tasks with content hash {whole.short_hash}",
         repo_type="dataset",
         parent_commit=state.sha,
     )

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from scidiagedit.benchmark.checks import Check
 from scidiagedit.benchmark.task import Annotation, Claim, Provenance, Question, Split, Task
-from scidiagedit.core.errors import UserError
+from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import Record, digest
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.figure import Figure
@@ -20,6 +20,7 @@ Row = dict[str, Any]
 
 # File systems allow 255 bytes, and a suffix is added.
 LONGEST_ID = 200
+SUPPLIED_NAME = re.compile(r"\w[\w.-]{0,90}\.(png|jpe?g)", re.ASCII)
 
 _IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
 _PANELS = pa.list_(pa.struct({"file_name": pa.string(), "image": _IMAGE}))
@@ -66,7 +67,7 @@ def to_row(task: Task) -> Row:
 
 
 def from_row(row: Row, split: Split) -> Task:
-    return Task(
+    task = Task(
         task_id=require_file_name(row["task_id"]),
         split=split,
         input=Figure(row["input_svg"], _panels(row["panels"])),
@@ -76,6 +77,18 @@ def from_row(row: Row, split: Split) -> Task:
         annotation=Annotation.model_validate_json(json.dumps(_unflatten(Annotation, row))),
         provenance=Provenance.model_validate_json(json.dumps(_unflatten(Provenance, row))),
     )
+    return require_supplied(task)
+
+
+def require_supplied(task: Task) -> Task:
+    """Runs and `inputs` write these pictures under their names, and a dataset may come from anyone."""
+    for name in task.annotation.supplied:
+        if name not in task.input.panels or not SUPPLIED_NAME.fullmatch(name):
+            raise ItemError(
+                f"the supplied picture {name[:80]!r} of {task.task_id} is missing, or is not named as a PNG or JPEG "
+                "file. Annotate and export the task again."
+            )
+    return task
 
 
 def require_file_name(task_id: str) -> str:

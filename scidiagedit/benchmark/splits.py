@@ -1,8 +1,10 @@
 """Train, validation and test, 2:1:3 by paper."""
 
 import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from scidiagedit.benchmark.task import Split
+from scidiagedit.benchmark.task import Split, Task
 
 LOTS: tuple[Split, ...] = ("train", "train", "validation", "test", "test", "test")
 
@@ -13,3 +15,7 @@ def split_of(paper: str) -> Split:
     The price is that 2:1:3 holds on average: a handful of papers may leave a split empty.
     """
     return LOTS[int.from_bytes(hashlib.sha256(paper.encode()).digest()) % len(LOTS)]
+
+
+def resplit_tasks(tasks: Iterable[Task]) -> Iterator[Task]:
+    return (replace(task, split=split_of(task.provenance.paper)) for task in tasks)

@@ -63,7 +63,9 @@ def export(
 def import_(
     source: Annotated[
         str,
-        typer.Argument(metavar="REPO_OR_FOLDER", help="yashengsun/SciDiagramRevision, or a copy of it in a folder."),
+        typer.Argument(
+            metavar="REPO_OR_FOLDER", help="yashengsun/SciDiagramRevision, a copy of it, or a dataset of ours."
+        ),
     ],
     out: Annotated[Path, OUT],
     mapping: Annotated[
@@ -72,8 +74,8 @@ def import_(
     resplit: Annotated[bool, typer.Option("--resplit", help="Split the tasks 2:1:3 by paper.")] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Make a dataset from the tasks that the SciDiagramEdit paper's authors published."""
-    from scidiagedit.benchmark.importing.convert import import_dataset
+    """Make a dataset from the SciDiagramEdit paper's published tasks, or upgrade an older dataset."""
+    from scidiagedit.pipeline.importing import import_dataset
 
     info = import_dataset(source, out, mapping=mapping, resplit=resplit, jobs=jobs)
     print(*info.lines(), f"Written to {out}", sep="\n")

@@ -51,4 +51,6 @@ def rebuild(
         print(*dataset.info.lines(), f"Written to {dataset.folder}", sep="\n")
     if rebuilt.identical:
         print("Verified: it has the content hash of the published dataset.")
+    elif rebuilt.upgraded:
+        print("Upgraded: it was published with checks of format 1, so it has new checks and a new content hash.")
     rebuilt.require_whole()

@@ -104,6 +104,8 @@ class Document(Record):
         except (ValueError, KeyError, TypeError, AttributeError):
             raise UserError(f"{path} is damaged, or is not a scidiagedit file. Restore it or make it again.") from None
         require_format(path, version, cls.FORMAT_VERSION)
+        if "format_version" in cls.model_fields:
+            fields["format_version"] = version
         try:
             return cls.model_validate(fields)
         except ValidationError as error:

@@ -28,4 +28,6 @@ def request_for(task: Task, editor: Editor | None = None) -> EditRequest:
     """The only way from a task to an editor. Nothing of the target passes, except to the oracle."""
     if isinstance(editor, Oracle):
         return EditRequest(task.task_id, task.target, task.annotation.instruction, task.target_image)
-    return EditRequest(task.task_id, task.input, task.annotation.instruction, task.input_image)
+    return EditRequest(
+        task.task_id, task.input, task.annotation.instruction, task.input_image, task.annotation.supplied
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.editors.base import Attempt, Editor, failed
-from scidiagedit.editors.output import SUFFIXES, returned
+from scidiagedit.editors.output import SUFFIXES, from_file
 from scidiagedit.editors.protocol import EditRequest
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ class Folder(Editor):
 
     def edit(self, request: EditRequest) -> Attempt:
         if path := self._files.get(request.task_id):
-            return Attempt(returned(path, request.figure))
+            return Attempt(from_file(path, request.figure, request.supplied))
         return Attempt(failed("no_output", MISSING))
 
 

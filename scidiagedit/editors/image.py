@@ -10,6 +10,7 @@ from scidiagedit.core.errors import UserError
 from scidiagedit.core.pictures import decode, on_white, png_bytes
 from scidiagedit.editors.prompted import Prompted
 from scidiagedit.editors.protocol import EditRequest
+from scidiagedit.editors.supplied import preview, supplied_notes
 from scidiagedit.llm.calls import LIKELY_TOKENS_PER_MEGAPIXEL
 from scidiagedit.llm.messages import likely_tokens
 from scidiagedit.llm.model import Model
@@ -71,13 +72,20 @@ class ImageModel(Prompted):
 
     def ask(self, model: Model, request: EditRequest) -> tuple[bytes, str]:
         padding, padded = self._padded(request)
-        edited = model.edit_image(padded, self.prompt + request.instruction, size=padding.canvas)
+        prompt, supplied = self._asked(request)
+        edited = model.edit_image(padded, prompt, size=padding.canvas, references=supplied)
         return png_bytes(padding.remove(on_white(decode(edited)))), ""
 
     def estimate(self, request: EditRequest) -> Usage:
         padding, padded = self._padded(request)
         drawn = round(math.prod(padding.canvas) / 1e6 * LIKELY_TOKENS_PER_MEGAPIXEL)
-        return self.one_call(likely_tokens([padded, self.prompt, request.instruction]), drawn)
+        prompt, supplied = self._asked(request)
+        return self.one_call(likely_tokens([padded, prompt, *supplied]), drawn)
+
+    def _asked(self, request: EditRequest) -> tuple[str, list[bytes]]:
+        """The prompt, and the pictures that are sent after the figure."""
+        pictures = [preview(request.figure.panels[name]) for name in request.supplied]
+        return "\n\n".join([self.prompt + request.instruction, *supplied_notes(request)]), pictures
 
     def _padded(self, request: EditRequest) -> tuple[Padding, bytes]:
         picture = on_white(request.image)

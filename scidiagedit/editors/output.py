@@ -1,7 +1,7 @@
 """From whatever an editor returns to one file, and from that file to a figure."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -54,19 +54,25 @@ def returned(output: object, original: Figure) -> bytes | Failure:
         case Image.Image():
             return png_bytes(output.convert("RGB") if output.mode in ("CMYK", "YCbCr", "HSV", "F") else output)
         case Path():
-            return _from_file(output, original)
+            return from_file(output, original)
     return failed("unreadable", f"the editor returned a {type(output).__name__}. Return SVG text or an image.")
 
 
-def _from_file(path: Path, original: Figure) -> bytes | Failure:
-    """Pictures that an SVG file links to come with it, if they are in its folder or below."""
+def from_file(path: Path, original: Figure, supplied: Collection[str] = ()) -> bytes | Failure:
+    """Pictures that an SVG file links to come with it, if they are in its folder or below.
+
+    In a folder of many tasks' outputs, a file with the name of one of the `supplied` pictures may be another task's.
+    So that name means this task's picture, as does a link that ends in it and cannot be followed.
+    """
     if not path.is_file():
         return failed("no_output", f"there is no file {path.name}")
     if path.stat().st_size > MAX_BYTES:
         return _TOO_LARGE
 
     def linked(address: str) -> bytes | None:
-        return read_inside(path.parent, unquote(address.removeprefix("file://")), MAX_BYTES)
+        link = Path(unquote(address.removeprefix("file://")))
+        found = None if str(link) in supplied else read_inside(path.parent, str(link), MAX_BYTES)
+        return original.panels[link.name] if found is None and link.name in supplied else found
 
     return _with_pictures(returned(path.read_bytes(), original), original, linked)
 

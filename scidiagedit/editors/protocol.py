@@ -28,6 +28,8 @@ class EditRequest:
     instruction: str
     picture: bytes
     """The figure as the scoring renderer draws it, as a PNG."""
+    supplied: tuple[str, ...] = ()
+    """The names of the pictures that come with the task: those of `figure.panels` that the SVG does not place yet."""
 
     @property
     def svg(self) -> str:

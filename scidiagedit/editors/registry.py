@@ -72,12 +72,14 @@ def _with_model(settings: EditorSettings, model: Model | None, workers: Workers 
         from scidiagedit.editors.agent.editor import open_agent
 
         return open_agent(settings, model, workers)
-    _require_options(settings.editor, settings.options, ("picture",) if settings.editor == "single-pass" else ())
+    known = ("picture", "show_supplied") if settings.editor == "single-pass" else ()
+    _require_options(settings.editor, settings.options, known)
     if settings.editor == "image":
         return ImageModel(model)
-    if not isinstance(picture := settings.options.get("picture", False), bool):
-        raise UserError(f"the option picture cannot be {picture!r}. Write true or false.")
-    return SinglePass(model, picture=picture)
+    for name, value in settings.options.items():
+        if not isinstance(value, bool):
+            raise UserError(f"the option {name} cannot be {value!r}. Write true or false.")
+    return SinglePass(model, **{name: bool(value) for name, value in settings.options.items()})
 
 
 def _require_options(editor: str, given: Collection[str], known: Collection[str]) -> None:

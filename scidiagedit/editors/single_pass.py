@@ -4,6 +4,7 @@ from scidiagedit.editors.base import failed
 from scidiagedit.editors.output import returned
 from scidiagedit.editors.prompted import Prompted
 from scidiagedit.editors.protocol import EditRequest, Failure
+from scidiagedit.editors.supplied import supplied_parts
 from scidiagedit.llm.messages import Part, likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
@@ -11,11 +12,14 @@ from scidiagedit.svg.replies import svg_in
 
 
 class SinglePass(Prompted):
-    """With `picture`, the model also sees the figure drawn. In the paper it does not."""
+    """With `picture`, the model also sees the figure drawn. In the paper it does not.
 
-    def __init__(self, model: Model, *, picture: bool = False) -> None:
-        super().__init__("single-pass", model, picture)
-        self._picture = picture
+    Without `show_supplied`, it is told only the names and sizes of the supplied pictures, for a model that cannot see.
+    """
+
+    def __init__(self, model: Model, *, picture: bool = False, show_supplied: bool = True) -> None:
+        super().__init__("single-pass", model, picture, *([] if show_supplied else ["supplied pictures unseen"]))
+        self._picture, self._show_supplied = picture, show_supplied
 
     def ask(self, model: Model, request: EditRequest) -> tuple[bytes | Failure, str]:
         # A malformed SVG is not sent back for repair: that would be a second pass.
@@ -31,4 +35,5 @@ class SinglePass(Prompted):
 
     def _parts(self, request: EditRequest) -> list[Part]:
         text = f"The figure:\n\n{request.svg}\n\nThe instruction:\n\n{request.instruction}"
-        return [request.picture, text] if self._picture else [text]
+        drawn = [request.picture] if self._picture else []
+        return [*drawn, text, *supplied_parts(request, shown=self._show_supplied)]

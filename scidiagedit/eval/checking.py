@@ -37,6 +37,7 @@ def stored_checks(run: Run, task: Task, data: bytes | None) -> StoredChecks | No
     if stored is None or stored.key != _key(run, task, data):
         return None
     pictures = [folder.picture("input"), folder.picture("target")]
+    pictures += map(folder.supplied, task.annotation.supplied)
     pictures += [folder.picture("output")] if data and not stored.failure else []
     return stored if all(map(Path.is_file, pictures)) else None
 
@@ -73,6 +74,8 @@ def _check_and_store(
         stale.unlink(missing_ok=True)
     write_atomic(folder.picture("input"), task.input_image)
     write_atomic(folder.picture("target"), task.target_image)
+    for name in task.annotation.supplied:
+        write_atomic(folder.supplied(name), task.input.panels[name])
     checked = check_output(task, data)
     if data and checked.picture:
         write_atomic(folder.picture("output"), checked.picture)

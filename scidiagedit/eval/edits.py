@@ -17,6 +17,7 @@ from scidiagedit.editors.output import suffix_of
 from scidiagedit.editors.protocol import Failure
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.sources import first_changed
+from scidiagedit.editors.supplied import PROMPTS
 from scidiagedit.eval.records import Run
 from scidiagedit.llm.usage import Usage
 
@@ -90,7 +91,8 @@ class EditStore:
         """Of the task's record, within the task's folder."""
         figure, editor = task.input, self._run.manifest.editor
         asked = (task.annotation.instruction, figure.svg, task.input_image, *figure.panels.values())
-        return f"edits/{digest(editor.fingerprint, *asked)[:KEY_LENGTH]}.json"
+        supplied = [task.annotation.supplied, PROMPTS.fingerprint] if task.annotation.supplied else []
+        return f"edits/{digest(editor.fingerprint, *asked, *supplied)[:KEY_LENGTH]}.json"
 
     def get(self, task: Task) -> Edited | None:
         folder = self._run.task(task.task_id).path

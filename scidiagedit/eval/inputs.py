@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 def export_inputs(dataset: Path, out: Path, split: str = "test") -> int:
     """Write `svg/<task_id>.svg`, `png/<task_id>.png` and `instructions/<task_id>.txt`, and return how many tasks.
 
-    A file that is there already may have been edited, so it is never replaced.
+    A task's supplied pictures go in `supplied/<task_id>/`. A file that is there already may have been edited, so it
+    is never replaced.
     """
     data = Dataset.open(dataset)
     count = len(task_ids_of(data, split))
@@ -26,6 +27,10 @@ def export_inputs(dataset: Path, out: Path, split: str = "test") -> int:
                 (out / "svg" / f"{request.task_id}.svg", request.figure.self_contained().encode()),
                 (out / "png" / f"{request.task_id}.png", request.picture),
                 (out / "instructions" / f"{request.task_id}.txt", f"{request.instruction}\n".encode()),
+                *(
+                    (out / "supplied" / request.task_id / name, request.figure.panels[name])
+                    for name in request.supplied
+                ),
             ):
                 if not path.exists():
                     write_atomic(path, content)

@@ -105,13 +105,13 @@ class Plan:
 def planned(dataset: Path, editor: str | EditorSettings | None, out: Path, settings: RunSettings) -> Iterator[Plan]:
     """Check everything that can be checked, and start the editor. Nothing is written."""
     data, earlier = Dataset.open(dataset), _earlier_run(out)
+    data.require_scorable()
     if editor is None and earlier is None:
         raise UserError("name an editor with --editor. It can be left out only to score a run's outputs again.")
     stored = earlier.manifest if earlier and editor is None else None
     chosen = EditorSettings.of(editor) if isinstance(editor, str) else editor or _free_to_ask_again(stored)
     split = (settings.split or (stored.dataset.split if stored else "test")).strip().lower()
     task_ids = chosen_tasks(data, split, settings.task_ids, settings.limit, stored)
-    data.require_current_pictures()
     _warn_of_gaps(data, settings)
     model = settings.editor_model or _named_model(chosen)
     secrets = Secrets(chosen.editor, chosen.options) if chosen else Secrets("", {})

@@ -13,13 +13,16 @@ from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, Record, digest
 from scidiagedit.editors.protocol import Failure, FailureCategory
 from scidiagedit.edits.diff.changes import EditType
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.eval.statistics import Estimate, Sample
 
-CheckScore = Literal["verified", "preserved", "structural", "editable"]
+CheckScore = Literal["verified", "preserved", "structural", "solved", "editable"]
 JudgeScore = Literal["semantic", "open_ended", "instruction_win", "aesthetic_win", "composite"]
 CHECK_SCORES: tuple[str, ...] = get_args(CheckScore)
 JUDGE_SCORES: tuple[str, ...] = get_args(JudgeScore)
 SCORES = CHECK_SCORES + JUDGE_SCORES
+RANKING_SCORES = ("composite", "solved")
+"""With a judge, and without."""
 
 
 class EditorUsed(Record):
@@ -90,6 +93,8 @@ class Manifest(Document):
 class TaskResult(Document):
     """`tasks/<task_id>/result.json`."""
 
+    FORMAT_VERSION = 2
+
     run: str
     """`Manifest.key`."""
     task_id: str
@@ -97,6 +102,9 @@ class TaskResult(Document):
     instruction: str
     edit_types: tuple[EditType, ...]
     """The distinct types of the task's claims."""
+    tier: Tier | None = None
+    supplied: tuple[str, ...] = ()
+    """The names of the task's supplied pictures."""
     scores: dict[str, float]
     """A score that does not apply to this task, or that is still to be judged, is absent."""
     verified_by_type: dict[EditType, float] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -126,6 +134,8 @@ class TaskResult(Document):
 class Summary(Document):
     """`summary.json`."""
 
+    FORMAT_VERSION = 2
+
     editor: str
     dataset: DatasetUsed
     judge: str | None
@@ -139,6 +149,8 @@ class Summary(Document):
     """Why the run cannot be ranked, if so."""
     failures: dict[FailureCategory, int]
     scores: dict[str, Estimate]
+    by_tier: dict[Tier, dict[str, Estimate]] = {}  # noqa: RUF012
+    """`scores`, over the tasks of each tier."""
     ties: dict[str, float]
     extra: dict[str, Estimate]
     seconds_per_task: float | None
@@ -168,6 +180,9 @@ class TaskFolder:
     def picture(self, which: Literal["input", "output", "target"]) -> Path:
         """The scoring renderer's PNG. A failed task has none of its output."""
         return self.path / "pictures" / f"{which}.png"
+
+    def supplied(self, name: str) -> Path:
+        return self.path / "supplied" / name
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class Stages:
             provenance=task.provenance,
             instruction=task.annotation.instruction,
             edit_types=tuple(sorted({claim.type for claim in task.annotation.claims})),
+            tier=task.annotation.tier,
+            supplied=task.annotation.supplied,
             **fields,
         )
 

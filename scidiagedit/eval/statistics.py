@@ -21,6 +21,8 @@ RESAMPLES = 10_000
 # Resamples are drawn in batches, so that memory does not grow with their number.
 BATCH = 100
 SEED = 0
+# Of two equal editors, one leads on all of five papers once in 16 trials: more often than a 95% interval may err.
+MIN_PAPERS = 6
 
 
 class Sample(NamedTuple):
@@ -40,6 +42,10 @@ class Estimate(Record):
     tasks: int
     papers: int
 
+    @property
+    def bounds_nothing(self) -> bool:
+        return self.papers < MIN_PAPERS and (self.low, self.high) == (0, 1)
+
 
 def estimate(
     samples: Iterable[Sample], limits: tuple[float, float] = (0.0, 1.0), *, confidence: float = CONFIDENCE
@@ -55,6 +61,12 @@ def estimate(
     mean = math.fsum(values) / len(values)
     low, high = limits if len(papers) == 1 else _interval(papers, confidence)
     return Estimate(mean=mean, low=min(low, mean), high=max(high, mean), tasks=len(values), papers=len(papers))
+
+
+def estimate_of_part(samples: Iterable[Sample]) -> Estimate:
+    """A bootstrap over two or three papers that happen to agree would claim to be exact, so they bound nothing."""
+    found = estimate(samples)
+    return found if found.papers >= MIN_PAPERS else found.model_copy(update={"low": 0.0, "high": 1.0})
 
 
 def paired_difference(first: Iterable[Sample], second: Iterable[Sample], *, confidence: float = CONFIDENCE) -> Estimate:

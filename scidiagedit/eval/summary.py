@@ -2,11 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import product
 from statistics import fmean
 
+from scidiagedit.edits.tiers import TIERS, Tier
 from scidiagedit.eval.records import CHECK_SCORES, SCORES, Manifest, Summary, TaskResult, samples
-from scidiagedit.eval.statistics import Sample, estimate
+from scidiagedit.eval.statistics import Estimate, Sample, estimate, estimate_of_part
 
 EXTRA_LIMITS = (0.0, 100.0)
 
@@ -30,6 +33,7 @@ def summarize(manifest: Manifest, results: Sequence[TaskResult]) -> Summary:
         partial=_why_partial(manifest, unscored, unjudged),
         failures=dict(sorted(failures.items())),
         scores={name: estimate(values) for name in names if (values := samples(scored, name))},
+        by_tier=by_tier({r.task_id: r.tier for r in scored}, names, partial(samples, scored)),
         ties={
             name: fmean(result.ties[name] for result in scored if name in result.ties)
             for name in sorted({name for result in scored for name in result.ties})
@@ -44,6 +48,17 @@ def summarize(manifest: Manifest, results: Sequence[TaskResult]) -> Summary:
         edit_cost=_total(result.edit_cost for result in results),
         judge_cost=_total(result.judge_cost for result in results),
     )
+
+
+def by_tier(
+    tiers: Mapping[str, Tier | None], names: Sequence[str], samples_of: Callable[[str], list[Sample]]
+) -> dict[Tier, dict[str, Estimate]]:
+    """Each named score over the tasks of each tier, where there are any. `tiers` is by task id."""
+    found: dict[Tier, dict[str, Estimate]] = {}
+    for tier, name in product(TIERS, names):
+        if part := [sample for sample in samples_of(name) if tiers[sample.task_id] == tier]:
+            found.setdefault(tier, {})[name] = estimate_of_part(part)
+    return found
 
 
 def _why_partial(manifest: Manifest, unscored: int, unjudged: int) -> str | None:

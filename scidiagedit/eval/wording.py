@@ -5,20 +5,31 @@ from pathlib import Path
 
 from scidiagedit.core.phrases import counted
 from scidiagedit.eval.dry_run import Forecast
-from scidiagedit.eval.records import DatasetUsed, Summary
+from scidiagedit.eval.records import RANKING_SCORES, DatasetUsed, Summary
 from scidiagedit.eval.report import REPORT_FILE
+from scidiagedit.eval.statistics import Estimate
 from scidiagedit.llm.usage import Usage
 
 
 def summary_lines(summary: Summary, folder: Path) -> Iterator[str]:
     yield _heading(summary.editor, summary.dataset, summary.tasks, summary.judge)
     rows = {**summary.scores, **{f"{name} (unranked)": score for name, score in summary.extra.items()}}
-    width = max(map(len, ["score", *rows]))
+    parts = {
+        f"{name}, tier {tier}": scores[name]
+        for name in RANKING_SCORES
+        for tier, scores in summary.by_tier.items()
+        if name in scores
+    }
+    width = max(map(len, ["score", *rows, *parts]))
     yield f"\n{'score':<{width}}  {'mean':>6}  {'95% interval':<16}  tasks"
     for name, score in rows.items():
         ties = f"  ({summary.ties[name]:.0%} ties)" if name in summary.ties else ""
-        interval = f"{score.low:.3f} to {score.high:.3f}"
-        yield f"{name:<{width}}  {score.mean:>6.3f}  {interval:<16}  {score.tasks:>5}{ties}"
+        yield _score_line(name, width, score, f"{score.low:.3f} to {score.high:.3f}") + ties
+    if parts:
+        yield ""
+    for name, score in parts.items():
+        interval = "too few papers" if score.bounds_nothing else f"{score.low:.3f} to {score.high:.3f}"
+        yield _score_line(name, width, score, interval)
     yield ""
     if summary.failed:
         kinds = ", ".join(f"{count} {category}" for category, count in summary.failures.items())
@@ -43,6 +54,10 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
     if forecast.editor or forecast.judge:
         yield "These are estimates. Retries and a model's hidden reasoning add to them; cached replies are free."
     yield "This was a dry run: no model was called, and nothing was written."
+
+
+def _score_line(name: str, width: int, score: Estimate, interval: str) -> str:
+    return f"{name:<{width}}  {score.mean:>6.3f}  {interval:<16}  {score.tasks:>5}"
 
 
 def _heading(editor: str, dataset: DatasetUsed, tasks: int, judge: str | None) -> str:

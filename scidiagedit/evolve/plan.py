@@ -89,6 +89,7 @@ def planned(
     dataset: Path, out: Path, model: Model, coach: Model, start: Path | None, search: Search, running: Running
 ) -> Plan:
     data, skill, folder = Dataset.open(dataset), Skill.load(start or STARTING_SKILL), Folder(out)
+    data.require_scorable()
     train, validation = (_papers_by_task(data, split, running.reward) for split in ("train", "validation"))
     if shared := sorted(set(train.values()) & set(validation.values())):
         raise UserError(f"the paper {shared[0]} is in both train and validation. Export the dataset again.")

@@ -39,7 +39,7 @@ def make_board(group: Mapping[str, Source], first_board: Source) -> Board:
     member = next(iter(group.values()))
     head, score = member.head, member.head.ranked_by
     compared = [name for name, source in group.items() if source.row.status != "unranked"]
-    compared.sort(key=lambda name: (-group[name].row.scores[score].mean, name))
+    compared.sort(key=lambda name: (*_best_first(group[name].row, score), name))
     ranked = {name for name in compared if group[name].row.status == "ranked"}
     confidence = confidence_among(len(ranked))
     differences = compare_all({name: group[name].samples for name in compared}, confidence)
@@ -61,3 +61,8 @@ def make_board(group: Mapping[str, Source], first_board: Source) -> Board:
         differs_in=differing(member, first_board),
         rows=tuple(map(placed, (*compared, *sorted(group.keys() - compared)))),
     )
+
+
+def _best_first(row: Row, score: str) -> list[float]:
+    """Runs often solve equally many tasks. Partial credit then orders their lines, though not their ranks."""
+    return [-row.scores[name].mean for name in (score, "structural") if name in row.scores]

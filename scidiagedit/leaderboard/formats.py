@@ -48,6 +48,8 @@ LATEX_TABLE = r"""
 class Leaderboard(Document):
     """`leaderboard.json`."""
 
+    FORMAT_VERSION = 2
+
     boards: tuple[Board, ...]
     reported: Reported
 

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Literal
 
-from scidiagedit.eval.statistics import CONFIDENCE, Estimate, Sample, paired_difference
+from scidiagedit.eval.statistics import CONFIDENCE, MIN_PAPERS, Estimate, Sample, paired_difference
 
-# Of two equal editors, one leads on all of five papers once in 16 trials: more often than a 95% interval may err.
-MIN_PAPERS = 6
 # No table shows a lead this small, however steady it is. It is also more than `verify` lets a score be misstated by.
 NEGLIGIBLE = 1e-4
 

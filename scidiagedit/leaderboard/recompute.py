@@ -51,6 +51,8 @@ def _confirm_facts(task: Task, stated: TaskScores, evidence: Evidence) -> None:
         types,
     ):
         raise ItemError("its paper, subject or edit types are not the dataset's")
+    if stated.tier != task.annotation.tier:
+        raise ItemError("its tier is not the dataset's")
     if evidence.output is None and stated.failure is None:
         raise ItemError("its output is missing from the archive")
     if evidence.output is not None and stated.failure is not None:

@@ -14,8 +14,10 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Document, Record, digest, first_problem, write_atomic
 from scidiagedit.editors.protocol import FailureCategory
 from scidiagedit.edits.diff.changes import EditType
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.eval.records import SCORES, DatasetUsed, JudgeUsed, Run, TaskResult
-from scidiagedit.eval.statistics import Sample
+from scidiagedit.eval.statistics import Estimate, Sample
+from scidiagedit.eval.summary import by_tier
 
 # A task takes about 500 bytes, so this is room for 60,000 of them.
 MAX_RESULT_BYTES = 32 * 2**20
@@ -46,6 +48,7 @@ class TaskScores(Record):
     paper: str
     subject: str | None = None
     edit_types: tuple[EditType, ...] = ()
+    tier: Tier | None = None
     scores: dict[str, Share]
     verified_by_type: dict[EditType, Share] = {}  # noqa: RUF012 (pydantic copies defaults)
     ties: dict[str, Share] = {}  # noqa: RUF012
@@ -78,6 +81,8 @@ class TaskScores(Record):
 class Result(Document):
     """One run, as a leaderboard and a submission hold it."""
 
+    FORMAT_VERSION = 2
+
     editor: Entrant
     dataset: DatasetUsed
     judge: JudgeUsed | None
@@ -89,6 +94,8 @@ class Result(Document):
     unjudged: int = Field(default=0, ge=0)
     scores: dict[str, Share]
     """The means of the tasks' scores, for whoever reads the file."""
+    by_tier: dict[Tier, dict[str, Estimate]] = {}  # noqa: RUF012
+    """The same for each tier, with intervals."""
     tasks: tuple[TaskScores, ...]
 
     @classmethod
@@ -103,7 +110,7 @@ class Result(Document):
         manifest, editor, judge = run.manifest, run.manifest.editor, run.manifest.judge
         scored = [(TaskScores.of(each), each.unjudged is not None) for each in scored_results(run, manifest.task_ids)]
         tasks = tuple(task for task, _ in scored)
-        return cls(
+        result = cls(
             editor=Entrant(
                 name=without_folders(editor.name)[:LONGEST_LINE],
                 model=without_folders(editor.model) if editor.model else None,
@@ -119,6 +126,7 @@ class Result(Document):
             scores=means(tasks),
             tasks=tasks,
         )
+        return result.model_copy(update={"by_tier": result.tiers_from_tasks()})
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -152,7 +160,10 @@ class Result(Document):
 
     @property
     def ranked_by(self) -> str:
-        return "composite" if self.judge else "structural"
+        if self.judge:
+            return "composite"
+        # Release 0.1 had no `solved`.
+        return "structural" if "structural" in self.scores and "solved" not in self.scores else "solved"
 
     @property
     def partial(self) -> str | None:
@@ -164,13 +175,19 @@ class Result(Document):
     def conditions(self) -> dict[str, str]:
         """What must be equal for scores to be compared, by a name fit for a message."""
         tasks = sorted((task.task_id, task.paper, self.ranked_by in task.scores) for task in self.tasks)
+        # Whatever a file says of its checks, a board has one ranking score.
+        ranked = (tasks, self.ranked_by) if self.ranked_by == "solved" else (tasks,)
         return {
             "dataset": self.dataset.hash,
-            "tasks": self.dataset.split if self.partial else digest(tasks),
+            "tasks": self.dataset.split if self.partial else digest(*ranked),
             "judge or prompts": self.judge.model_dump_json() if self.judge else "none",
             "renderer": self.renderer,
             "checks": self.checks_version,
         }
+
+    def tiers_from_tasks(self) -> dict[Tier, dict[str, Estimate]]:
+        """What `by_tier` must be."""
+        return by_tier({task.task_id: task.tier for task in self.tasks}, SCORES, self.samples)
 
     def samples(self, score: str) -> list[Sample]:
         return [Sample(task.task_id, task.paper, task.scores[score]) for task in self.tasks if score in task.scores]

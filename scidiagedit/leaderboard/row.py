@@ -7,10 +7,10 @@ from typing import Literal
 
 from scidiagedit.core.files import Record
 from scidiagedit.edits.diff.changes import EDIT_TYPES
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.eval.records import SCORES
-from scidiagedit.eval.statistics import Estimate, Sample, estimate
+from scidiagedit.eval.statistics import Estimate, Sample, estimate, estimate_of_part
 from scidiagedit.eval.summary import EXTRA_LIMITS
-from scidiagedit.leaderboard.ranking import MIN_PAPERS
 from scidiagedit.leaderboard.result import Entrant, Result, TaskScores
 
 UNKNOWN_SUBJECT = "unknown"
@@ -35,6 +35,8 @@ class Row(Record):
     scores: dict[str, Estimate]
     ties: dict[str, float]
     extra: dict[str, Estimate]
+    by_tier: dict[Tier, dict[str, Estimate]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """`scores`, over the tasks of each tier."""
     by_edit_type: dict[str, Estimate]
     """The ranking score, over the tasks that ask for an edit of each type."""
     verified_by_edit_type: dict[str, Estimate]
@@ -81,9 +83,10 @@ def row_of(result: Result) -> Row:
         scores={kind: estimate(result.samples(kind)) for kind in SCORES if kind in result.scores},
         ties={kind: fmean(sample.value for sample in ties[kind]) for kind in SCORES if kind in ties},
         extra={kind: estimate(extra[kind], EXTRA_LIMITS) for kind in sorted(extra)},
-        by_edit_type={kind: _of_a_part(by_type[kind]) for kind in EDIT_TYPES if kind in by_type},
-        verified_by_edit_type={kind: _of_a_part(verified[kind]) for kind in EDIT_TYPES if kind in verified},
-        by_subject={subject: _of_a_part(samples) for subject, samples in by_subject.items()},
+        by_tier=result.tiers_from_tasks(),
+        by_edit_type={kind: estimate_of_part(by_type[kind]) for kind in EDIT_TYPES if kind in by_type},
+        verified_by_edit_type={kind: estimate_of_part(verified[kind]) for kind in EDIT_TYPES if kind in verified},
+        by_subject={subject: estimate_of_part(samples) for subject, samples in by_subject.items()},
         against={},
         cost_per_task=_mean_of_known(task.edit_cost for task in tasks),
         judge_cost_per_task=_mean_of_known(task.judge_cost for task in tasks),
@@ -106,12 +109,6 @@ def _largest(subjects: Mapping[str, list[Sample]]) -> dict[str, list[Sample]]:
     for name in names:
         pooled[name if name in apart else OTHER_SUBJECTS] += subjects[name]
     return pooled
-
-
-def _of_a_part(samples: list[Sample]) -> Estimate:
-    """A bootstrap over two or three papers that happen to agree would claim to be exact, so they bound nothing."""
-    found = estimate(samples)
-    return found if found.papers >= MIN_PAPERS else found.model_copy(update={"low": 0.0, "high": 1.0})
 
 
 def _mean_of_known(values: Iterable[float | None]) -> float | None:

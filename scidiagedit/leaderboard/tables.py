@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from scidiagedit.benchmark.info import ORIGINS
 from scidiagedit.core.phrases import counted
-from scidiagedit.eval.records import CHECK_SCORES
-from scidiagedit.eval.statistics import Estimate
+from scidiagedit.eval.records import CHECK_SCORES, RANKING_SCORES
+from scidiagedit.eval.statistics import MIN_PAPERS, Estimate
 from scidiagedit.leaderboard.board import Board
-from scidiagedit.leaderboard.ranking import MIN_PAPERS, outcome
+from scidiagedit.leaderboard.ranking import outcome
 from scidiagedit.leaderboard.reported import Reported
 from scidiagedit.leaderboard.row import Row
 
 SHORT_HASH = 12
 NOTHING = "–"
 PARTS = f"The number of tasks is in parentheses. A group of fewer than {MIN_PAPERS} papers has no interval."
+TIERS_NOTE = "A task's tier is what its edits require: only labels, local changes, or a change of structure."
 # In the order of the columns.
 TITLES = {
     "composite": "Composite",
@@ -24,6 +26,7 @@ TITLES = {
     "instruction_win": "Instruction win",
     "aesthetic_win": "Aesthetic win",
     "open_ended": "Open-ended",
+    "solved": "Solved",
     "structural": "Structural",
     "verified": "Verified",
     "preserved": "Preserved",
@@ -96,6 +99,10 @@ def detail_tables(board: Board) -> list[Table]:
     score = TITLES[board.ranked_by]
     tables = (
         _comparisons(board),
+        *(
+            _breakdown(board, f"{TITLES[name]}, by tier", TIERS_NOTE, partial(by_tier, score=name))
+            for name in RANKING_SCORES
+        ),
         _breakdown(
             board,
             "Verified, by edit type",
@@ -111,6 +118,10 @@ def detail_tables(board: Board) -> list[Table]:
         _breakdown(board, f"{score}, by subject", "By the paper's primary subject.", lambda row: row.by_subject),
     )
     return [table for table in tables if len(table.columns) > 1]
+
+
+def by_tier(row: Row, score: str) -> dict[str, Estimate]:
+    return {tier: scores[score] for tier, scores in row.by_tier.items() if score in scores}
 
 
 def against_table(board: Board, row: Row) -> Table:
@@ -141,8 +152,7 @@ def reported_table(reported: Reported) -> Table:
 def score_cell(found: Estimate | None, style: str = ".3f") -> Cell:
     if found is None:
         return Cell(NOTHING)
-    bounds_nothing = found.papers < MIN_PAPERS and (found.low, found.high) == (0, 1)
-    interval = "" if bounds_nothing else f"[{found.low:{style}}, {found.high:{style}}]"
+    interval = "" if found.bounds_nothing else f"[{found.low:{style}}, {found.high:{style}}]"
     return Cell(f"{found.mean:{style}}", found.mean, interval)
 
 

@@ -1,6 +1,6 @@
 """Checking a submission: every score is worked out again from the archive and the verifier's own dataset."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +13,15 @@ from scidiagedit.core.parallel import Workers, default_jobs, thread_map
 from scidiagedit.core.phrases import counted
 from scidiagedit.core.progress import track
 from scidiagedit.editors.output import read_output, suffix_of
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.eval.checking import CHECK_SECONDS
+from scidiagedit.eval.statistics import Estimate
 from scidiagedit.judge.checks.score import checks_id
 from scidiagedit.leaderboard.archive import ArchiveReader, reading
 from scidiagedit.leaderboard.locate import dataset_for
 from scidiagedit.leaderboard.recompute import Likeness, confirm
 from scidiagedit.leaderboard.rejudge import Rejudged, rejudge
-from scidiagedit.leaderboard.result import Result
+from scidiagedit.leaderboard.result import Result, first_difference
 from scidiagedit.leaderboard.sources import result_files
 from scidiagedit.llm.model import Model
 from scidiagedit.svg.render import renderer_id
@@ -77,7 +79,7 @@ def verify(submission: Path, *, dataset: Path | None = None, judge: Model | None
         raise ItemError(f"its archive is missing. Put it at {archive}.")
     _require_same_scoring(result, judge)
     data = dataset_for(result.dataset, dataset)
-    data.require_current_pictures()
+    data.require_scorable()
     found = Verification(result, data.info.name, list(_coverage_problems(result, data)))
     if found.problems:
         return found
@@ -86,6 +88,8 @@ def verify(submission: Path, *, dataset: Path | None = None, judge: Model | None
         with reading(archive) as files:
             _confirm_tasks(found, files, data, workers, jobs)
             found.problems += (f"the archive's {name!r} belongs to no task" for name in files.leftovers())
+            if difference := first_difference(_flat(result.by_tier), _flat(result.tiers_from_tasks())):
+                found.problems.append(difference)
             if not files.backs(result.checksum):
                 found.problems.append("the result file and the archive are not as they were written together")
         if judge and not found.problems:
@@ -140,6 +144,11 @@ def _coverage_problems(result: Result, dataset: Dataset) -> Iterator[str]:
         yield f"the split has {len(wanted)} {dataset.info.origin} tasks, and not {used.tasks} {used.origin} ones"
     if not listed or result.unjudged:
         yield "it is not the result of a finished run"
+
+
+def _flat(by_tier: Mapping[Tier, Mapping[str, Estimate]]) -> dict[str, float]:
+    estimates = ((tier, name, found) for tier, scores in by_tier.items() for name, found in scores.items())
+    return {f"`{part}` of {name} in the tier {tier}": value for tier, name, found in estimates for part, value in found}
 
 
 def _confirm_tasks(found: Verification, files: ArchiveReader, dataset: Dataset, workers: Workers, jobs: int) -> None:

@@ -60,14 +60,14 @@ class Caller:
     def turn(self, entries: Sequence[Entry], tools: Sequence[object], seconds: float, count: Count) -> Reply:
         return self._chat(entries, {"tools": tools}, count, seconds)
 
-    def image(self, png: bytes | None, prompt: str, size: tuple[int, int], count: Count) -> Reply:
-        """An edit of `png`, or with None, a new picture."""
-        sides, parts = f"{size[0]}x{size[1]}", list[Part]([png, prompt] if png else [prompt])
+    def image(self, pngs: Sequence[bytes], prompt: str, size: tuple[int, int], count: Count) -> Reply:
+        """An edit of the first of `pngs`, or with none, a new picture."""
+        sides, parts = f"{size[0]}x{size[1]}", list[Part]([*pngs, prompt])
         megapixels = size[0] * size[1] / 1e6
         most = math.ceil(megapixels * MOST_TOKENS_PER_MEGAPIXEL)
 
         def send(_: int) -> Reply:
-            reply = self._server.edit_image(png, prompt, sides) if png else self._server.generate_image(prompt, sides)
+            reply = self._server.edit_image(pngs, prompt, sides) if pngs else self._server.generate_image(prompt, sides)
             return replace(reply, output_tokens=reply.output_tokens or round(megapixels * LIKELY_TOKENS_PER_MEGAPIXEL))
 
         return self._server.persist(lambda: self._paid(send, parts, most, most, count)[0])

@@ -119,12 +119,13 @@ class Model:
     def generate_image(self, prompt: str, *, size: tuple[int, int]) -> bytes:
         """The bytes of the picture that `images.generate` makes."""
         key = digest(self.settings.fingerprint, "images.generate", prompt, size)
-        return self._answer(key, lambda _, count: self._caller.image(None, prompt, size, count), _read_picture)
+        return self._answer(key, lambda _, count: self._caller.image((), prompt, size, count), _read_picture)
 
-    def edit_image(self, png: bytes, prompt: str, *, size: tuple[int, int]) -> bytes:
-        """The bytes of the picture that `images.edit` makes. `size` must be one that the model offers."""
-        key = digest(self.settings.fingerprint, "images.edit", png, prompt, size)
-        return self._answer(key, lambda _, count: self._caller.image(png, prompt, size, count), _read_picture)
+    def edit_image(self, png: bytes, prompt: str, *, size: tuple[int, int], references: Sequence[bytes] = ()) -> bytes:
+        """What `images.edit` makes of `png`, given more PNGs to draw on. `size` must be one that the model offers."""
+        pngs = (png, *references)
+        key = digest(self.settings.fingerprint, "images.edit", *pngs, prompt, size)
+        return self._answer(key, lambda _, count: self._caller.image(pngs, prompt, size, count), _read_picture)
 
     def _answer(self, key: str, send: Send, read: Callable[[str], T], keep: Callable[[T], bool] = lambda _: True) -> T:
         if self._cache is None:

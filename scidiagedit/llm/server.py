@@ -7,7 +7,7 @@ import os
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import partial
@@ -88,11 +88,13 @@ class Server:
         extra = {"size": size, **self._settings.parameters}
         return self._exchange(lambda: generate(model=self._settings.name, prompt=prompt, extra_body=extra), read_image)
 
-    def edit_image(self, png: bytes, prompt: str, size: str) -> Reply:
+    def edit_image(self, pngs: Sequence[bytes], prompt: str, size: str) -> Reply:
         """One try at an image edit."""
         edit = self._client.images.with_raw_response.edit
         extra = {"size": size, **self._settings.parameters}
-        image = ("figure.png", png, "image/png")
+        files = [(f"image-{number}.png", png, "image/png") for number, png in enumerate(pngs, start=1)]
+        # A list goes as `image[]`, which a server for one picture does not know.
+        image = files if len(files) > 1 else files[0]
         return self._exchange(
             lambda: edit(model=self._settings.name, image=image, prompt=prompt, extra_body=extra), read_image
         )

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from scidiagedit.benchmark.funnel import Funnel
 from scidiagedit.core.files import locked
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.mining.batch import mine_papers
 from scidiagedit.mining.ledger import Row, read_ledger
 from scidiagedit.mining.paper import FolderPair, Paper, Selection
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Usable = Callable[[list[str]], Iterable[str]]
-"""Given the ids of kept pairs, those that count as tasks."""
+Usable = Callable[[list[str]], Mapping[str, Tier | None]]
+"""Given the ids of kept pairs, those that count as tasks, each with its tier if that is known."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,12 @@ def mine(sources: Sequence[str | Path], work: Path, *, jobs: int | None = None, 
 
 
 def mine_sources(
-    sources: Sources, work: Path, *, jobs: int | None = None, scheduler: str | None = None, usable: Usable = list
+    sources: Sources,
+    work: Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    usable: Usable = dict.fromkeys,
 ) -> Mined:
     wanted = {arxiv_id: tuple(tasks.values()) for arxiv_id, tasks in sources.wanted.items()}
     local = {p.arxiv_id: replace(p, wanted=wanted.get(p.arxiv_id, ())) for p in sources.local}
@@ -86,6 +92,7 @@ class _Run:
         self._mine_papers = partial(mine_papers, work=work, jobs=jobs, scheduler=scheduler)
         self._usable = usable
         self._names: set[str] = set()
+        self._labels_only: set[str] = set()
 
     def mine(
         self, papers: Iterable[Paper | FolderPair], total: int | None = None, selection: Selection | None = None
@@ -105,7 +112,9 @@ class _Run:
             if row.kept and row.paper in given and _asked_for(row, given[row.paper])
         }
         tasks = defaultdict(list)
-        for task_id in sorted(self._usable(list(kept))) if kept else ():
+        tiers = self._usable(list(kept)) if kept else {}
+        self._labels_only.update(task_id for task_id, tier in tiers.items() if tier == "labels")
+        for task_id in sorted(tiers):
             tasks[kept[task_id]].append(task_id)
         return tasks
 
@@ -115,11 +124,13 @@ class _Run:
         sampler = Sampler(
             {stratum: (e for e in entries if e.arxiv_id not in self._names) for stratum, entries in candidates}
         )
-        tasks: dict[str, list[str]] = {}
+        mined: dict[str, list[str]] = {}
+        tasks: Mapping[str, Sequence[str]] = {}
         found = 0
         while not sampler.exhausted and len(sampler.drawn) < recipe.max_papers and found < (recipe.tasks or inf):
             entries = sampler.next_round(tasks, recipe.tasks, recipe.max_papers - len(sampler.drawn))
-            tasks |= self.mine((arxiv.found_paper(entry, recipe) for entry in entries), selection=recipe.selection)
+            mined |= self.mine((arxiv.found_paper(entry, recipe) for entry in entries), selection=recipe.selection)
+            tasks = sampler.capped(mined, self._labels_only, recipe.max_labels_only, recipe.tasks)
             found = sum(map(len, tasks.values()))
             if recipe.tasks:
                 print(
@@ -134,6 +145,8 @@ class _Run:
             )
         elif found < (recipe.tasks or 0):
             log.warning("the papers ran out at %d of %d tasks. Widen the recipe for more.", found, recipe.tasks)
+        if found < (recipe.tasks or inf) and (over := sum(map(len, mined.values())) - found):
+            log.warning("%d more tasks change only labels, and are left out by `max_labels_only`.", over)
         return sampler.choose(tasks, recipe.tasks)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -31,6 +32,16 @@ def _day(value: object) -> date:
     raise ValueError(f"write the date {value} as year-month-day, like 2026-01-31")
 
 
+def _fraction(value: object) -> Fraction:
+    """Exact, so that 0.29 of 100 tasks is 29."""
+    text = str(value).strip()
+    with suppress(ValueError, ZeroDivisionError):
+        share = Fraction(text.removesuffix("%").strip()) / (100 if text.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return share
+    raise ValueError(f'write the share {value} as a number from 0 to 1, like 0.2, or like "20%"')
+
+
 Day = Annotated[date, BeforeValidator(_day)]
 Count = Annotated[int, Field(gt=0)]
 Share = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -54,6 +65,8 @@ class Recipe(Record):
     per_paper: Count | None = None
     distinct: bool = True
     kinds: Annotated[frozenset[Literal["diagram", "plot", "photo", "mixed"]], Field(min_length=1)] | None = None
+    max_labels_only: Annotated[Fraction, BeforeValidator(_fraction)] = Fraction(1)
+    """The greatest share of the tasks that may be of the tier `labels`."""
     published: str | None = None
     """A dataset whose tasks are to be rebuilt, in place of a search."""
     mapping: Path | None = None

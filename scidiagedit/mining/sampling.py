@@ -1,9 +1,10 @@
 """Which paper to mine next, and which tasks to keep, so that a benchmark follows its recipe's subjects and years."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil
+from fractions import Fraction
+from math import ceil, floor
 
 from scidiagedit.mining.arxiv.entry import Entry, Scope
 from scidiagedit.mining.recipe import Recipe
@@ -64,6 +65,18 @@ class Sampler:
                 balance.add(stratum, per_paper)
                 left -= 1
                 yield entry
+
+    def capped(
+        self, tasks: Mapping[str, Sequence[str]], labels_only: Container[str], share: Fraction, goal: int | None
+    ) -> Mapping[str, Sequence[str]]:
+        """The tasks, with so few of `labels_only` that those are at most `share` of them, or of any `goal` of them."""
+        if share == 1:
+            return tasks
+        others = sum(task not in labels_only for found in tasks.values() for task in found)
+        room = others * share / (1 - share)
+        limited = {paper: [task for task in found if task in labels_only] for paper, found in tasks.items()}
+        kept = set(self.choose(limited, floor(room if goal is None else min(room, goal * share))))
+        return {paper: [t for t in found if t in kept or t not in labels_only] for paper, found in tasks.items()}
 
     def choose(self, tasks: Mapping[str, Sequence[str]], goal: int | None) -> list[str]:
         """`goal` of the tasks, or all of them. What is left over comes from the subjects and years with too many."""

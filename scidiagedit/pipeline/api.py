@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 from pydantic import PositiveInt, validate_call
 
 from scidiagedit.benchmark.dataset import Dataset
-from scidiagedit.benchmark.importing import convert
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.parallel import default_jobs
 from scidiagedit.draw import batch
@@ -35,6 +34,7 @@ from scidiagedit.llm.settings import Role
 from scidiagedit.pipeline import build as building
 from scidiagedit.pipeline import demo as demonstration
 from scidiagedit.pipeline import edit as editing
+from scidiagedit.pipeline import importing
 from scidiagedit.pipeline import rebuild as rebuilding
 from scidiagedit.pipeline.models import ModelSpec, editor_model, spec_of
 
@@ -87,8 +87,8 @@ def import_dataset(
     resplit: bool = False,
     jobs: PositiveInt | None = None,
 ) -> Dataset:
-    """Read the authors' published dataset, from the Hub or from a folder."""
-    info = convert.import_dataset(str(source), Path(out), mapping=_path(mapping), resplit=resplit, jobs=jobs)
+    """Read the authors' published dataset, or copy or upgrade one of ours, from the Hub or from a folder."""
+    info = importing.import_dataset(str(source), Path(out), mapping=_path(mapping), resplit=resplit, jobs=jobs)
     return Dataset(Path(out), info)
 
 

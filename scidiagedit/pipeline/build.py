@@ -12,6 +12,7 @@ from scidiagedit.benchmark.folder import require_ours
 from scidiagedit.benchmark.info import Info
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import locked
+from scidiagedit.edits.tiers import Tier
 from scidiagedit.mining.mine import Mined, mine_sources
 from scidiagedit.mining.sources import read_sources
 
@@ -53,13 +54,13 @@ def build(
     if read.published and model:
         raise UserError("a recipe with `published` takes its authors' annotations. Leave out --model.")
 
-    def tasks_among(pairs: list[str]) -> list[str]:
+    def tasks_among(pairs: list[str]) -> dict[str, Tier | None]:
         annotate(folder, model=model, jobs=jobs, only=pairs)
         return exportable(folder, pairs)
 
     with locked(folder):
         mined = mine_sources(
-            read, folder, jobs=jobs, scheduler=scheduler, usable=list if read.published else tasks_among
+            read, folder, jobs=jobs, scheduler=scheduler, usable=dict.fromkeys if read.published else tasks_among
         )
         if not mined.task_ids:
             raise UserError(f"these sources gave no task. {folder / 'ledger.jsonl'} says why for each figure.")

@@ -23,6 +23,8 @@ class Rebuilt:
     original: Info | None = None
     dataset: Dataset | None = None
     """The original's tasks with their figures put back."""
+    upgraded: bool = False
+    """True if the original was published with checks of format 1. The rebuilt one cannot have its hash."""
 
     @property
     def identical(self) -> bool:
@@ -34,7 +36,7 @@ class Rebuilt:
             raise UserError(
                 f"{len(missing)} of the listed tasks could not be rebuilt (first: {first}: {missing[first]})."
             )
-        if self.dataset and not self.identical:
+        if self.dataset and not (self.identical or self.upgraded):
             raise UserError(
                 f"{self.dataset.folder} differs from the published dataset, so their scores cannot share a table."
             )
@@ -68,6 +70,10 @@ def rebuild(
         mined = rebuild_pairs(tasks, work, local=local, jobs=jobs, scheduler=scheduler)
         if not mined.task_ids:
             return Rebuilt(mined, found.info)
-        annotate(work, model=None, jobs=jobs, only=mined.task_ids)
-        info = join(work, found.listings(), out, name=found.info.name, history=found.info.history, held=held, jobs=jobs)
-    return Rebuilt(mined, found.info, Dataset(out, info))
+        original = found.info
+        outdated = found.has_old_checks() or original.complete_hash is None
+        if not outdated:
+            annotate(work, model=None, jobs=jobs, only=mined.task_ids)
+        name, history = original.name, original.history
+        info = join(work, found.listings(), out, name=name, history=history, held=held, outdated=outdated, jobs=jobs)
+    return Rebuilt(mined, original, Dataset(out, info), upgraded=outdated)

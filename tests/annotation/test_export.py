@@ -65,7 +65,7 @@ def test_a_decision_is_not_applied_to_figures_that_changed_since(tmp_path):
         figures = work.pair_file(task_id).figures[:FINGERPRINT_LENGTH]
         save_decision(tmp_path / "decisions.yaml", task_id, Decision(decision="keep", figures=figures))
     add_pair(work, 1, after=diagram("Other"))
-    assert exportable(tmp_path, IDS) == IDS[1:]
+    assert list(exportable(tmp_path, IDS)) == IDS[1:]
 
 
 def test_the_file_that_curate_used_is_found_again_and_cannot_go_missing_unnoticed(tmp_path):

@@ -1,13 +1,13 @@
 import pytest
 
 from scidiagedit.annotation.export import export
-from scidiagedit.annotation.join import DIFFERENT, OTHER_CHECKS, join
+from scidiagedit.annotation.join import DIFFERENT, join
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.info import History
 from scidiagedit.benchmark.licences import may_publish
 from scidiagedit.benchmark.listing import Listing
 from scidiagedit.benchmark.task import Annotation, Provenance
-from tests.support.curation import IDS, ONLY_THE_FIRST, add_pair, annotated_work, annotation, redraft
+from tests.support.curation import IDS, ONLY_THE_FIRST, add_pair, annotated_work, redraft
 from tests.support.plain_tasks import ARXIV_ONLY
 
 
@@ -32,14 +32,15 @@ def test_withheld_tasks_are_put_back_to_the_published_hash(tmp_path, public):
     assert (info.content_hash, info.history.notes) == (public.info.complete_hash, {})
 
 
-def test_other_checks_and_missing_figures_are_counted(tmp_path, public):
-    work = annotated_work(tmp_path / "work", pairs=2, new_caption="A caption.")
-    redraft(work, IDS[1], checks=annotation().checks[:-1])
+def test_checks_that_the_draft_lacks_are_made_again_and_differences_are_counted(tmp_path, public):
+    work = annotated_work(tmp_path / "work", pairs=2, new_caption="Another caption.")
+    redraft(work, IDS[1], checks=())
     info = join(work.folder, public.listings(), tmp_path / "set", name=None, history=History(), held=public, jobs=1)
-    assert info.history.notes == {OTHER_CHECKS: 1, DIFFERENT: 1}
+    assert info.history.notes == {DIFFERENT: 1}
     assert info.history.funnel[-1].left_out == {"its figures could not be rebuilt": 1}
     rebuilt = next(task for task in Dataset.open(tmp_path / "set").tasks() if task.task_id == IDS[1]).annotation
     assert (rebuilt.instruction, [claim.new_text for claim in rebuilt.claims]) == (ONLY_THE_FIRST, ["Tokenizer"])
+    assert any(check.role == "change" for check in rebuilt.checks)
 
 
 def test_the_authors_annotations_get_our_figures_and_none_of_our_checks(tmp_path):

@@ -167,7 +167,7 @@ def test_data_that_no_longer_fits_the_hash_is_refused(tmp_path):
 def test_a_newer_format_is_refused_by_name(tmp_path):
     write_dataset([plain_task()], tmp_path)
     path = tmp_path / "benchmark.json"
-    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 9'))
+    path.write_text(path.read_text().replace('"format_version": 2', '"format_version": 9'))
     with pytest.raises(UserError, match="format version 9"):
         Dataset.open(tmp_path)
 

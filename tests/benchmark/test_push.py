@@ -7,10 +7,10 @@ import pytest
 
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.hub import fetch
-from scidiagedit.benchmark.importing.convert import import_dataset
 from scidiagedit.benchmark.info import History
 from scidiagedit.benchmark.push import push
 from scidiagedit.core.errors import UserError
+from scidiagedit.pipeline.importing import import_dataset
 from scidiagedit.svg.figure import Figure
 from tests.support.curation import annotation
 from tests.support.hub import hub  # noqa: F401

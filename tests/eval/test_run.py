@@ -38,8 +38,8 @@ def outputs(folder, **figures):
 
 
 def test_the_oracle_scores_one_and_the_identity_nothing(run, out):
-    assert means(run("oracle")) == {"verified": 1, "preserved": 1, "structural": 1, "editable": 1}
-    assert means(run("identity")) == {"verified": 0, "preserved": 1, "structural": 0, "editable": 1}
+    assert means(run("oracle")) == {"verified": 1, "preserved": 1, "structural": 1, "solved": 1, "editable": 1}
+    assert means(run("identity")) == {"verified": 0, "preserved": 1, "structural": 0, "solved": 0, "editable": 1}
     stored = json.loads((out / "summary.json").read_text())
     assert (stored["tasks"], stored["failed"], stored["unjudged"], stored["partial"]) == (3, 0, 0, None)
     assert stored["scores"]["preserved"].items() >= {"mean": 1, "low": 1, "high": 1}.items()
@@ -58,7 +58,9 @@ def test_a_missing_or_broken_output_scores_nothing_and_stays_in_the_denominator(
     (tmp_path / "made" / f"{THIRD}.svg").unlink()
     summary = run(editor)
     assert (summary.failures, summary.partial) == ({"no_output": 1, "unreadable": 1}, None)
-    assert means(summary) == pytest.approx(dict.fromkeys(("verified", "preserved", "structural", "editable"), 1 / 3))
+    assert means(summary) == pytest.approx(
+        dict.fromkeys(("verified", "preserved", "structural", "solved", "editable"), 1 / 3)
+    )
 
 
 def test_an_output_past_a_limit_is_the_editors_failure_but_a_task_past_one_is_not(monkeypatch):

@@ -78,7 +78,7 @@ def test_raster_outputs_are_ranked_and_counted(tmp_path):
 def test_tasks_with_no_checks_and_no_judge_give_no_ranking(tmp_path):
     (board,) = boards_of(made_up_run(tmp_path / "a", [{"editable": 1}] * 3))
     assert (board.rows[0].why_unranked, list(board.rows[0].scores)) == (
-        "these tasks give no structural score",
+        "these tasks give no solved score",
         ["editable"],
     )
 
@@ -137,7 +137,7 @@ def test_one_entry_cannot_rename_the_dataset_or_the_judge_of_the_others(tmp_path
 
 def test_a_table_says_if_some_tasks_have_no_ranking_score(tmp_path):
     boards_of(made_up_run(tmp_path / "a", [1, 0, {"editable": 1}]))
-    assert "Only 2 of the 3 tasks have a structural score" in (tmp_path / "site" / "leaderboard.md").read_text()
+    assert "Only 2 of the 3 tasks have a solved score" in (tmp_path / "site" / "leaderboard.md").read_text()
 
 
 def test_rare_subjects_are_pooled_and_a_group_of_few_papers_claims_no_interval(tmp_path):

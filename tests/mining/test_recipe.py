@@ -64,3 +64,14 @@ def test_paths_are_relative_to_the_recipe(load, tmp_path):
 def test_a_mistake_is_named(load, text, message):
     with pytest.raises(UserError, match=message):
         load(text)
+
+
+@pytest.mark.parametrize("share", ["0.29", '"29%"', '" 29 % "', '"29/100"'])
+def test_the_cap_on_labels_only_tasks_is_exact(load, share):
+    assert load(f"tasks = 100\nmax_labels_only = {share}").max_labels_only * 100 == 29
+
+
+@pytest.mark.parametrize("share", ["20", "-0.1", "nan", "true", '"a fifth"', '"1/0"'])
+def test_a_cap_that_is_no_share_is_refused(load, share):
+    with pytest.raises(UserError, match=r"max_labels_only: write the share .* like 0\.2"):
+        load(f"tasks = 100\nmax_labels_only = {share}")

@@ -11,8 +11,11 @@ from scidiagedit.mining.sampling import Sampler, strata_of
 RECIPE = load_recipe(Path(__file__).parents[2] / "mining" / "benchmark.toml")
 
 
-def simulate(chance, supply=lambda subject: 10_000):
-    """Follow the recipe where a paper gives one to three tasks with its subject's `chance`."""
+def simulate(chance, supply=lambda subject: 10_000, labels=0.0):
+    """Follow the recipe where a paper gives one to three tasks with its subject's `chance`.
+
+    A share `labels` of those change only labels, and their names end in that word.
+    """
 
     def papers(scope):
         for number in range(supply(scope.subjects[0])):
@@ -20,13 +23,16 @@ def simulate(chance, supply=lambda subject: 10_000):
             yield Entry(name, 2, "", "", scope.subjects[0], scope.first, scope.last)
 
     sampler = Sampler({stratum: papers(stratum.scope) for stratum in strata_of(RECIPE)})
-    tasks, rounds = {}, 0
+    mined, tasks, rounds = {}, {}, 0
     while sum(map(len, tasks.values())) < RECIPE.tasks and not sampler.exhausted:
         rounds += 1
         for entry in sampler.next_round(tasks, RECIPE.tasks, 10_000):
             luck = random.Random(entry.arxiv_id)
             if luck.random() < chance(entry.subject):
-                tasks[entry.arxiv_id] = [f"{entry.arxiv_id} {n}" for n in range(luck.randint(1, 3))]
+                names = [f"{entry.arxiv_id} {n}" for n in range(luck.randint(1, 3))]
+                mined[entry.arxiv_id] = [name + " labels" * (luck.random() < labels) for name in names]
+        labels_only = {task for found in mined.values() for task in found if task.endswith("labels")}
+        tasks = sampler.capped(mined, labels_only, RECIPE.max_labels_only, RECIPE.tasks)
     return sampler.choose(tasks, RECIPE.tasks), sum(map(len, tasks.values())), len(sampler.drawn), rounds
 
 
@@ -45,6 +51,20 @@ def test_other_subjects_make_up_for_one_that_runs_out_or_gives_nothing():
     chosen, _, papers, _ = simulate(lambda name: 0.3 * (name != "cs.CV"), lambda name: 1 if name == "cs.LG" else 10_000)
     assert len(chosen) == 364
     assert papers < 6000
+
+
+def test_the_count_and_the_profile_are_met_with_a_fifth_of_labels_only():
+    chosen, *_ = simulate(lambda subject: 0.3, labels=0.6)
+    assert len(set(chosen)) == 364 and 68 <= sum(task.endswith("labels") for task in chosen) <= 72
+    subjects = Counter(task.split()[0] for task in chosen)
+    for group, share in RECIPE.subjects.items():
+        assert subjects[group[0]] / 3.64 == pytest.approx(share, abs=3)
+    assert simulate(lambda subject: 0.3, labels=0.6)[0] == chosen
+
+
+def test_the_cap_holds_when_the_papers_run_out():
+    chosen, *_ = simulate(lambda subject: 0.5, lambda subject: 4, labels=0.6)
+    assert 0 < sum(task.endswith("labels") for task in chosen) == len(chosen) // 5 < 72
 
 
 def test_it_ends_with_what_there_is():

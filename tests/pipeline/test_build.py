@@ -1,9 +1,12 @@
 """`build` and `rebuild` against a loopback arXiv, compared with the same papers as local files."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from scidiagedit.annotation import annotate
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.licences import may_publish
 from scidiagedit.core.errors import UserError
@@ -95,6 +98,25 @@ def test_a_recipe_goes_on_until_it_has_its_tasks_and_no_further(arxiv, tmp_path)
     assert Dataset.open(tmp_path / "dataset").task_ids() == ["hep-th_9901001_figs_arch_1_2"]
     assert (built.mined.discovery.taken, built.work) == (2, tmp_path / "dataset.work")
     assert not arxiv.asked("2401")
+
+
+def test_a_build_mines_on_past_labels_only_tasks_and_repeats_itself(arxiv, tmp_path, monkeypatch, caplog):
+    real = annotate.draft
+
+    def draft(pair):
+        made, tier = real(pair), "local" if pair.task_id == TASKS[1] else "labels"
+        return replace(made, annotation=made.annotation.model_copy(update={"tier": tier}))
+
+    def built(tasks, name):
+        (tmp_path / "recipe.toml").write_text(f"tasks = {tasks}\ndistinct = false\nmax_labels_only = 0.5")
+        info = build([tmp_path / "recipe.toml"], tmp_path / name, work=tmp_path / "work", jobs=1).info
+        return sorted(each.annotation.tier for each in Dataset(tmp_path / name, info).listings()), info.content_hash
+
+    monkeypatch.setattr(annotate, "draft", draft)
+    first = built(2, "first")
+    assert (first[0], built(1, "one")[0], built(2, "again")) == (["labels", "local"], ["local"], first)
+    assert built(3, "short")[0] == ["labels", "local"]
+    assert "ran out at 2 of 3 tasks" in caplog.text and "left out by `max_labels_only`" in caplog.text
 
 
 def test_the_authors_annotations_are_joined_to_figures_from_arxiv(arxiv, tmp_path):

@@ -29,7 +29,7 @@ def made_up_run(folder, scores, *, name=None, control=False, dataset=(), colour=
         ),
     )
     run.manifest.save(folder / "run.json")
-    names = ("verified", "structural", *(("composite", "aesthetic_win") if run.manifest.judge else ()))
+    names = ("verified", "structural", "solved", *(("composite", "aesthetic_win") if run.manifest.judge else ()))
     for number, (task_id, score) in enumerate(zip(task_ids, scores, strict=True)):
         fields = {"paper": f"paper-{number}", "subject": "cs.LG", "old_licence": CC_BY, "new_licence": CC_BY}
         fields |= {"instruction": f"Instruction {number}.", "edit_types": ("relabel",), "output": "output.svg"}

@@ -27,7 +27,7 @@ class Request:
     def parts(self):
         """The texts and pictures (as bytes) of every message, or of a request for a picture, in order."""
         if "messages" not in self.body:
-            return [self.body[name] for name in ("prompt", "image") if name in self.body]
+            return [self.body[name] for name in ("prompt", "image") if name in self.body] + self.body.get("image[]", [])
         contents = (message["content"] or "" for message in self.body["messages"])
         pieces = (p for content in contents for p in ([{"text": content}] if isinstance(content, str) else content))
         return [p["text"] if "text" in p else base64.b64decode(p["image_url"]["url"].split(",")[1]) for p in pieces]
@@ -210,5 +210,9 @@ def _fields(content_type, data):
     for part in form.iter_parts():
         value = part.get_payload(decode=True)
         is_picture = part.get_content_maintype() == "image"
-        fields[part.get_param("name", header="content-disposition")] = value if is_picture else value.decode()
+        name = part.get_param("name", header="content-disposition")
+        if name.endswith("[]"):
+            fields.setdefault(name, []).append(value)
+        else:
+            fields[name] = value if is_picture else value.decode()
     return fields

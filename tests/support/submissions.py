@@ -61,6 +61,8 @@ class Altered:
             self.result["scores"] = {n: fmean(t["scores"][n] for t in tasks if n in t["scores"]) for n in names}
         path.write_text(json.dumps(self.result))
         if cover_up:
+            result = Result.load(path)
+            result.model_copy(update={"by_tier": result.tiers_from_tasks()}).save(path)
             self.files[CHECKSUM] = digest(Result.load(path).checksum, self.files[CREDITS]).encode()
         with zipfile.ZipFile(path.with_suffix(".zip"), "w") as archive:
             for name, data in self.files.items():

@@ -8,6 +8,7 @@ from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, pictures_of
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pages import render_page
 from scidiagedit.core.parallel import Workers
+from scidiagedit.core.pictures import kind_of
 
 SIDES = ("before", "after")
 
@@ -25,6 +26,8 @@ def figure_panes(review: Review, workers: Workers, task_id: str) -> tuple[str, s
         "pictures": dict(zip(SIDES, pictures, strict=True)),
         "sources": {side: path.read_bytes() for side, path in sources.items() if path.exists()},
         "claims": draft.annotation.claims if draft and draft.annotation else (),
+        "supplied": {name: (data, kind_of(data)) for name, data in draft.supplied.items()} if draft else {},
+        "leftovers": draft.leftovers if draft else (),
         "source": work.pair_file(task_id).provenance,
     }
     return _pane("figures.html", **values), _pane("sources.html", **values)

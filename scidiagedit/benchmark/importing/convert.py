@@ -1,23 +1,19 @@
-"""`import`: a published dataset as a dataset of ours."""
+"""A published dataset as a dataset of ours."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
-from scidiagedit.benchmark.dataset import Dataset, write_dataset
-from scidiagedit.benchmark.folder import require_ours
-from scidiagedit.benchmark.hub import fetch
+from scidiagedit.benchmark.dataset import write_dataset
 from scidiagedit.benchmark.importing.figures import Job, convert
-from scidiagedit.benchmark.importing.mapping import read_mapping
+from scidiagedit.benchmark.importing.mapping import Mapping
 from scidiagedit.benchmark.importing.read import FIGURE_ROLES, REQUIRED, Published, read_published
 from scidiagedit.benchmark.importing.rows import SourceRow
-from scidiagedit.benchmark.info import INFO_FILE, History, Info, Step
-from scidiagedit.benchmark.pictures import SECONDS_PER_TASK, current_tasks
-from scidiagedit.benchmark.splits import split_of
+from scidiagedit.benchmark.info import History, Info, Step
+from scidiagedit.benchmark.pictures import SECONDS_PER_TASK
 from scidiagedit.benchmark.task import Task
-from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import process_map
 from scidiagedit.core.progress import track
 
@@ -26,17 +22,10 @@ log = logging.getLogger(__name__)
 WITH_FIGURES = (*REQUIRED, ("input_svg", "input_image"), ("target_image", "target_svg"))
 
 
-def import_dataset(
-    source: str, out: Path, *, mapping: Path | None = None, resplit: bool = False, jobs: int | None = None
+def convert_published(
+    source: str, folder: Path, out: Path, settings: Mapping, *, resplit: bool, jobs: int | None
 ) -> Info:
-    """Read the dataset that `source` names, on the Hub or as a folder. `resplit` splits it 2:1:3 by paper."""
-    settings = read_mapping(mapping)
-    require_ours(out)
-    folder = fetch(source)
-    if out.resolve().is_relative_to(folder.resolve()):
-        raise UserError(f"{out} is inside the dataset that is being imported. Choose a folder outside it.")
-    if (folder / INFO_FILE).exists():
-        return _copy(source, Dataset.open(folder), out, resplit, jobs)
+    """`folder` holds the dataset that the user named as `source`."""
     published = read_published(source, folder, settings, resplit=resplit, required=WITH_FIGURES)
     notes: Counter[str] = Counter()
     failed: list[str] = []
@@ -67,16 +56,3 @@ def _jobs(published: Published) -> Iterator[Job]:
         if isinstance(row, SourceRow) and row.place in published.listings:
             cells = {role: row.cells.get(column) for role, column in columns.items()}
             yield Job(published.listings[row.place], row.folder, cells)
-
-
-def _copy(source: str, dataset: Dataset, out: Path, resplit: bool, jobs: int | None) -> Info:
-    """A dataset that `export --push` published needs no converting."""
-    if dataset.info.withheld:
-        raise UserError(
-            f"{source} withholds the figures of {dataset.info.withheld} tasks. Get them all with"
-            f" `scidiagedit rebuild {source} --out WORK`."
-        )
-    tasks = current_tasks(dataset, jobs)
-    if resplit:
-        tasks = (replace(task, split=split_of(task.provenance.paper)) for task in tasks)
-    return write_dataset(tasks, out, name=dataset.info.name, history=lambda: dataset.info.history)

@@ -19,6 +19,7 @@ from scidiagedit.editors.agent.workspace import Workspace
 from scidiagedit.editors.base import Attempt, Editor
 from scidiagedit.editors.protocol import EditRequest
 from scidiagedit.editors.settings import EditorSettings
+from scidiagedit.editors.supplied import supplied_parts
 from scidiagedit.llm.messages import Entry, Message, Part, likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings, Price
@@ -122,6 +123,7 @@ class Agent(Editor):
             "task", instruction=request.instruction, characters=f"{len(request.svg):,}", steps=str(self._options.steps)
         )
         parts: list[Part] = [request.picture, task] if self._options.pictures else [task]
+        parts += supplied_parts(request, shown=self._options.pictures)
         return [Message("system", [self._system]), Message("user", parts)]
 
 

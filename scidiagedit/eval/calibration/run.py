@@ -49,7 +49,7 @@ def calibrate(
 ) -> Calibration:
     """Judge the known cases of `limit` tasks, and of every task in `labels`; and those tasks' outputs in `runs`."""
     source = Dataset.open(dataset)
-    source.require_current_pictures()
+    source.require_scorable()
     chosen = _choose(source, split, limit, labels)
 
     def tasks() -> Iterator[Task]:

@@ -21,7 +21,7 @@ from scidiagedit.scene.read import Scene, read_scene
 from scidiagedit.svg.figure import Figure
 
 # Raise it when a change to the scene or to the checks can alter a score. Runs are comparable only if it is the same.
-VERSION = 1
+VERSION = 2
 
 TESTS: dict[type[Record], Callable[[Any, Inspection], bool]] = {
     checks.Reworded: labels.reworded,
@@ -55,6 +55,8 @@ class Structural(Record):
     verified: float | None = None
     preserved: float | None = None
     structural: float | None = None
+    solved: float | None = None
+    """1 if `structural` is 1, else 0."""
     editable: float | None = None
     results: tuple[CheckResult, ...] = ()
     """The task's checks, then a failed preservation check for each piece of foreign content."""
@@ -78,8 +80,14 @@ def score_output(task: Task, output: Figure) -> Structural:
         return Structural(editable=live)
     results = _results(task, landmarks, scene)
     verified, preserved = (_share(results, role) for role in ("change", "preserve"))
+    structural = verified * preserved
     return Structural(
-        verified=verified, preserved=preserved, structural=verified * preserved, editable=live, results=results
+        verified=verified,
+        preserved=preserved,
+        structural=structural,
+        solved=float(structural == 1),
+        editable=live,
+        results=results,
     )
 
 

@@ -114,5 +114,5 @@ def test_a_curator_reviews_three_pairs_and_nothing_leaves_the_machine(tmp_path, 
     assert [(question.text, question.made_by) for question in first.checklist] == [("Is it blue?", "curator")]
     assert (second.instruction, second.instruction_by, second.checklist) == (ONLY_THE_FIRST, "model:scripted", None)
     assert (third.decision, third.instruction, third.faithful) == ("drop", None, None)
-    assert exportable(work.folder, IDS) == IDS[:2]
+    assert list(exportable(work.folder, IDS)) == IDS[:2]
     assert len(model.requests[0].images) == 2

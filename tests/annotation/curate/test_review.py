@@ -51,9 +51,9 @@ def test_only_a_new_verdict_carries_a_decision_over_to_new_figures(review):
     shown = review.show(IDS[0])
     assert (shown.form.instruction, shown.form.faithful, review.verdicts()[IDS[0]]) == (ONLY_THE_FIRST, None, None)
     save(review, shown, note="half done")
-    assert exportable(review.work.folder, IDS) == IDS[1:]
+    assert list(exportable(review.work.folder, IDS)) == IDS[1:]
     save(review, shown, "keep")
-    assert exportable(review.work.folder, IDS) == IDS
+    assert list(exportable(review.work.folder, IDS)) == IDS
 
 
 @pytest.mark.parametrize(("fields", "message"), [({"instruction": " "}, "empty"), ({"checklist": "Q?"}, "question 1")])

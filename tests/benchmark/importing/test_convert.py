@@ -11,12 +11,12 @@ from PIL import Image
 
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.hub import hub_errors
-from scidiagedit.benchmark.importing.convert import import_dataset
 from scidiagedit.benchmark.importing.figures import BAD_SVG, NO_SVG
 from scidiagedit.benchmark.importing.mapping import read_mapping
 from scidiagedit.benchmark.importing.read import published_listings
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.core.errors import UserError
+from scidiagedit.pipeline.importing import import_dataset
 from tests.support.hub import hub  # noqa: F401
 from tests.support.in_process import command  # noqa: F401
 from tests.support.plain_tasks import png, svg
@@ -211,9 +211,10 @@ def test_a_mistake_in_the_mapping_is_named(tmp_path, text, message):
 
 def test_pictures_from_another_renderer_are_refused_and_import_draws_them_again(tmp_path):
     task = sample_task()
-    old = write_dataset([replace(task, input_image=png("red"))], tmp_path / "old", renderer="an older one")
+    old = write_dataset([replace(task, input_image=png("red"))], tmp_path / "old")
+    old.model_copy(update={"renderer": "an older one"}).save(tmp_path / "old" / "benchmark.json")
     with pytest.raises(UserError, match=r"another renderer.*scidiagedit import"):
-        Dataset.open(tmp_path / "old").require_current_pictures()
+        Dataset.open(tmp_path / "old").require_scorable()
     assert import_dataset(str(tmp_path / "old"), tmp_path / "new", jobs=1).content_hash == old.content_hash
-    Dataset.open(tmp_path / "new").require_current_pictures()
+    Dataset.open(tmp_path / "new").require_scorable()
     assert [new.input_image for new in Dataset.open(tmp_path / "new").tasks()] == [task.input_image]
