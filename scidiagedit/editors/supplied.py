@@ -23,7 +23,7 @@ def supplied_parts(request: EditRequest, *, shown: bool) -> list[Part]:
     for name in request.supplied:
         data = request.figure.panels[name]
         width, height = open_picture(data).size
-        parts.append(PROMPTS.fill("supplied", name=name, width=str(width), height=str(height)))
+        parts.append(PROMPTS.fill("supplied", picture=name, width=str(width), height=str(height)))
         parts += [preview(data)] if shown else []
     return parts
 
@@ -31,4 +31,4 @@ def supplied_parts(request: EditRequest, *, shown: bool) -> list[Part]:
 def supplied_notes(request: EditRequest) -> list[str]:
     """For a model that is sent the pictures after the figure, with no text between them."""
     numbered = enumerate(request.supplied, start=2)
-    return [PROMPTS.fill("supplied_image", number=str(number), name=name) for number, name in numbered]
+    return [PROMPTS.fill("supplied_image", number=str(number), picture=name) for number, name in numbered]

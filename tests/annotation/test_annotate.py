@@ -20,5 +20,5 @@ def test_finished_pairs_are_skipped_changed_ones_are_redone_and_a_bad_one_costs_
     work.save_pair(sample_pair("broken"))
     assert work.draft("changed") is None
     assert annotate(tmp_path, jobs=1).lines() == ["3 of 3 pairs are ready to export."]
-    assert work.draft("changed").annotation.instruction == "Remove “frozen weights”."
+    assert [claim.type for claim in work.draft("changed").annotation.claims] == ["remove_element"]
     assert (tmp_path / "drafts" / "kept.json").stat().st_mtime_ns == written

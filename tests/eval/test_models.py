@@ -78,7 +78,7 @@ def test_a_task_with_no_verdict_has_no_judged_score_and_only_its_missing_calls_a
         summary = run("oracle", judge=server.model())
         assert (summary.unjudged, summary.failed, summary.scores["composite"].tasks) == (1, 0, 2)
         assert summary.scores["composite"].mean == 1 and "not judged" in summary.partial
-        assert set(scores_in(out)[0]) == {"verified", "preserved", "structural", "editable"}
+        assert set(scores_in(out)[0]) == {"verified", "preserved", "structural", "solved", "editable"}
         server.answer, server.requests = judge, []
         summary = run(None, judge=server.model())
     assert [kind_of(request) for request in server.requests] == ["aesthetic"]
