@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint pin
 
 demo: $(VENV)/.has-product
 	$(BIN)/scidiagedit demo --out demo-output
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+pin: $(VENV)/.has-test
+	$(BIN)/python -m tests.pinned.pin
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

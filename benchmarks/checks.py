@@ -1,10 +1,11 @@
-"""Claims, the yield of tasks, false failures of the checks, and what scoring costs.
+"""Claims, what the checks let pass, their false failures, and what scoring costs.
 
-    python benchmarks/checks.py [DATASET]
+    python benchmarks/checks.py [DATASET] [--only controls|cost|claims|outputs|damage]...
 
-Without DATASET it first builds one from the three corpus folders.
+Without DATASET it first builds one from `sources/`, `pdfs/` and `revisions/` of the corpus.
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -19,11 +20,11 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
 from scidiagedit.benchmark.dataset import Dataset  # noqa: E402
+from scidiagedit.benchmark.score import score_output  # noqa: E402
 from scidiagedit.editors.protocol import EditRequest  # noqa: E402
 from scidiagedit.editors.rules.editor import edit  # noqa: E402
-from scidiagedit.judge.checks.score import score_output  # noqa: E402
 from scidiagedit.pipeline.build import build  # noqa: E402
-from scidiagedit.scene.read import read_scene  # noqa: E402
+from scidiagedit.scene.read import Reading  # noqa: E402
 from scidiagedit.svg.figure import Figure  # noqa: E402
 from scidiagedit.svg.render import render  # noqa: E402
 from tests.support.lookalikes import as_png, retypeset  # noqa: E402
@@ -40,27 +41,52 @@ CLAIMS = {
 }
 
 
-def claims():
-    command = [sys.executable, SHARED / "score/claims.py", CORPUS / "revisions", CORPUS / "labels/revisions.jsonl"]
-    measured = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+OUTPUTS = {
+    "careful_solved": (0.97, "≥ 0.93"),
+    "sloppy_solved": (0.67, "≤ 0.09"),
+    "careful_scored": (1, "≥ 0.8"),
+    "sloppy_scored": (1, "≥ 0.8"),
+}
+DAMAGE = {"noticed": (0.90, "≥ 0.98"), "mean_structural": (0.90, "≤ 0.55")}
+
+
+def script(name, *arguments):
+    command = [sys.executable, SHARED / "score" / name, *arguments]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def claims(_):
+    measured = script("claims.py", CORPUS / "revisions", CORPUS / "labels/revisions.jsonl")
     for name, (baseline, target) in CLAIMS.items():
         yield f"`diff`, {name.replace('_', ' ')}", measured[name], baseline, f"≥ {target}"
 
 
-def controls(tasks):
+def outputs(dataset):
+    measured = script("outputs.py", dataset.folder, CORPUS / "outputs")
+    return ((name, measured[name], *rest) for name, rest in OUTPUTS.items())
+
+
+def damage(dataset):
+    for name, value in script("damage.py", dataset.folder).items():
+        yield f"damage, {name}", value, *DAMAGE.get(name, ("", ""))
+
+
+def controls(dataset):
+    tasks = list(dataset.tasks())
+
     def by_rules(task):
         return Figure.from_svg(
             edit(EditRequest(task.task_id, task.input, task.annotation.instruction, task.input_image)),
             task.input.panels,
         )
 
-    yield "tasks with no model", len(tasks), "", "≥ 30"
+    yield "tasks with no model", len(tasks), "", "≥ 40"
     for name, output, scores, target in (
-        ("`oracle`", lambda task: task.target, ("verified", "preserved"), "1"),
+        ("`oracle`", lambda task: task.target, ("solved",), "1"),
         ("`identity`", lambda task: task.input, ("verified",), "0"),
-        ("`rules`", by_rules, ("verified",), "between"),
-        ("author's figure, retypeset", lambda task: retypeset(task.target), ("structural",), "≥ 0.95"),
-        ("author's figure as a PNG", lambda task: as_png(task.target), ("structural",), "≥ 0.90"),
+        ("`rules`", by_rules, ("solved", "verified"), "between"),
+        ("author's figure, retypeset", lambda task: retypeset(task.target), ("solved",), "≥ 0.95"),
+        ("author's figure as a PNG", lambda task: as_png(task.target), ("structural",), "≥ 0.85"),
         ("unedited figure as a PNG", lambda task: as_png(task.input), ("verified",), ""),
     ):
         results = [score_output(task, output(task)) for task in tasks]
@@ -68,8 +94,9 @@ def controls(tasks):
             yield f"{name}, `{score}`", f"{mean(getattr(result, score) for result in results):.3f}", "", target
 
 
-def cost(tasks):
-    live = [task for task in tasks if not read_scene(task.target).used_ocr]
+def cost(dataset):
+    readings = ((task, Reading(task.target)) for task in dataset.tasks())
+    live = [task for task, reading in readings if not reading.drawings and reading.lines == reading.live_lines]
     rendering = [cpu(render, task.target) for task in live]
     scoring = [cpu(score_output, task, task.target) for task in live]
     ratios = [a / b for a, b in zip(scoring, rendering, strict=True)]
@@ -87,15 +114,19 @@ def cpu(function, *arguments):
 
 
 def main():
+    parts = {part.__name__: part for part in (controls, cost, claims, outputs, damage)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("dataset", nargs="?", type=Path)
+    parser.add_argument("--only", action="append", choices=parts)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(sys.argv[1] if sys.argv[1:] else f"{scratch}/dataset")
-        if not sys.argv[1:]:
+        folder = options.dataset or Path(scratch) / "dataset"
+        if not options.dataset:
             build([CORPUS / name for name in ("sources", "pdfs", "revisions")], folder, work=Path(scratch) / "work")
-        tasks = list(Dataset.open(folder).tasks("all"))
-    print("| Figure | Measured | Baseline | Target |\n|---|---|---|---|")
-    for rows in (controls(tasks), cost(tasks), claims()):
-        for row in rows:
-            print("|", " | ".join(map(str, row)), "|", flush=True)
+        print("| Figure | Measured | Baseline | Target |\n|---|---|---|---|")
+        for name in options.only or parts:
+            for row in parts[name](Dataset.open(folder)):
+                print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -189,7 +189,11 @@ def labels(options):
 def planted(figure):
     """The figure with one fault of each kind that it has room for: the kind, the id at fault, and the figure."""
     scene = read_scene(figure, ocr=False)
-    boxes = [shape for shape in scene.shapes if shape.kind == "rectangle" and shape.stroke and shape.box.width < 400]
+    boxes = [
+        shape
+        for shape in scene.nodes
+        if shape.form in ("rectangle", "rounded") and shape.stroke and shape.box.width < 400
+    ]
     elements = by_id(parse(figure.svg))
     texts = [
         label for label in scene.labels if len(label.ids) == 1 and len(label.text) > 5 and label.ids[0] in elements
@@ -221,16 +225,17 @@ def planted(figure):
         yield changed("overflow", label.ids[0], lengthen(label.ids[0], 2.6 * box.width / label.size))
     for arrow, box in [
         (arrow, shape.box.grown(8))
-        for arrow in scene.connectors
+        for arrow in scene.edges
         for shape in boxes
-        if arrow.head_at_end
-        and shape.box.grown(20).holds(arrow.points[-1])
-        and not shape.box.grown(20).holds(arrow.points[0])
+        if arrow.heads
+        and arrow.ids
+        and shape.box.grown(20).holds(arrow.route[-1])
+        and not shape.box.grown(20).holds(arrow.route[0])
     ][:1]:
-        names = {each.id for each in (*scene.shapes, *scene.panels) if box.contains(each.box)}
+        names = {name for each in (*scene.nodes, *scene.pictures) if box.contains(each.box) for name in each.ids}
         names |= {name for label in scene.labels if box.holds(label.box.centre) for name in label.ids}
         yield changed(
-            "loose_arrow", arrow.id, lambda named, names=names: [remove(named[n]) for n in names & set(named)]
+            "loose_arrow", arrow.ids[0], lambda named, names=names: [remove(named[n]) for n in names & set(named)]
         )
 
 

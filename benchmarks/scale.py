@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from scidiagedit.annotation.draft import draft
 from scidiagedit.benchmark.task import Pair
 from scidiagedit.benchmark.work import Work
-from scidiagedit.edits.diff.changes import EDIT_TYPES
+from scidiagedit.edits.types import EDIT_TYPES
 from scidiagedit.svg.figure import Figure
 from tests.support.curation import draft_of
 from tests.support.made_up_runs import made_up_run

@@ -98,4 +98,5 @@ def _from_diff(work: Work, task_id: str, settings: str) -> Draft:
         dropped=made.dropped,
         supplied=dict(made.supplied),
         leftovers=made.leftovers,
+        completion=made.completion,
     )

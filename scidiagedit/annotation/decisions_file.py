@@ -14,14 +14,14 @@ from pydantic import ValidationError
 from scidiagedit.annotation.decisions import CURATOR, Decision
 from scidiagedit.annotation.question_text import make_question
 from scidiagedit.benchmark.task import Question
-from scidiagedit.benchmark.work import Work
+from scidiagedit.benchmark.work import Sentence, Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, cache_folder, digest, first_problem, locked, require_format, write_atomic
 from scidiagedit.core.tabular import read_text
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = f"# Curation decisions, by task id. `scidiagedit export` applies them.\nformat_version: {FORMAT_VERSION}\n"
 # A question's options lie five deep.
 DEEPEST = 10
@@ -87,7 +87,9 @@ def save_decision(path: Path, task_id: str, decision: Decision) -> None:
 
 
 def _entry(task_id: str, decision: Decision) -> str:
-    fields = decision.model_dump(exclude_none=True, exclude={"checklist"})
+    fields = decision.model_dump(exclude_none=True, exclude={"checklist", "sentences"})
+    if decision.sentences is not None:
+        fields["sentences"] = [each.model_dump(mode="json", exclude_defaults=True) for each in decision.sentences]
     if decision.checklist is not None:
         fields["checklist"] = [
             {key: part for key, part in zip(_QUESTION_KEYS, parts, strict=True) if part}
@@ -183,7 +185,19 @@ def _decision(value: Any) -> Decision:
     fields |= {key: str(fields[key]).lower().removesuffix(".") for key in _WORDS & fields.keys()}
     if isinstance(fields.get("checklist"), list):
         fields["checklist"] = [_question(item, number) for number, item in enumerate(fields["checklist"], start=1)]
+    if isinstance(fields.get("sentences"), list):
+        fields["sentences"] = list(map(_sentence, fields["sentences"]))
+    if isinstance(fields.get("set_aside"), dict):
+        fields["set_aside"] = {name: str(why).lower().replace("_", " ") for name, why in fields["set_aside"].items()}
     return Decision.model_validate(fields)
+
+
+def _sentence(item: Any) -> dict[str, Any]:
+    fields = _known(item if isinstance(item, dict) else {"text": item}, tuple(Sentence.model_fields))
+    names = fields.get("changes", [])
+    return fields | {
+        "changes": re.findall(r"\w+", " ".join(map(str, names if isinstance(names, list) else [names])).lower())
+    }
 
 
 def _question(item: Any, number: int) -> Question:

@@ -1,44 +1,28 @@
-"""One pair's annotation, made with no model: claims from the diff, and checks that are proved on both figures."""
+"""One pair's annotation, made with no model: its edits as claims, and checks that are proved on both figures."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
-from scidiagedit.annotation.describe import kept
-from scidiagedit.annotation.describe.checklist import checklist
-from scidiagedit.annotation.describe.ground import Ground
-from scidiagedit.annotation.describe.naming import Namer
-from scidiagedit.annotation.describe.statement import Demand
-from scidiagedit.annotation.describe.statements import Described, describe
-from scidiagedit.benchmark.checks import Check, Landmarks, Liveness
+from scidiagedit.annotation.checklist import checklist
+from scidiagedit.annotation.claims import checks_of, claims_of, leftovers_of
+from scidiagedit.annotation.completion import completion_of
+from scidiagedit.annotation.supplied import cut_out
+from scidiagedit.benchmark.landmarks import Landmarks
 from scidiagedit.benchmark.task import Annotation, Claim, Pair
+from scidiagedit.benchmark.work import Completion
 from scidiagedit.core.files import digest
-from scidiagedit.edits.diff.compare import Diff, diff
-from scidiagedit.judge.checks.editable import liveness
-from scidiagedit.judge.checks.inspection import Inspection
-from scidiagedit.judge.checks.score import checks_id, passes
-from scidiagedit.scene.read import read_scene
+from scidiagedit.core.identity import code_id
+from scidiagedit.edits.describe import describe
+from scidiagedit.edits.edit import Edit
+from scidiagedit.edits.liveness import Liveness, liveness
+from scidiagedit.edits.proof import prove
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.tiers import tier_of
+from scidiagedit.edits.words import quotations
+from scidiagedit.scene.read import Reading
 from scidiagedit.svg.render import renderer_id
 
-# Raise it when a change here, in `describe` or in the diff can alter an annotation.
-REVISION = 3
-# An instruction that accounts for less than this of the visible change misdescribes the revision.
-MIN_EXPLAINED = 0.97
-# Ems. Separate labels stand further apart than this.
-TOUCHING = 0.2
-# A longer list of edits is a redesign.
-MAX_SENTENCES, MAX_LENGTH = 14, 1500
-UNEXPLAINED = "the claims leave much of the change unexplained"
-UNPROVED = "no change check could be proved"
-MISREAD = "a changed label may be misread"
-TOO_MANY = "too many separate changes"
-# Pixels by which the author's drawing may reach past the old canvas before the instruction says so.
-CANVAS_SLACK = 4
-# Pixels by which a move in round percentages can overshoot.
-ROUNDING = 20
 ORDER_NOTE = "Labels are named as they read before any of these changes."
-CANVAS_NOTE = "Enlarge the canvas if that is needed to show everything."
 SCRIPTS_NOTE = "In these labels, _ starts a subscript and ^ a superscript."
 
 
@@ -51,82 +35,56 @@ class Drafted:
     """The PNG or JPEG files that `annotation.supplied` names."""
     leftovers: tuple[Claim, ...] = ()
     """What no edit explains, if it is held back."""
+    completion: Completion = field(default_factory=Completion)
 
 
 def proved_with() -> str:
-    return digest(REVISION, renderer_id(), checks_id())
+    return digest(code_id("annotation.draft", "benchmark.score"), renderer_id())
 
 
 def draft(pair: Pair) -> Drafted:
-    scenes = read_scene(pair.before), read_scene(pair.after)
-    ground = Ground(diff(*scenes))
-    namer = Namer(ground)
-    asked = [each for each in describe(namer, ground) if each.is_asked]
-    was, now = liveness(pair.before, scenes[0]), liveness(pair.after, scenes[1])
-    live = Liveness(characters=min(was.characters, now.characters), vectors=min(was.vectors, now.vectors))
-    to_target = ground.to_input.inverse.then(ground.to_target)
-    landmarks = Landmarks(marks=ground.marks(), zones=kept.zones(ground), live=live, to_target=to_target)
-    before, after = (Inspection([scene.picture for scene in scenes], landmarks, scene) for scene in scenes)
-
-    candidates = [
-        _check(f"{each.claim.id}.{number}", each.claim.id, demand)
-        for each in asked
-        for number, demand in enumerate(each.statement.demands, start=1)
-    ]
-    left_alone = (*kept.kept_labels(namer, ground), *kept.kept_ink(namer, ground))
-    candidates += [_check(f"p{number}", None, demand) for number, demand in enumerate(left_alone, start=1)]
-    proved = [c for c in candidates if passes(c, after) and passes(c, before) == (c.role == "preserve")]
-    dropped = Counter(f"{check.role} check not proved" for check in candidates if check not in proved)
-    checked = {check.claim for check in proved}
-    questions = [(x.claim.id, x.statement.question) for x in asked if x.statement.question and x.claim.id in checked]
-    annotation = Annotation(
-        instruction=_instruction(asked, ground),
-        instruction_by="diff",
-        claims=tuple(each.claim for each in asked),
-        checks=tuple(proved),
-        checklist=checklist(questions, namer),
-        explained=round(ground.diff.explained, 3),
-        landmarks=landmarks,
+    before, after = Reading(pair.before), Reading(pair.after)
+    revision = describe(before.scene, after.scene, pair.before.panels)
+    proof, reference = prove(revision), revision.reference
+    claims = claims_of(revision.edits, revision)
+    checks = (
+        check for claim, edit in zip(claims, proof.edits, strict=True) for check in checks_of(claim, edit, reference)
     )
-    return Drafted(annotation, _held_back(annotation, ground), dict(dropped))
+    was, now = liveness(pair.before, before), liveness(pair.after, after)
+    live = Liveness(min(was.characters, now.characters), min(was.vectors, now.vectors))
+    pictures = dict(named for edit in revision.edits for named in edit.supplied)
+    annotation = Annotation(
+        instruction=instruction(revision),
+        instruction_by="diff",
+        claims=claims,
+        checks=tuple(checks),
+        checklist=checklist(
+            [(claim.id, edit.question) for claim, edit in zip(claims, revision.edits, strict=True)], revision
+        ),
+        explained=round(revision.explained, 3),
+        landmarks=Landmarks.of(reference, live).model_dump(mode="json", exclude_defaults=True),
+        tier=tier_of(claim.kind for claim in claims),
+        supplied=tuple(pictures),
+    )
+    supplied = {name: cut_out(picture, pair.after, after) for name, picture in pictures.items()}
+    dropped = {"claim whose checks were not proved": proof.untested} if proof.untested else {}
+    leftovers = leftovers_of(revision)
+    completion = completion_of(leftovers, revision) if proof.held_back else Completion()
+    return Drafted(annotation, proof.held_back, dropped, supplied, leftovers, completion)
 
 
-def _check(name: str, claim: str | None, demand: Demand) -> Check:
-    role: Literal["change", "preserve"] = "change" if claim else "preserve"
-    return Check(id=name, role=role, claim=claim, statement=demand.statement, test=demand.test, terms=demand.terms)
+def instruction(revision: Revision) -> str:
+    text = " ".join(edit.sentence for edit in revision.edits)
+    scripted = [x.text for scene in (revision.before, revision.after) for x in scene.labels if x.text != x.glyphs]
+    has_scripts = any(set(quote) & set("_^") and quote in label for quote in quotations(text) for label in scripted)
+    return " ".join([text, *[ORDER_NOTE] * _is_chained(revision.edits), *[SCRIPTS_NOTE] * has_scripts])
 
 
-def _instruction(asked: Sequence[Described], ground: Ground) -> str:
-    instruction = " ".join(dict.fromkeys(each.claim.sentence for each in asked))
-    labels = (label for pair in ground.pairs for label in pair if label)
-    has_scripts = any(label.text != label.glyphs and f"“{label.text}”" in instruction for label in labels)
-    before, after = ground.diff.before.view, ground.diff.after.view
-    moved = (box for change in ground.diff.changes if change.aspect == "position" for box in change.boxes("after"))
-    outgrows = not before.canvas.grown(CANVAS_SLACK).contains(after.ink)
-    outgrows |= not all(before.canvas.contains(box.grown(ROUNDING)) for box in moved)
-    olds, news = ({getattr(each.claim, side) for each in asked} for side in ("old_text", "new_text"))
-    is_chained = bool(olds & news - {None})
-    return " ".join([instruction, *[ORDER_NOTE] * is_chained, *[CANVAS_NOTE] * outgrows, *[SCRIPTS_NOTE] * has_scripts])
-
-
-def _may_be_misread(found: Diff) -> bool:
-    """Whether a new label is OCR's guess, or a shred of a formula that could not be read as one line."""
-    for label in (label for change in found.changes if change.new_text for label in change.labels("after")):
-        is_formula = label.text != label.glyphs or sum(map(str.isalpha, label.glyphs)) < 2
-        others = (other for other in found.after.view.labels if other is not label)
-        is_shred = is_formula and any(other.box.gap(label.box) < TOUCHING * label.size for other in others)
-        if is_shred or not all(line.sure for line in label.lines):
+def _is_chained(edits: Sequence[Edit]) -> bool:
+    """Whether a sentence quotes words that an earlier one has changed, or has given to another label."""
+    changed: set[str | None] = set()
+    for edit in edits:
+        if changed & set(quotations(edit.sentence)) - {edit.new_text}:
             return True
+        changed |= {edit.old_text, edit.new_text} if edit.type == "relabel" else set()
     return False
-
-
-def _held_back(annotation: Annotation, ground: Ground) -> str | None:
-    if (annotation.explained or 0) < MIN_EXPLAINED:
-        return UNEXPLAINED
-    if not any(check.role == "change" for check in annotation.checks):
-        return UNPROVED
-    if _may_be_misread(ground.diff):
-        return MISREAD
-    sentences = {claim.sentence for claim in annotation.claims}
-    is_long = len(sentences) > MAX_SENTENCES or len(annotation.instruction) > MAX_LENGTH
-    return TOO_MANY if is_long else None

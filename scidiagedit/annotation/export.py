@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from scidiagedit.annotation.assemble import Order, Tally, assemble
-from scidiagedit.annotation.decisions import NOT_ANNOTATED, OTHER_FIGURES, OUTDATED, Curated, Decision, curated
+from scidiagedit.annotation.decisions import (
+    NOT_ANNOTATED,
+    OTHER_CHANGES,
+    OTHER_FIGURES,
+    OUTDATED,
+    Curated,
+    Decision,
+    curated,
+)
 from scidiagedit.annotation.decisions_file import decisions_path, read_decisions
 from scidiagedit.benchmark.dataset import write_dataset
 from scidiagedit.benchmark.funnel import FUNNEL_FILE, Funnel
@@ -22,8 +30,12 @@ log = logging.getLogger(__name__)
 ADVICE = {
     NOT_ANNOTATED: "Run `scidiagedit annotate`.",
     OUTDATED: "Run `scidiagedit annotate` again.",
+    OTHER_CHANGES: "Review them again in `scidiagedit curate`.",
     OTHER_FIGURES: "Review them again in `scidiagedit curate`.",
 }
+DOUBTFUL = (
+    "%s gets no checks: its instruction leaves %d things in doubt (first: %s). Settle them in `scidiagedit curate`."
+)
 
 
 def export(
@@ -56,13 +68,15 @@ def export(
                 result = _curated(folder, task_id, decision)
                 if result.left_out or result.annotation is None:
                     tally.left_out[str(result.left_out)] += 1
-                    if result.left_out == OTHER_FIGURES:
-                        log.warning("%s is left out: %s.", task_id, OTHER_FIGURES)
+                    if result.left_out in (OTHER_FIGURES, OTHER_CHANGES):
+                        log.warning("%s is left out: %s.", task_id, result.left_out)
                 elif reviewed_only and not (decision and decision.decision == "keep"):
                     tally.left_out["not reviewed by a curator"] += 1
                 elif task_id not in chosen:
                     tally.left_out["more than were asked for"] += 1
                 else:
+                    if result.doubts:
+                        log.warning(DOUBTFUL, task_id, len(result.doubts), result.doubts[0])
                     yield Order(folder, task_id, result.annotation, notes=result.notes)
 
         def tasks() -> Iterator[Task]:

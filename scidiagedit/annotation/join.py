@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scidiagedit.annotation.assemble import Order, Tally, assemble
+from scidiagedit.annotation.changes import Changes
 from scidiagedit.annotation.upgrade import rechecked
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.info import History, Info
@@ -37,6 +38,7 @@ def join(
 
     A listing has no checks, only their fingerprints. They come from the pair's draft, so annotate `work` first.
     Where the draft has others, or the listings are `outdated`, the task gets new ones for its instruction.
+    The authors' own listings have no claims, so they get no checks, but the landmarks that `preserved` needs.
     """
     folder = Work(work)
     present = set(held.task_ids() if held else ())
@@ -93,10 +95,12 @@ def join(
 
 def _with_checks(listing: Listing, work: Work) -> Annotation | None:
     """The published annotation with its very own checks put back, if the pair's draft has them."""
-    draft = work.draft(listing.task_id) if listing.digest else None
+    if not listing.digest:
+        return None
+    draft = work.draft(listing.task_id)
     if draft is None or draft.annotation is None:
         return None if listing.checks else listing.annotation
-    made = {fingerprint(check): check for check in draft.annotation.checks}
+    made = {fingerprint(check): check for check in Changes.of(draft).checks}
     if not made.keys() >= set(listing.checks):
         return None
     checks = tuple(made[key] for key in listing.checks)

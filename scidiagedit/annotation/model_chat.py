@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from scidiagedit.annotation.model_context import PROMPTS, RULES, Context, as_line
+from scidiagedit.annotation.model_instruction import Instruction, plain_faults
 from scidiagedit.annotation.model_questions import Proposed, made_by, prove
-from scidiagedit.annotation.stated import keep_stated
 from scidiagedit.benchmark.task import Annotation, Question
+from scidiagedit.benchmark.work import Wording
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.structured import final_text, read_json
@@ -17,14 +18,14 @@ from scidiagedit.llm.structured import final_text, read_json
 @dataclass(frozen=True)
 class ChatReply:
     reply: str
-    instruction: str | None
+    wording: Wording | None
     checklist: tuple[Question, ...] | None
-    """`instruction` and this are proposals, and None where no change is proposed."""
+    """`wording` and this are proposals, and None where no change is proposed."""
 
 
 class Turn(BaseModel):
     reply: str
-    instruction: str | None = None
+    instruction: Instruction | None = None
     remove: list[str] | None = None
     add: list[Proposed] | None = None
 
@@ -36,23 +37,19 @@ def chat_turn(
     earlier = [m for said, reply in history for m in (Message("user", [said]), Message("assistant", [reply or "…"]))]
     listed = (as_line(q.model_dump(exclude={"made_by"}, exclude_defaults=True)) for q in annotation.checklist)
     prompt = PROMPTS.fill("chat", checklist="\n".join(listed) or "(none)", message=message, **RULES)
-    turn = model.ask([*context.briefing(annotation), prompt], read=_read_turn, schema=Turn, history=earlier)
-    notes, instruction = [turn.reply], (turn.instruction or "").strip()
-    proposed = annotation
-    if instruction and instruction != annotation.instruction:
-        proposed, unstated = keep_stated(annotation, instruction, made_by(model))
-        notes += [f"Checks that this instruction no longer states: {unstated}."] if unstated else []
+    turn = model.ask([*context.briefing(annotation.instruction), prompt], read=_read_turn, schema=Turn, history=earlier)
+    notes, proposed = [turn.reply], annotation
+    wording = turn.instruction.wording(made_by(model)) if turn.instruction else None
+    if wording:
+        proposed = context.changes.worded(wording).annotation
+        notes += (fault.detail for fault in plain_faults(context.changes, wording))
     # The ids of all present questions stay taken, whatever the curator goes on to accept.
     added, dropped = prove(
         model, context, proposed.model_copy(update={"checklist": annotation.checklist}), turn.add or ()
     )
     notes += [f"Left out {number} ({reason})." for reason, number in dropped.items()]
     checklist = (*(question for question in annotation.checklist if question.id not in (turn.remove or ())), *added)
-    return ChatReply(
-        reply="\n\n".join(notes),
-        instruction=None if proposed is annotation else instruction,
-        checklist=None if checklist == annotation.checklist else checklist,
-    )
+    return ChatReply("\n\n".join(notes), wording, None if checklist == annotation.checklist else checklist)
 
 
 def _read_turn(reply: str) -> Turn:

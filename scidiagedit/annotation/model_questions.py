@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from scidiagedit.annotation.model_context import PROMPTS, RULES, Context, as_line
+from scidiagedit.annotation.model_instruction import Fault
 from scidiagedit.annotation.question_text import YES_NO
 from scidiagedit.benchmark.local_paths import without_folders
 from scidiagedit.benchmark.task import Annotation, Question
@@ -42,13 +43,6 @@ class Repairs(BaseModel):
 
 
 @dataclass(frozen=True)
-class Fault:
-    reason: str
-    """What it is counted under."""
-    detail: str
-
-
-@dataclass(frozen=True)
 class Slot:
     """A place in the checklist. The right answer's position is `turn` modulo the number of options."""
 
@@ -62,13 +56,13 @@ def made_by(model: Model) -> str:
 
 
 def prove(
-    model: Model, context: Context, annotation: Annotation, drafts: Sequence[Proposed], *, listed_only: bool = False
+    model: Model, context: Context, annotation: Annotation, drafts: Sequence[Proposed]
 ) -> tuple[list[Question], Counter[str]]:
     """The drafts that tell the figures apart as they should, and why the others were dropped.
 
-    With `listed_only`, a question about a change must be about one of the claims.
+    A question about a change must be about one of the claims, unless the instruction asks for more than is checked.
     """
-    claims = {claim.id for claim in annotation.claims} | (set() if listed_only else {None})
+    claims = {claim.id for claim in annotation.claims} | (set() if annotation.checks else {None})
     distinct = list({draft.question.strip().casefold(): draft for draft in drafts}.values())[:MOST_QUESTIONS]
     slots = list(_slots(context.pair.task_id, annotation, distinct))
     results = _try(model, context, claims, slots)
@@ -97,7 +91,9 @@ def _question(slot: Slot, claims: Set[str | None], by: str) -> Question | Fault:
     options: tuple[str, ...] = ()
     claim = (draft.claim or None) if draft.about == "change" else None
     if draft.about == "change" and claim not in claims:
-        return Fault("question: not asked for by the instruction", '"claim" must be the id of a listed change')
+        return Fault(
+            "question: not asked for by the instruction", '"claim" must be the id of a change that is asked for'
+        )
     if draft.kind == "yes_no":
         stated, opposite = answer.casefold().rstrip("."), (draft.opposite or "").strip()
         if stated not in YES_NO or opposite in ("", text):
@@ -162,7 +158,7 @@ def _repaired(
     listed = (as_line({**slot.draft.model_dump(), "fault": f"{f.reason}: {f.detail}"}) for slot, f in failed)
     prompt = PROMPTS.fill("repair", failures="\n".join(listed), **RULES)
     try:
-        drafts = model.ask_json([*context.briefing(annotation), prompt], Repairs).questions
+        drafts = model.ask_json([*context.briefing(annotation.instruction), prompt], Repairs).questions
     except BadReply:
         return []
     return [Slot(slot.id, slot.turn, draft) for (slot, _), draft in zip(failed, drafts, strict=False)]

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
-from scidiagedit.annotation.describe.ground import Ground
-from scidiagedit.annotation.describe.naming import Namer
-from scidiagedit.annotation.describe.statements import describe
+from scidiagedit.annotation.claims import claims_of, leftovers_of
 from scidiagedit.benchmark.task import Claim
 from scidiagedit.convert.convert import vectorize
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Record
 from scidiagedit.core.parallel import Workers
-from scidiagedit.edits.diff.changes import Verdict
-from scidiagedit.edits.diff.compare import diff
-from scidiagedit.scene.read import Scene, read_scene
+from scidiagedit.edits.describe import describe
+from scidiagedit.edits.drawing import draw_revision
+from scidiagedit.edits.types import Verdict
+from scidiagedit.edits.verdict import verdict_of
+from scidiagedit.scene.read import read_scene
+from scidiagedit.scene.scene import Scene
 
 TIME_LIMIT = 600
 
@@ -21,22 +22,27 @@ class Report(Record):
     verdict: Verdict
     explained: float
     claims: tuple[Claim, ...]
+    """The edits, and then what they leave over."""
 
 
-def compare_files(before: Path, after: Path) -> Report:
+def compare_files(before: Path, after: Path, *, draw: bool = False) -> tuple[Report, bytes | None]:
+    """With `draw`, also a PNG of the two scenes and their matches."""
     with Workers(1) as workers:
-        return workers.call(_compare, before, after, timeout=TIME_LIMIT)
+        return workers.call(_compare, before, after, draw, timeout=TIME_LIMIT)
 
 
-def _compare(before: Path, after: Path) -> Report:
-    ground = Ground(diff(_read(before), _read(after)))
-    claims = tuple(each.claim for each in describe(Namer(ground), ground))
-    return Report(verdict=ground.diff.verdict, explained=round(ground.diff.explained, 3), claims=claims)
+def _compare(before: Path, after: Path, draw: bool) -> tuple[Report, bytes | None]:
+    revision = describe(_read(before), _read(after))
+    verdict = verdict_of(revision)
+    claims = (
+        (*claims_of(revision.edits, revision), *leftovers_of(revision)) if verdict in ("edited", "replaced") else ()
+    )
+    report = Report(verdict=verdict, explained=round(revision.explained, 3), claims=claims)
+    return report, draw_revision(revision) if draw else None
 
 
 def _read(path: Path) -> Scene:
     try:
-        # The scene reads outlined and raster text itself, so the conversion need not make it live.
-        return read_scene(vectorize(path, ocr=False).figure)
+        return read_scene(vectorize(path).figure)
     except ItemError as error:
         raise ItemError(f"{path}: {error}") from None

@@ -46,7 +46,8 @@ def rechecked(tasks: Iterable[Task], notes: Counter[str], *, total: int, jobs: i
             notes[FAILED] += 1
             yield replace(task, annotation=task.annotation.model_copy(update={"checks": (), "landmarks": None}))
         else:
-            notes[NO_CHANGE_CHECK] += not any(check.role == "change" for check in result.annotation.checks)
+            if task.annotation.claims and not result.annotation.checks:
+                notes[NO_CHANGE_CHECK] += 1
             yield result
 
 

@@ -102,5 +102,5 @@ class Info(Document):
             licence = licence_name(self.history.annotation_licence)
             lines.append(f"Annotations by {self.history.credit}; licence: {licence}.")
         if not self.has_checks:
-            lines.append("These tasks have no checks, so `eval` needs --judge.")
+            lines.append("These tasks have no checks, so `eval` needs --judge to tell whether an edit was made.")
         return lines

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from operator import not_
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
-from scidiagedit.benchmark.checks import Check, Landmarks
+from scidiagedit.benchmark.checks import Check
 from scidiagedit.core.files import Record
-from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.edits.tiers import Tier
+from scidiagedit.edits.types import EditType
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.figure import Figure
 
@@ -96,7 +96,8 @@ class Annotation(Record):
     checklist: tuple[Question, ...] = ()
     explained: float | None = None
     """The share of the visible change that the claims account for."""
-    landmarks: Landmarks | None = None
+    landmarks: dict[str, JsonValue] | None = None
+    """The objects of both figures, which the checks refer to. In format 2 it is a `Landmarks`."""
     tier: Annotated[Tier | None, SINCE_FORMAT_2] = None
     supplied: Annotated[tuple[str, ...], SINCE_FORMAT_2] = ()
     """The names of the pictures that the author added. They are panels of the input that its SVG does not place."""

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from pydantic import ConfigDict
 
-from scidiagedit.benchmark.task import Annotation, Claim, Pair, Provenance
+from scidiagedit.benchmark.checks import Check
+from scidiagedit.benchmark.task import Annotation, Claim, Pair, Provenance, Question
 from scidiagedit.core.errors import UserError
-from scidiagedit.core.files import Document, digest, write_atomic
+from scidiagedit.core.files import Document, Record, digest, write_atomic
 from scidiagedit.svg.figure import Figure
 
 
@@ -16,6 +18,39 @@ class PairFile(Document):
     provenance: Provenance
     figures: str
     """A digest of the two SVGs."""
+
+
+class Completion(Record):
+    """What a draft's leftovers bring with them, once a sentence asks for them."""
+
+    checks: tuple[Check, ...] = ()
+    questions: tuple[Question, ...] = ()
+    barred: str | None = None
+    """Why no sentences could make it pass the proof."""
+
+
+class Sentence(Record):
+    text: str = ""
+    changes: tuple[str, ...] = ()
+    """The ids of the claims and leftovers that it asks for. With none, it asks for something that has no check."""
+    remark: bool = False
+    """Whether it only explains, and asks for nothing."""
+
+
+Reason = Literal["struck", "consequence", "no change"]
+
+
+class Wording(Record):
+    """An instruction, with what became of each of a draft's claims and leftovers."""
+
+    sentences: tuple[Sentence, ...] = ()
+    set_aside: dict[str, Reason] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Those that it does not ask for. An output may have them or not."""
+    by: str
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, (sentence.text.strip() for sentence in self.sentences)))
 
 
 class Draft(Document):
@@ -32,12 +67,16 @@ class Draft(Document):
     annotation: Annotation | None
     held_back: str | None = None
     """Why it is not exported unless a curator completes it."""
-    dropped: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    dropped: dict[str, int] = {}  # noqa: RUF012
     """How many checks and questions were dropped, by reason."""
     supplied: dict[str, bytes] = {}  # noqa: RUF012
     """The pictures that `annotation.supplied` names."""
     leftovers: tuple[Claim, ...] = ()
     """What no edit explains, if it is held back."""
+    completion: Completion = Completion()
+    wording: Wording | None = None
+    from_diff: Annotation | None = None
+    """If a model wrote `annotation`: its wording, and the annotation that it started from, without the landmarks."""
 
 
 @dataclass(frozen=True)
@@ -76,16 +115,16 @@ class Work:
         return Pair(task_id, before, after, self.pair_file(task_id).provenance)
 
     def save_draft(self, task_id: str, draft: Draft) -> None:
-        draft.save(self._draft_path(task_id))
+        draft.save(self.draft_path(task_id))
 
     def draft(self, task_id: str) -> Draft | None:
         """The pair's draft, unless there is none or the figures have changed since."""
-        path = self._draft_path(task_id)
+        path = self.draft_path(task_id)
         draft = Draft.load(path) if path.exists() else None
         return draft if draft and draft.figures == self.pair_file(task_id).figures else None
 
     def remove_draft(self, task_id: str) -> None:
-        self._draft_path(task_id).unlink(missing_ok=True)
+        self.draft_path(task_id).unlink(missing_ok=True)
 
-    def _draft_path(self, task_id: str) -> Path:
+    def draft_path(self, task_id: str) -> Path:
         return self.folder / "drafts" / f"{task_id}.json"

@@ -40,8 +40,8 @@ def curate(
     max_cost: MaxCost = None,
 ) -> None:
     """Review each pair, its instruction and its checklist in a browser on this machine."""
-    if find_spec("gradio") is None:
-        raise UserError("curate needs Gradio. Install the extra `curate`, as with pip install '.[curate]' in a clone.")
+    if not (find_spec("starlette") and find_spec("uvicorn")):
+        raise UserError("curate needs the extra `curate`. Install it, as with pip install '.[curate]' in a clone.")
     from scidiagedit.annotation.curate.review import Review
 
     annotator = Models(price, model_option, max_cost).model("annotator", model) if model else None

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scidiagedit.convert.conversion import REVISION, Conversion, Form
+from scidiagedit.convert.conversion import Conversion, Form
 from scidiagedit.convert.convert import format_of, read_figure, vectorize, with_model
 from scidiagedit.convert.stems import map_files
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import Document, digest, locked, write_atomic
+from scidiagedit.core.identity import code_id
 from scidiagedit.core.parallel import Workers
-from scidiagedit.ocr.read import ocr_id
 from scidiagedit.svg.render import renderer_id
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def vectorize_files(
 
         def convert(path: Path) -> Receipt:
             data, target = read_figure(path), out / f"{path.stem}.svg"
-            key = digest(data, ocr and ocr_id(), model and model.settings.fingerprint, renderer_id(), REVISION)
+            key = digest(data, ocr, model and model.settings.fingerprint, renderer_id(), code_id("convert.convert"))
             previous, present = _ours(target)
             # An SVG or TikZ picture may read other files, which the key does not cover.
             if (

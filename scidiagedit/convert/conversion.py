@@ -6,9 +6,6 @@ from typing import Literal
 from scidiagedit.geometry.fidelity import Fidelity
 from scidiagedit.svg.figure import Figure
 
-# Raise it when a change in this package alters what some figure becomes.
-REVISION = 3
-
 Form = Literal["live", "redrawn", "outlines", "pixels"]
 """`live` is the author's own drawing, with its text as text; `redrawn` is a model's drawing of a raster figure. In
 `outlines` the text is shapes. `pixels` is one picture, though labels that OCR recovered may stand on it as text."""

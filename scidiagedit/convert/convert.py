@@ -51,17 +51,20 @@ def vectorize_bytes(data: bytes, *, ocr: bool = True, model: "Model | None" = No
     return with_model(partial(_convert, data, lambda name: None), ocr, model)
 
 
-def vectorize_page(page: pymupdf.Page, region: Box | None, *, ocr: bool = True, count_words: bool = True) -> Conversion:
+def vectorize_page(
+    page: pymupdf.Page, region: Box | None, *, ocr: bool = True, count_words: bool = True, split_fractions: bool = False
+) -> Conversion:
     """`region` is in points from the top left of the page as it is displayed, like `page.rect`.
 
     Counting the words that were kept takes a second reading of the whole page, and never changes the figure.
+    `split_fractions` makes each numerator and denominator a live label, for a caller that has to read them.
     """
     shown = meet(region or Box(*page.rect), Box(*page.rect))
     if shown is None or not shown.area:
         raise ItemError("the region is not on the page.")
     with _mupdf_faults():
         refuse_huge_pictures(page, shown)
-        return convert_page(page, shown, ocr=ocr, count_words=count_words)
+        return convert_page(page, shown, ocr=ocr, count_words=count_words, split_fractions=split_fractions)
 
 
 def with_model(convert: Callable[[bool], Conversion], ocr: bool, model: "Model | None", run: Run = call) -> Conversion:

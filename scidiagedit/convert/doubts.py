@@ -26,11 +26,13 @@ SHAPELESS = 0.2
 OFF_BASELINE = 0.07  # ems
 LEVEL_FLAG = 0.085  # of its height, from the top
 
-_RIVALS = ascii_letters + digits + "()[]{}<>+-=×/*.,:;%&#?!'αβγδεηθλμπρστφψωΔΣ→"
+_RIVALS = (*ascii_letters, *digits, *"()[]{}<>+-=×/*.,:;%&#?!'αβγδεηθλμπρστφψωΔΣ→", "rn")
 _ALIKE = ("Il1", "O0", "-−–")
 # Where a bare upright bar is surely the one or the other. `|` stands for it in its word.
 _SURELY = {
-    "l": r"^\|[aeiouy][a-z]+$|^[A-Z]?[a-z]*(?:[aeiouy]l*\|[a-z]*|[a-z]l?\|l?(?:[aeiouy][a-z]*)?)$|^[A-Z]\|l?[aeiouy]"
+    "l": r"^\|[aeiouy][a-z]+$|^[A-Z]\|l?[aeiouy]"
+    # In names such as TypeInfo and rawImage, a capital follows a small letter.
+    r"|^[A-Z]?[a-z]*(?:[aeiouy]l*\|(?!n(?!e)|m[agp]|dx)[a-z]*|[a-z]l?\|l?(?:[aeiouy][a-z]*)?)$"
     r"|[a-z][aeiou]l?\|(?:[A-Z]|$)|[A-Z][aeiou]l?\|(?:[A-Z]|$)|[a-z]\|[aeiuy]",
     "I": r"^\|(?:n[a-z]{2}|m[abimp]|te[mr]|de[an]|so[a-z]|rr|ll|con|gn)|^\|[ft]$|^[A-Z]*[A-Z]\|[A-Z]+s?$"
     r"|^\|[A-Z]+s?$|^[A-Z]{2,}\|s?$",
@@ -136,5 +138,5 @@ def _bank(face: Face, but: str) -> tuple[Specimen, ...]:
 
 @cache
 def _in_any_font(text: str, bold: bool, italic: bool) -> tuple[Specimen, ...]:
-    faces = (fonts.face_of(family, bold, italic) for family in (*COMMON_FAMILIES, "Computer Modern Typewriter"))
+    faces = (fonts.face_of(family, bold, italic) for family in COMMON_FAMILIES)
     return tuple(known for face in faces for known in designs(text, face))

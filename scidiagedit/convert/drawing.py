@@ -134,6 +134,8 @@ class Glyph(Painted):
     live: bool = True
     opens_label: bool = False
     """Known to begin a label, where the order of painting cannot show it."""
+    formula: object = None
+    """Shared by the glyphs of a formula that no other text may join."""
     parts: "list[Mark]" = field(default_factory=list)
     """What draws a letter that is not plain."""
     accent: "Glyph | None" = None

@@ -1,7 +1,7 @@
 """The ink of each line that OCR read, as outlines or as pixels, and the glyphs that can stand in for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -9,10 +9,11 @@ import numpy as np
 from scidiagedit.convert.doubts import Spelled
 from scidiagedit.convert.drawing import Glyph, Letter, Mark, Picture, Shape
 from scidiagedit.convert.letterforms import fill
+from scidiagedit.convert.lines import SPACE
 from scidiagedit.convert.paths import Affine, Path
-from scidiagedit.convert.spelling import cut_line, spell, usual_family
-from scidiagedit.convert.strips import Strip
-from scidiagedit.convert.typeset import SPACE
+from scidiagedit.convert.spelling import Usual, cut_line, spell
+from scidiagedit.convert.strips import SHARP_EM, Strip
+from scidiagedit.convert.weights import OUTLINE_GAIN
 from scidiagedit.core.pictures import decode, on_white
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
@@ -60,7 +61,7 @@ def in_outlines(lines: Sequence[OcrLine], unit: float, marks: list[Shape | Glyph
             ink = np.maximum(ink, fill(contours, strip.shape, even_odd=isinstance(mark, Shape) and mark.even_odd))
         if cut := cut_line(ink, line.text):
             seen.append((cut, strip, used))
-    usual = usual_family([cut for cut, _, _ in seen])
+    usual = replace(Usual.of([cut for cut, _, _ in seen]), gain=OUTLINE_GAIN)
     return [
         Found(_glyphs(words, [str(used[0].fill)] * len(words), strip, used[0]), list(used))
         for cut, strip, used in seen
@@ -78,13 +79,17 @@ def in_pixels(lines: Sequence[OcrLine], unit: float, picture: Picture) -> list[F
         strip = Strip.of(line, unit)
         if (printed := strip.printed(pixels, to_pixels)) and (cut := cut_line(printed.ink, line.text)):
             seen.append((cut, strip, printed))
-    usual = usual_family([cut for cut, _, _ in seen])
-    return [
-        Found(_glyphs(words, list(map(to_hex, colours)), strip, picture), [picture], ((print_.window, print_.covered),))
-        for cut, strip, print_ in seen
-        if (words := spell(cut, usual))
-        if (colours := print_.colours([[letter.box for letter in word] for word in words]))
-    ]
+    usual = Usual.of([cut for cut, _, _ in seen])
+    found = []
+    for cut, strip, print_ in seen:
+        if not (words := spell(cut, usual)):
+            continue
+        em = max(letter.size for word in words for letter in word) * print_.scale
+        colours = print_.colours([[letter.box for letter in word] for word in words], em)
+        if colours and (em >= SHARP_EM or not any(word[0].face.bold for word in words)):
+            glyphs = _glyphs(words, list(map(to_hex, colours)), strip, picture)
+            found.append(Found(glyphs, [picture], ((print_.window, print_.covered),)))
+    return found
 
 
 def subpaths(mark: Mark) -> list[Path]:

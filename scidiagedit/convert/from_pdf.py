@@ -9,10 +9,11 @@ from scidiagedit.convert import selfcheck
 from scidiagedit.convert.conversion import Conversion, Form
 from scidiagedit.convert.drafts import Checked, check, draft, with_recovered_text
 from scidiagedit.convert.drawing import Drawing, Glyph, Picture
+from scidiagedit.convert.formulas import mark_formulas
 from scidiagedit.convert.gradients import restore_gradients
 from scidiagedit.convert.labels import Label
 from scidiagedit.convert.lines import is_live, restore_underscores
-from scidiagedit.convert.panels import FAST_PNG
+from scidiagedit.convert.panels import FAST_PNG, decode_jpegs
 from scidiagedit.convert.paths import Affine
 from scidiagedit.convert.read_page import read_page
 from scidiagedit.convert.typefaces import choose_faces
@@ -27,19 +28,22 @@ from scidiagedit.svg.render import DEFAULT_SIZE
 FALLBACK_SIZE = 2 * DEFAULT_SIZE
 
 
-def visible_drawing(page: pymupdf.Page, region: Box, picture: Image.Image, *, only_text: bool = False) -> Drawing:
+def visible_drawing(
+    page: pymupdf.Page, region: Box, picture: Image.Image, *, only_text: bool = False, split_fractions: bool = False
+) -> Drawing:
     drawing = read_page(page, region, only_text=only_text)
     choose_faces(dict.fromkeys(mark.letter for mark in drawing.marks if isinstance(mark, Glyph)))
     restore_gradients(drawing)
     drop_invisible(drawing, picture)
     restore_underscores(drawing.marks)
+    mark_formulas(drawing, split=split_fractions)
     return drawing
 
 
-def convert_page(page: pymupdf.Page, region: Box, *, ocr: bool, count_words: bool) -> Conversion:
+def convert_page(page: pymupdf.Page, region: Box, *, ocr: bool, count_words: bool, split_fractions: bool) -> Conversion:
     wanted = selfcheck.page_picture(page, region)
     try:
-        drawing, checked = _as_vectors(page, region, wanted)
+        drawing, checked = _as_vectors(page, region, wanted, split_fractions)
     except ItemError as error:
         drawing, checked = _as_pixels(page, region, wanted)
         live = "; its labels are live" if checked.draft.live else ""
@@ -79,10 +83,12 @@ def _set_live(labels: list[Label], live: bool) -> None:
         glyph.live = live
 
 
-def _as_vectors(page: pymupdf.Page, region: Box, wanted: Image.Image) -> tuple[Drawing, Checked]:
-    whole = visible_drawing(page, region, wanted)
+def _as_vectors(page: pymupdf.Page, region: Box, wanted: Image.Image, split_fractions: bool) -> tuple[Drawing, Checked]:
+    whole = visible_drawing(page, region, wanted, split_fractions=split_fractions)
     drawing = replace(whole, marks=drawn_once(whole.marks))
     checked = _checked(drawing, wanted)
+    if not checked.fidelity.ok and decode_jpegs(drawing):
+        checked = _checked(drawing, wanted)
     # A thin line looks darker for being drawn twice.
     if not checked.fidelity.ok and drawing != whole and (again := _checked(whole, wanted)).fidelity.ok:
         return whole, again

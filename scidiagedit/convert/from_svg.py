@@ -19,8 +19,7 @@ from scidiagedit.convert.typeset import label_text, typeset
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
 from scidiagedit.geometry.fidelity import Fidelity
-from scidiagedit.scene.vectors import outlines
-from scidiagedit.scene.walk import LEAVES, paint, walk
+from scidiagedit.scene.walk import LEAVES, outlines, paint, walk
 from scidiagedit.svg.document import (
     LOCAL_URL,
     SVG,

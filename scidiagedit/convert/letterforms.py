@@ -24,7 +24,11 @@ MIN_ASPECT = 0.45
 SUBPIXEL_BITS = 4
 
 # The designs that authors use most, by which an unnamed font is judged.
-COMMON_FAMILIES = (fonts.SANS, fonts.SERIF, "DejaVu Sans", "Carlito", fonts.COMPUTER_MODERN, "DejaVu Sans Mono")
+KINDS = {
+    fonts.SANS: "sans", fonts.SERIF: "serif", "DejaVu Sans": "sans", "Carlito": "sans", fonts.COMPUTER_MODERN: "serif",
+    "DejaVu Sans Mono": "mono", "Computer Modern Typewriter": "mono",
+}  # fmt: skip
+COMMON_FAMILIES = tuple(KINDS)
 COMMON_FACES = tuple(
     dict.fromkeys(
         fonts.face_of(family, bold, italic)
@@ -66,6 +70,7 @@ class Specimen:
     form: Form
     box: Box
     advance: float
+    area: float
 
     @classmethod
     def of(cls, outline: Path, advance: float) -> "Specimen":
@@ -73,12 +78,16 @@ class Specimen:
         scale = RASTER / max(box.width, box.height, 1e-6)
         placed = [(contour.conjugate() - complex(box.x0, -box.y1)) * scale for contour in outline.contours]
         size = max(1, round(box.height * scale)), max(1, round(box.width * scale))
-        return cls(Form.of(fill(placed, size)), box, advance)
+        return cls(Form.of(fill(placed, size)), box, advance, abs(sum(map(_signed_area, outline.contours))))
 
     def unlikeness(self, other: "Specimen") -> float:
         """0 for the same design; about 0.1 for a similar one."""
         widths = abs(self.box.width - other.box.width) + abs(self.advance - other.advance)
         return 1 - self.form.likeness(other.form) + abs(self.form.weight - other.form.weight) + widths / 2
+
+
+def _signed_area(contour: Points) -> float:
+    return float(np.vdot(contour, np.roll(contour, -1)).imag / 2)
 
 
 def fill(contours: Sequence[Points], size: tuple[int, int], *, even_odd: bool = False) -> Ink:
@@ -88,7 +97,7 @@ def fill(contours: Sequence[Points], size: tuple[int, int], *, even_odd: bool = 
         inside = np.zeros(size, np.uint8)
         corners = ((contour - (0.5 + 0.5j)) * 2**SUBPIXEL_BITS).view(np.float64).reshape(-1, 2).round()
         cv2.fillPoly(inside, [corners.astype(np.int32)], (1,), shift=SUBPIXEL_BITS)
-        winding += inside * np.float32(np.sign(np.vdot(contour, np.roll(contour, -1)).imag))
+        winding += inside * np.float32(np.sign(_signed_area(contour)))
     return np.asarray((winding % 2 if even_odd else winding) != 0, np.float32)
 
 
@@ -103,6 +112,10 @@ def designs(text: str, face: Face) -> tuple[Specimen, ...]:
     corners = [(0.38, 0), (0.38, top), (0.4 - stem, top), (0.22, 0.61), (0.1, 0.55), (0.1, 0.46), (0.38 - stem, 0.53)]
     points = [complex(x + 0.21 * y * face.italic, y) for x, y in (*corners, (0.38 - stem, 0))]
     return known, Specimen.of(Path("MLLLLLLLZ", tuple(points)), known.advance)
+
+
+def nearest_design(text: str, face: Face, form: Form) -> Specimen:
+    return max(designs(text, face), key=lambda known: form.likeness(known.form))
 
 
 @lru_cache(maxsize=8192)

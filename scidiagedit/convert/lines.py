@@ -1,5 +1,6 @@
 """Glyphs joined into lines of text. Distances are in ems, along and across the line's own direction."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,8 @@ from scidiagedit.convert.paths import Affine, Path
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg import fonts
 
+# A wider gap between letters is a space.
+SPACE = 0.16
 # TeX stretches a space this far. Across a typed space, authors line up words further apart.
 MAX_GAP = 0.72
 MAX_TYPED_GAP = 1.5
@@ -23,6 +26,7 @@ MAX_SCRIPT_GAP = 0.32
 # How many lines apart in the order of painting the pieces of one line may be.
 EARLIER_LINES, NEAR_IN_TURN = 6, 12
 
+_WORD = re.compile(r"[^\W_]{2}")
 _ACCENTS = dict(
     zip(
         "`´ˆ^˜~¯ˉ˘˙¨˚ˇ⃗",
@@ -118,34 +122,38 @@ def restore_underscores(marks: list[Mark]) -> None:
 
 
 def join_lines(marks: Sequence[Mark]) -> list[Line]:
-    """Lines in paint order. In each, either every glyph is live or none is."""
+    """Lines in paint order, and then each formula as one line. In each, either every glyph is live or none is."""
     lines: list[Line] = []
     current: Line | None = None
     typed_space = interrupted = False
-    part = _fraction_parts(marks)
+    formulas: dict[object, Line] = {}
     for mark in marks:
         if not isinstance(mark, Glyph):
             interrupted = True
+        elif mark.formula:
+            if (key := (mark.formula, mark.effects)) in formulas:
+                formulas[key].add(mark)
+            else:
+                formulas[key] = Line.of(mark)
         elif mark.blank:
             if current and abs(current.place(mark) - complex(current.end, current.baseline)) < 0.5 * current.size:
                 typed_space = True
         else:
             gap = MAX_INTERRUPTED_GAP if interrupted else MAX_TYPED_GAP if typed_space else MAX_GAP
-            earlier = [old for old in lines[-EARLIER_LINES:] if part.get(old.glyphs[0]) == part.get(mark)]
             if current and _put_accent_together(current, mark):
                 pass
-            elif current and part.get(current.glyphs[0]) == part.get(mark) and current.takes(mark, gap):
+            elif current and current.takes(mark, gap):
                 current.add(mark)
                 current.spaced |= {mark} if typed_space else set()
-            elif current := next((old for old in earlier if old.takes(mark, MAX_SCRIPT_GAP)), None):
+            elif current := next((old for old in lines[-EARLIER_LINES:] if old.takes(mark, MAX_SCRIPT_GAP)), None):
                 current.add(mark)
             else:
                 lines.append(current := Line.of(mark))
             typed_space = interrupted = False
-    return [piece for line in _in_place(lines, part) for piece in _pieces(line)]
+    return [piece for line in (*_in_place(lines), *formulas.values()) for piece in _pieces(line)]
 
 
-def _in_place(lines: list[Line], part: dict[Glyph, tuple[int, int]]) -> list[Line]:
+def _in_place(lines: list[Line]) -> list[Line]:
     """Join the pieces of a line that were drawn out of turn, as equation editors draw them: font by font, backwards."""
     joined: dict[int, Line] = {}
     for index in sorted(range(len(lines)), key=lambda index: lines[index].start):
@@ -154,42 +162,13 @@ def _in_place(lines: list[Line], part: dict[Glyph, tuple[int, int]]) -> list[Lin
         if line.is_accent and (under := next((old for old in near if _put_accent_together(old, first)), None)):
             joined[index] = under
             continue
-        before = next(
-            (old for old in near if old.takes(first, MAX_SCRIPT_GAP) and part.get(old.glyphs[0]) == part.get(first)),
-            line,
-        )
+        before = next((old for old in near if old.takes(first, MAX_SCRIPT_GAP)), line)
         joined[index] = before
         if before is not line:
             before.spaced |= line.spaced
             for glyph in line.glyphs:
                 before.add(glyph)
     return list(dict.fromkeys(joined[index] for index in range(len(lines))))
-
-
-def _fraction_parts(marks: Sequence[Mark]) -> dict[Glyph, tuple[int, int]]:
-    """The bar and the side of it, for each glyph in a fraction. Set in one line, 1¼ would read as 114.
-
-    TeX draws the numerator, the bar and the denominator in turn.
-    """
-    found: dict[Glyph, tuple[int, int]] = {}
-    for index, (over, bar, under) in enumerate(zip(marks, marks[1:], marks[2:], strict=False), start=1):
-        if not (isinstance(over, Glyph) and isinstance(bar, Shape) and isinstance(under, Glyph)):
-            continue
-        turn = over.direction.conjugate() / over.size
-        rule = Affine(turn, 1j * turn).box(bar.box)
-        sides = {-1: Box(rule.x0, rule.y0 - 1.4, rule.x1, rule.y0), 1: Box(rule.x0, rule.y1, rule.x1, rule.y1 + 1.6)}
-        parts: dict[int, list[Glyph]] = {-1: [], 1: []}
-        for step, side in sides.items() if rule.height < 0.15 else ():
-            at = index + step
-            while 0 <= at < len(marks) and isinstance(glyph := marks[at], Glyph):
-                if not side.holds(Affine(turn, 1j * turn).box(glyph.box).centre):
-                    break
-                parts[step].append(glyph)
-                at += step
-        ink = [glyph.box for glyphs in parts.values() for glyph in glyphs]
-        if all(parts.values()) and abs(Affine(turn, 1j * turn).box(Box.union(ink)).width - rule.width) < 0.5:
-            found |= {glyph: (index, step) for step, glyphs in parts.items() for glyph in glyphs}
-    return found
 
 
 def _put_accent_together(line: Line, glyph: Glyph) -> bool:
@@ -223,13 +202,27 @@ def _take_accent(base: Glyph, accent: Glyph) -> bool:
     return True
 
 
+def _words(line: Line) -> list[list[Glyph]]:
+    words = [[line.glyphs[0]]]
+    for before, glyph in pairwise(line.glyphs):
+        if glyph in line.spaced or line.place(glyph).real - line.end_of(before) > SPACE * line.size:
+            words.append([])
+        words[-1].append(glyph)
+    return words
+
+
 def _pieces(line: Line) -> Iterator[Line]:
     """Split a line where it passes between live glyphs and outlines."""
+    for word in _words(line):
+        # Half a word would be another word. A symbol at either end can stand apart.
+        if not all(is_live(glyph) for glyph in word if glyph.letter.face or glyph not in (word[0], word[-1])):
+            for glyph in word:
+                glyph.live = False
     runs = [list(run) for _, run in groupby(line.glyphs, is_live)]
-    if len(runs) > 1:
+    if len(runs) > 1 or line.is_accent:
         for run in runs:
-            # A bracket between two outlines is of no use as a label of its own.
-            if not any(character.isalnum() for glyph in run for character in glyph.letter.text):
+            # A stray accent, or what lies between the outlines of a formula, is of no use as a label of its own.
+            if not _WORD.search("".join(glyph.letter.text for glyph in run)):
                 for glyph in run:
                     glyph.live = False
         runs = [list(run) for _, run in groupby(line.glyphs, is_live)]

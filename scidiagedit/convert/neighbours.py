@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from scidiagedit.convert.drawing import Glyph
+from scidiagedit.convert.formulas import CLEARANCE, SNUG, THIN
 from scidiagedit.convert.paths import Affine
 from scidiagedit.convert.strips import sampled
 from scidiagedit.geometry.box import Box
@@ -20,7 +21,8 @@ LARGEST_LETTER = 1.5
 TOUCHING = 0.12
 # A legend's marker or a list's bullet lies this near.
 MARKER = 2.0
-SEEN = Box(-MARKER - 1.5, -2.0, 2.2, 1.5)
+# Wide enough to show both ends of a fraction's bar.
+SEEN = Box(-8.0, -2.0, 8.0, 1.5)
 # Of the line's own contrast, and of a square em.
 INKED, SPECK = 0.35, 0.004
 
@@ -58,10 +60,25 @@ def neighbours_of(glyphs: Sequence[Glyph], pixels: np.ndarray, zoom: float) -> N
     level = [blob for blob in blobs if blob.height < LARGEST_LETTER and _is_level(blob)]
     whole = [blob for blob in level if seen.grown(-0.1).contains(blob)]
     unread = any(blob.x0 < line.x1 + SAME_LINE and blob.x1 > line.x0 - SAME_LINE for blob in whole)
+    bars = (blob for blob in blobs if blob.height < 2 * THIN and seen.grown(-0.1).contains(blob))
+    unread = unread or any(_is_fraction(line, bar, blobs) for bar in bars)
     ends = (Box(line.x0 - TOUCHING, -0.5, line.x0, 0), Box(line.x1, -0.5, line.x1 + TOUCHING, 0))
     marked = any(line.x0 - MARKER < blob.x1 < line.x0 for blob in level)
     ruled = (ink[window(Box(line.x0, -1.5, line.x1, -0.75))].mean(axis=1) > 0.98).any() and line.width > 1
     return Neighbours(unread or any(ink[window(end)].any() for end in ends), marked or bool(ruled))
+
+
+def _is_fraction(line: Box, bar: Box, blobs: Sequence[Box]) -> bool:
+    """Whether the line is centred on one side of the bar, with other letters on the other side."""
+    if abs(bar.centre[0] - line.centre[0]) > SNUG / 2 or bar.width < line.width - THIN or bar.gap(line) > CLEARANCE:
+        return False
+    across = [
+        blob
+        for blob in blobs
+        if (blob.centre[1] - bar.centre[1]) * (line.centre[1] - bar.centre[1]) < 0
+        if bar.x0 < blob.centre[0] < bar.x1 and blob.gap(bar) < CLEARANCE and blob.height < LARGEST_LETTER
+    ]
+    return bool(across) and bar.width - Box.union([line, *across]).width < SNUG
 
 
 def _is_level(blob: Box) -> bool:

@@ -3,16 +3,29 @@
 import math
 
 import numpy as np
+import pymupdf
 from PIL import Image
 
-from scidiagedit.convert.drawing import UNIT_SQUARE, Picture
+from scidiagedit.convert.drawing import UNIT_SQUARE, Drawing, Picture
 from scidiagedit.convert.paths import Affine, meet
-from scidiagedit.core.pictures import decode, open_picture, png_bytes
+from scidiagedit.core.pictures import decode, kind_of, open_picture, png_bytes
 from scidiagedit.geometry.box import Box
 
 # Cutting turns a JPEG into a larger PNG, which a thin margin is not worth.
 MOSTLY_SHOWN = 0.97
 FAST_PNG = 3
+
+
+def decode_jpegs(drawing: Drawing) -> bool:
+    """Give each enlarged JPEG the pixels that MuPDF reads in it, and say whether there was one.
+
+    Decoders differ in how they spread a JPEG's coarse colour, which shows once its pixels are large.
+    """
+    jpegs = [mark for mark in drawing.marks if isinstance(mark, Picture) and kind_of(mark.content) == "jpeg"]
+    enlarged = [jpeg for jpeg in jpegs if abs(jpeg.matrix.x) > open_picture(jpeg.content).width * drawing.pixel]
+    for jpeg in enlarged:
+        jpeg.content = pymupdf.Pixmap(pymupdf.csRGB, pymupdf.Pixmap(jpeg.content)).tobytes("png")
+    return bool(enlarged)
 
 
 def panel_of(picture: Picture, canvas: Box) -> tuple[bytes, Affine]:

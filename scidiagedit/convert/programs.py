@@ -1,4 +1,4 @@
-"""Run Ghostscript or pdflatex on a stranger's file: with a time limit, and inside bubblewrap where there is one."""
+"""Run Ghostscript or pdflatex on a stranger's file: with a time limit, and inside bubblewrap."""
 
 import errno
 import os
@@ -15,6 +15,7 @@ from pathlib import Path
 from scidiagedit.core.confinement import FOLDER, KEPT_BYTES, Finished, Limits, can_confine, run_confined
 from scidiagedit.core.errors import ItemError
 
+OPT_IN = "SCIDIAGEDIT_UNCONFINED"
 SHELL_BLOCK = 512  # bytes
 # Bytes. TeX deletes a PDF that it could not finish, so a disk that it ran out of is not quite full afterwards.
 LEAST_FREE = 16 * 2**20
@@ -25,6 +26,15 @@ def find_program(name: str, otherwise: str) -> Path:
     if found is None:
         raise ItemError(otherwise)
     return Path(found)
+
+
+def require_opt_in(name: str) -> None:
+    """For a program that cannot be confined."""
+    if os.environ.get(OPT_IN) != "1":
+        raise ItemError(
+            f"{name} could read your files, as bubblewrap (bwrap) is missing or cannot run it here. "
+            f"Install bubblewrap, or set {OPT_IN}=1 if you trust the input."
+        )
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class Program:
         if self._starts_confined:
             done = run_confined(command, folder, limits, readable=self._readable, variables=variables)
         else:
+            require_opt_in(self.path.name)
             done = _run_unconfined(command, folder, limits, variables)
         # Both programs leave cut-off files on a full disk, which would be taken for a fault in the figure.
         if not done.passed and shutil.disk_usage(folder).free < LEAST_FREE:

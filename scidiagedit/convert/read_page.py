@@ -34,6 +34,8 @@ DEVICE_SIZE = 1200
 MAX_MARKS = 30_000
 # A pattern's cell is stored this large, so that its marks lose nothing by rounding.
 PATTERN_CELL = 100
+# In ems. The width is only known where the PDF does not scale its text itself, and false bold is never wider.
+MAX_LETTER_STROKE = 0.05
 
 
 class TooDense(ItemError):
@@ -61,7 +63,7 @@ def read_page(page: pymupdf.Page, region: Box, *, only_text: bool = False) -> Dr
     # A broken Unicode map leaves characters that XML forbids. The text is taken from the trace instead.
     source = re.sub(rb' data-text="[^"]*"| inkscape:label="[^"]*"', b"", source)
     root = etree.fromstring(source, etree.XMLParser(huge_tree=True, resolve_entities=False))
-    reader = _Reader(root)
+    reader = _Reader(root, zoom)
     marks = list(reader.children(root, _Context(Affine(1 / zoom, 1j / zoom))))
     name_letters(page, region, [mark for mark in marks if isinstance(mark, Glyph)])
     note_mattes(page, [mark for mark in marks if isinstance(mark, Picture) and mark.alpha])
@@ -83,7 +85,8 @@ class _Context:
 
 
 class _Reader:
-    def __init__(self, root: etree._Element) -> None:
+    def __init__(self, root: etree._Element, zoom: float) -> None:
+        self._zoom = zoom
         self._named = {element.get("id"): element for element in root.iterfind(".//*[@id]")}
         self._letters: dict[str, Letter] = {}
         self._patterns: dict[object, Pattern] = {}
@@ -135,6 +138,8 @@ class _Reader:
         yield Shape(area, self._patterns[key], clips=context.clips, effects=context.effects)
 
     def _group(self, element: etree._Element, context: _Context) -> Iterator[Mark]:
+        if next(element.iter("{*}path", "{*}use", "{*}rect", "{*}image"), None) is None:
+            return
         context = replace(context, matrix=context.within(element))
         if clip := element.get("clip-path"):
             context = replace(context, clips=(*context.clips, self._clip(self._target(clip), context)))
@@ -216,6 +221,9 @@ class _Reader:
         if not matrix.determinant:
             return
         if element.get("stroke"):
+            # MuPDF leaves the page's scale out of a letter's stroke.
+            width = float(element.get("stroke-width", 1)) * self._zoom
+            element.set("stroke-width", str(min(width, MAX_LETTER_STROKE)))
             yield from self._shape(element, letter.outline, context)
             return
         glyph = Glyph(letter, matrix, element.get("fill", context.fill), clips=context.clips, effects=context.effects)

@@ -110,7 +110,7 @@ def _joined(found: list[Found]) -> list[Found]:
 
 def _is_plain_ink(mark: Shape | Glyph) -> bool:
     if isinstance(mark, Glyph):
-        return mark.letter.plain and not mark.blank
+        return mark.letter.plain and not mark.blank and not mark.formula
     return isinstance(mark.fill, str) and (not mark.stroke or mark.stroke.colour == mark.fill)
 
 

@@ -11,6 +11,7 @@ import pymupdf
 from pdfminer.layout import LTChar, LTContainer, LTItem
 from pdfplumber.utils.text import extract_words
 from PIL import Image
+from pymupdf import mupdf
 
 from scidiagedit.convert.drawing import Drawing, Glyph
 from scidiagedit.convert.labels import Label
@@ -32,20 +33,20 @@ logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it remarks on every odd
 
 
 def page_picture(page: pymupdf.Page, region: Box, size: int = DEFAULT_SIZE, *, text: bool = True) -> Image.Image:
-    if not text:
-        with _copy_of(page) as single:
-            single[0].add_redact_annot(single[0].rect * single[0].derotation_matrix, fill=False)
-            single[0].apply_redactions(images=0, graphics=0)  # these two stay
-            return page_picture(single[0], region, size)
     zoom = size / max(region.width, region.height)
     width, height = max(1, round(region.width * zoom)), max(1, round(region.height * zoom))
     x, y = OVERSAMPLING * width / region.width, OVERSAMPLING * height / region.height
-    matrix = pymupdf.Matrix(x, 0, 0, y, -region.x0 * x, -region.y0 * y)
-    pixels = page.get_pixmap(matrix=matrix, clip=pymupdf.Rect(*region))
-    picture = Image.frombytes("RGB", (pixels.w, pixels.h), pixels.samples)
-    return picture.crop(
-        (-pixels.x, -pixels.y, OVERSAMPLING * width - pixels.x, OVERSAMPLING * height - pixels.y)
-    ).reduce(OVERSAMPLING)
+    matrix = mupdf.FzMatrix(x, 0, 0, y, -region.x0 * x, -region.y0 * y)
+    area = mupdf.FzIrect(0, 0, OVERSAMPLING * width, OVERSAMPLING * height)
+    pixels = mupdf.fz_new_pixmap_with_bbox(mupdf.fz_device_rgb(), area, mupdf.FzSeparations(), 0)
+    mupdf.fz_clear_pixmap_with_value(pixels, 255)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixels)
+    if not text:
+        # Redacting the text instead would take minutes on a page with many marks.
+        device.m_internal.fill_text = None
+    mupdf.fz_run_display_list(page.get_displaylist().this, device, matrix, mupdf.FzRect(area), mupdf.FzCookie())
+    mupdf.fz_close_device(device)
+    return Image.frombytes("RGB", (area.x1, area.y1), pixels.fz_pixmap_samples_memoryview()).reduce(OVERSAMPLING)
 
 
 def compare_closely(figure: Figure, labels: Iterable[Label], canvas: Box, wanted: Image.Image) -> Fidelity:

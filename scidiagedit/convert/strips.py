@@ -28,6 +28,9 @@ FLAT = 14
 OTHER_COLOUR = 40
 # Pixels around a letter that hold its anti-aliasing and ripples.
 HALO = 2
+# Pixels to the em. Under the first, no stroke fills a pixel, so black looks grey and regular bold. Under the second,
+# strokes may lose this share of their contrast.
+SHARP_EM, FULL_COLOUR_EM, FADED = 14, 20, 0.17
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,21 @@ class Print:
 
     ink: Ink
     pixels: np.ndarray
-    """In the same frame as `ink`."""
+    """In the same frame as `ink`, unblended."""
+    ground: np.ndarray
+    scale: float
+    """The picture's pixels for each of these."""
     strength: np.ndarray
     """How far each of the letters' pixels is from the ground; 0 elsewhere."""
     window: tuple[slice, slice]
     covered: Mask
     """The picture's pixels that the text touches, within `window`."""
 
-    def colours(self, words: Sequence[Sequence[Box]]) -> list[Colour] | None:
-        """Of each word, given its letters' boxes. None if the colour changes within a word."""
+    def colours(self, words: Sequence[Sequence[Box]], em: float) -> list[Colour] | None:
+        """Of each word, given its letters' boxes. None if the colour changes within a word, or cannot be known.
+
+        `em` is in the picture's pixels.
+        """
         line = self._colour(Box.union(box for word in words for box in word))
         found = []
         for word in words:
@@ -55,13 +64,24 @@ class Print:
                 broad = min(box.width, box.height) > HEIGHT / 3
                 if np.ptp(difference) > OTHER_COLOUR or (broad and np.abs(difference).max() > 1.5 * OTHER_COLOUR):
                     return None
-            red, green, blue = map(round, own if np.abs(own - line).max() > OTHER_COLOUR else line)
-            found.append((red, green, blue))
+            colour = self._unfaded(own if np.abs(own - line).max() > OTHER_COLOUR else line, em)
+            if colour is None:
+                return None
+            found.append(colour)
         return found
 
     def _colour(self, box: Box) -> np.ndarray:
         strength = self.strength[box.pixels()]
-        return np.median(self.pixels[box.pixels()][strength >= 0.9 * np.percentile(strength, 99)], axis=0)
+        return np.median(self.pixels[box.pixels()][strength >= 0.95 * np.percentile(strength, 99)], axis=0)
+
+    def _unfaded(self, seen: np.ndarray, em: float) -> Colour | None:
+        """Thin strokes fade into their ground. Only what is still nearly black or white can have been nothing else."""
+        if em < FULL_COLOUR_EM:
+            for end in (0, 255):
+                if np.abs(seen - end).max() < FADED * np.abs(self.ground - end).max():
+                    return end, end, end
+        red, green, blue = map(round, seen)
+        return (red, green, blue) if em >= SHARP_EM else None
 
 
 @dataclass(frozen=True)
@@ -119,17 +139,21 @@ class Strip:
         if covered.all() or not covered.any():
             return None
         ink = ((distance / contrast).clip(0, 1) * _grown(letters, 2)).astype(np.float32)
-        return Print(ink, patch, distance * letters, (rows, columns), covered)
+        plain = sampled(pixels, to_pixels, self.shape, cv2.INTER_NEAREST).astype(np.float32)
+        strength = np.abs(plain - ground).max(axis=2) * letters
+        return Print(ink, plain, ground, to_pixels.scale, strength, (rows, columns), covered)
 
 
 def _grown(mask: Mask, reach: int) -> Mask:
     return cv2.dilate(mask.astype(np.uint8), np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)).astype(bool)
 
 
-def sampled(source: np.ndarray, to_source: Affine, shape: tuple[int, ...], *, edge: bool = True) -> np.ndarray:
+def sampled(
+    source: np.ndarray, to_source: Affine, shape: tuple[int, ...], blend: int = cv2.INTER_CUBIC, *, edge: bool = True
+) -> np.ndarray:
     shift = to_source(0.5 + 0.5j) - (0.5 + 0.5j)  # OpenCV counts from the middle of a pixel
     matrix = np.array(
         [[part.real for part in (*to_source[:2], shift)], [part.imag for part in (*to_source[:2], shift)]]
     )
-    flags, border = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE if edge else cv2.BORDER_CONSTANT
+    flags, border = blend | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE if edge else cv2.BORDER_CONSTANT
     return cv2.warpAffine(source, matrix, (shape[1], shape[0]), flags=flags, borderMode=border)

@@ -3,6 +3,7 @@
 A PDF's Unicode map is only a claim. Each glyph must look like the character that it is said to be.
 """
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -28,7 +29,10 @@ PROVEN_LETTERS, PROVEN_SHARE = 6, 0.8
 CLEARLY_BETTER = 0.07
 SAME_WIDTHS = 0.012
 SAMPLE = 10
+# A glyph is a ligature if it looks this much like one, and this much less like the character that it claims to be.
+MAX_LIGATURE_UNLIKENESS, LIGATURE_LEAD = 0.3, 0.25
 
+_LIGATURES = ("ff", "fi", "fl", "ft", "fb", "fh", "fk", "tf", "ti", "tt", "ffi", "ffl", "fft", "ttf", "tti", "Th")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|-bd|^(?:cm|sf|ec)(?:ss)?b|^cmmib|T[BZ]I?$", re.IGNORECASE)
 _ITALIC = re.compile(
     r"ital|obli|slant|[-d]It$|^(?:cm|sf|ec)(?:bx|ss)?(?:ti|sl|i\d)|mi[b\d]*$|MathMI|TI$", re.IGNORECASE
@@ -39,6 +43,7 @@ _SYMBOL = dict(zip(ascii_letters, "αβχδεφγηιϕκλμνοπθρστυϖ�
 _SYMBOL_AREA = range(0xF020, 0xF100)  # where Windows puts the glyphs of symbol fonts
 _MATH_ALPHABETS = range(0x1D400, 0x1D800)
 _ALPHABETS = {"SCRIPT": r"cmsy|cmbsy|eus|rsfs|symbols|[a-z]sy|cal", "DOUBLE-STRUCK": r"msbm|bbm|dsrom|bbold|syb"}
+_NO_PLAIN_CAPITALS = re.compile(r"^(?:cmb?sy|eus[bm]|rsfs|msbm|bbm|dsrom)\d|MathSymbols", re.IGNORECASE)
 _STYLED = re.compile(r"MATHEMATICAL (?:SANS-SERIF )?(BOLD )?(ITALIC )?(?:CAPITAL|SMALL|DIGIT|NABLA|PARTIAL|\w+ SYMBOL)")
 
 
@@ -57,6 +62,8 @@ def choose_faces(letters: Iterable[Letter]) -> None:
         name = font.rpartition(" ")[0]
         inked = {letter: Specimen.of(letter.outline, letter.advance) for letter in members if letter.outline.points}
         face = _nearest_face(name, inked)
+        for letter, seen in inked.items():
+            letter.text = _ligature(letter, seen, face) or letter.text
         claimed = [letter for letter in inked if any(_readings(letter.text, name, face))]
         read = {letter: found for letter in claimed if (found := _best_reading(letter, inked[letter], name, face))}
         alike = {letter for letter, found in read.items() if found.alike}
@@ -66,6 +73,22 @@ def choose_faces(letters: Iterable[Letter]) -> None:
         for letter, found in read.items():
             if found.alike or (proven and found.text.isalnum()):
                 letter.text, letter.face = found.text, found.face
+
+
+def _ligature(letter: Letter, seen: Specimen, face: Face) -> str | None:
+    """The letters that a glyph joins. Exporters map such a glyph to one unrelated character, or to none."""
+    if len(letter.text) > 1 or not letter.plain or seen.box.height < 0.5 or abs(seen.box.y0) > 0.25:
+        return None
+
+    def cost(text: str) -> float:
+        known = designs(text, face) if text and fonts.has_glyph(text) else ()
+        return min((seen.unlikeness(design) for design in known), default=math.inf)
+
+    claimed = cost(letter.text)
+    if claimed < LIGATURE_LEAD:
+        return None
+    best = min(_LIGATURES, key=cost)
+    return best if cost(best) < min(MAX_LIGATURE_UNLIKENESS, claimed - LIGATURE_LEAD) else None
 
 
 def _nearest_face(name: str, inked: dict[Letter, Specimen]) -> Face:
@@ -111,7 +134,8 @@ def _possible(text: str, font: str, face: Face) -> Iterator[tuple[str, Face]]:
         return
     if ord(text) in _SYMBOL_AREA and not re.search("dings|webd", font, re.IGNORECASE):
         text, font = chr(ord(text) & 0xFF), "Symbol"
-    yield text.replace("\xad", "-"), face
+    if not ("A" <= text <= "Z" and _NO_PLAIN_CAPITALS.search(font)):
+        yield text.replace("\xad", "-"), face
     if face.italic and not text.isalpha():
         yield text, replace(face, italic=False)
     if text in _SYMBOL and "symbol" in font.lower():

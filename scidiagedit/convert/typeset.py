@@ -13,7 +13,7 @@ from lxml import etree
 
 from scidiagedit.convert.drawing import Glyph
 from scidiagedit.convert.labels import ANCHORS, Label
-from scidiagedit.convert.lines import SAME_BASELINE, Line
+from scidiagedit.convert.lines import SAME_BASELINE, SPACE, Line
 from scidiagedit.convert.paths import Affine, short
 from scidiagedit.svg import fonts
 from scidiagedit.svg.document import SVG, Element
@@ -21,8 +21,7 @@ from scidiagedit.svg.fonts import Face
 
 Style = dict[str, str]
 
-# All in ems. A wider gap between letters is a space; a much wider or a negative one is placed by itself.
-SPACE = 0.16
+# All in ems. A gap much wider than a space, or a negative one, is placed by itself.
 WIDE_GAP = 0.95
 STEP_BACK = 0.2
 # Tighter than this, letters touch, so the text is set smaller instead.

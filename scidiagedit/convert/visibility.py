@@ -18,6 +18,8 @@ MAX_COVERS = 400
 FLAT = 6
 # Printing a letter again within this many ems makes it bold, or gives it a shadow.
 OVERPRINT = 0.08
+# A stroke or a second printing that adds fewer ems than this leaves a letter's weight as it was.
+THICKENED = 0.015
 # Pixels to the em. Smaller text is only a texture.
 LEGIBLE = 2.5
 OPAQUE, CLEAR = 0.99, 0.004
@@ -58,6 +60,8 @@ def _joined(marks: list[Mark]) -> Iterator[Mark]:
     """A fill and its stroke are one shape; a letter that is stroked or overprinted is one letter."""
     printed: dict[tuple[object, int, int], Glyph] = {}
     dropped: set[Mark] = set()
+    # A line of text is filled whole, and then stroked whole.
+    unstroked: list[Glyph] = []
     for before, mark in zip([None, *marks], marks, strict=False):
         if isinstance(mark, Glyph) and not mark.blank:
             cell = mark.matrix.origin / round(mark.size, 3) if mark.size > 1e-3 else 0j
@@ -65,15 +69,20 @@ def _joined(marks: list[Mark]) -> Iterator[Mark]:
             twin = printed.get(key)
             if twin and max(map(abs, np.subtract(twin.matrix, mark.matrix))) < OVERPRINT * mark.size:
                 dropped.add(twin)
-                mark.heavy = twin.heavy or (twin.fill == mark.fill and twin.matrix != mark.matrix)
+                shifted = abs(twin.matrix.origin - mark.matrix.origin) > THICKENED * mark.size
+                mark.heavy = twin.heavy or (twin.fill == mark.fill and shifted)
             printed[key] = mark
+            unstroked = unstroked if isinstance(before, Glyph) else []
+            unstroked.append(mark)
         elif isinstance(mark, Shape) and mark.stroke and mark.fill is None:
             if isinstance(before, Shape) and _is_stroke_of(mark, before):
                 before.stroke, before.pen = mark.stroke, mark.pen
-                dropped.add(mark)
-            elif isinstance(before, Glyph) and before.fill == mark.stroke.colour and _traces(mark, before):
-                before.heavy = mark.stroke.width > 0.015 * before.size
-                dropped.add(mark)
+            elif glyph := next((glyph for glyph in unstroked if _traces(mark, glyph)), None):
+                glyph.heavy = mark.stroke.width > THICKENED * glyph.size
+            else:
+                unstroked = []
+                continue
+            dropped.add(mark)
     return (mark for mark in marks if mark not in dropped)
 
 
@@ -93,6 +102,8 @@ def _is_stroke_of(stroked: Shape, filled: Shape) -> bool:
 
 def _traces(stroked: Shape, glyph: Glyph) -> bool:
     outline = glyph.letter.outline
+    if stroked.stroke is None or stroked.stroke.colour != glyph.fill:
+        return False
     return stroked.path.steps == outline.steps and abs(stroked.path.points[0] - glyph.matrix(outline.points[0])) < 0.02
 
 

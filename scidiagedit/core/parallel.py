@@ -3,7 +3,6 @@
 The standard pools cannot stop one call, and they import the user's main script again in every worker.
 """
 
-import faulthandler
 import logging
 import os
 import queue
@@ -11,7 +10,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -107,7 +105,7 @@ class _Worker:
     def call(self, function: Callable[..., Any], arguments: tuple[object, ...], timeout: float) -> Any:
         pipe = self._pipe()
         try:
-            pipe.send((function, arguments, timeout))
+            pipe.send((function, arguments))
             if not pipe.poll(timeout):
                 self._kill()
                 raise TimedOut(f"not finished after {timeout:g} s")
@@ -135,7 +133,7 @@ class _Worker:
                     process = subprocess.Popen(
                         [sys.executable, "-c", START, str(theirs.fileno()), *sys.path],
                         pass_fds=[theirs.fileno()],
-                        stdin=subprocess.DEVNULL,
+                        stdin=subprocess.PIPE,  # never written: it closes when this process ends
                         stdout=2,  # libraries print, and standard output is for results
                         env=ONE_THREAD | dict(os.environ),
                         start_new_session=True,
@@ -148,23 +146,19 @@ class _Worker:
             if self._running is None:
                 return None
             (process, _), self._running = self._running, None
-            with suppress(ProcessLookupError, PermissionError):
+            with process, suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
-            return process.wait()
+            return process.returncode
 
 
 def serve(descriptor: int) -> None:
     """A worker's main loop."""
     os.set_inheritable(descriptor, False)
     logging.basicConfig(format="warning: %(message)s")
-    threading.Thread(target=_die_with_parent, args=(os.getppid(),), daemon=True).start()
-    with Connection(descriptor) as pipe, open(os.devnull, "w") as nowhere, suppress(EOFError, ConnectionError):  # noqa: PTH123
+    _die_with_parent()
+    with Connection(descriptor) as pipe, suppress(EOFError, ConnectionError):
         while True:
-            function, arguments, timeout = pipe.recv()
-            # Ends a call that hangs in native code after the parent has gone.
-            faulthandler.dump_traceback_later(timeout + 5, exit=True, file=nowhere)
-            pipe.send(_attempt(function, arguments))
-            faulthandler.cancel_dump_traceback_later()
+            pipe.send(_attempt(*pipe.recv()))
 
 
 def _attempt(function: Callable[..., Any], arguments: tuple[object, ...]) -> tuple[Any, Exception | None]:
@@ -180,7 +174,10 @@ def _attempt(function: Callable[..., Any], arguments: tuple[object, ...]) -> tup
         return None, ItemError(f"{type(error).__name__}: {error}")
 
 
-def _die_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os.killpg(0, signal.SIGKILL)
+def _die_with_parent() -> None:
+    """Hand standard input to a shell that kills this process group once it closes.
+
+    A thread could not do it: native code may hold the interpreter's lock for minutes.
+    """
+    subprocess.Popen(["/bin/sh", "-c", "read line; kill -9 0"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

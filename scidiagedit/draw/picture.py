@@ -6,9 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scidiagedit.convert.convert import vectorize_bytes
+from scidiagedit.convert.convert import vectorize_page
 from scidiagedit.convert.external import BadPicture, tikz_to_pdf
 from scidiagedit.convert.latex import USUAL_PREAMBLE
+from scidiagedit.convert.pdf import open_pdf
+from scidiagedit.convert.programs import require_opt_in
+from scidiagedit.core.confinement import can_confine
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.draw.measure.measures import Reading, take
 from scidiagedit.draw.measure.overlaps import overlaps
@@ -50,6 +53,8 @@ def require_tex() -> None:
         for name in ("article.cls", "tikz.sty", "pgfplots.sty")
     ):
         raise UserError("draw needs pdflatex with TikZ. On Debian: apt install texlive-latex-base texlive-pictures")
+    if not can_confine():
+        require_opt_in("pdflatex")
 
 
 def make_picture(code: str, measures: Sequence[Sequence[Measure]]) -> Picture:
@@ -58,7 +63,8 @@ def make_picture(code: str, measures: Sequence[Sequence[Measure]]) -> Picture:
     extra = f"{EXTRA}\n{PLOTS}" if "axis}" in code or "pgfplots" in code else EXTRA
     pdf = tikz_to_pdf(code, extra, time_limit=TEX_LIMIT)
     try:
-        figure = vectorize_bytes(pdf, ocr=False).figure
+        with open_pdf(pdf) as document:
+            figure = vectorize_page(document[0], None, ocr=False, count_words=False, split_fractions=True).figure
         sketch = Sketch(figure)
     except ItemError as error:
         # It passes a limit on size. The same code would do so on every resume, so the generator has to hear of it.

@@ -6,7 +6,8 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from scidiagedit.core.files import Document, Record
-from scidiagedit.draw.measure.measures import REVISION, Reading
+from scidiagedit.core.identity import code_id
+from scidiagedit.draw.measure.measures import Reading
 from scidiagedit.draw.questions import PROMPTS, Quiz
 from scidiagedit.judge import evidence
 from scidiagedit.judge.judgement import Answer
@@ -37,7 +38,8 @@ class Setup(Record):
     judge: ModelUsed
     prompts: Mapping[str, str]
     renderer: str
-    measures: int
+    measures: str | int
+    """The identity of their code. Release 0.1 stored a number."""
 
     @classmethod
     def of(cls, generator: ModelSettings, judge: ModelSettings) -> Self:
@@ -47,7 +49,7 @@ class Setup(Record):
             judge=ModelUsed.of(judge),
             prompts=dict(sorted({**PROMPTS.texts, **judges}.items())),
             renderer=renderer_id(),
-            measures=REVISION,
+            measures=code_id("draw.measure.measures"),
         )
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from scidiagedit.benchmark.rows import task_digest
+from scidiagedit.benchmark.score import CheckResult
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Document, digest, write_atomic
@@ -10,10 +11,9 @@ from scidiagedit.core.parallel import Crashed, TimedOut, Workers
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.output import read_output, suffix_of
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.edits.diff.changes import EditType
+from scidiagedit.edits.types import EditType
 from scidiagedit.eval.records import Run, TaskFolder
 from scidiagedit.eval.scoring import check_output, drawn
-from scidiagedit.judge.checks.score import CheckResult
 
 # Drawing takes about a second and reading a large raster a few, so a busy machine comes nowhere near these.
 CHECK_SECONDS = 300
@@ -29,6 +29,8 @@ class StoredChecks(Document):
     results: tuple[CheckResult, ...]
     failure: Failure | None
     warnings: tuple[str, ...]
+    claims: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The sentence of each claim, by its id."""
 
 
 def stored_checks(run: Run, task: Task, data: bytes | None) -> StoredChecks | None:
@@ -88,6 +90,7 @@ def _check_and_store(
         results=checked.results,
         failure=failure or checked.failure,
         warnings=checked.warnings,
+        claims={claim.id: claim.sentence for claim in task.annotation.claims},
     )
     stored.save(folder.checks)
     return stored

@@ -23,8 +23,8 @@ from scidiagedit.editors.sources import files_in, stamp
 from scidiagedit.eval.checking import stored_checks
 from scidiagedit.eval.edits import Edited, EditStore
 from scidiagedit.eval.records import DatasetUsed, EditorUsed, JudgeUsed, Manifest, Run, Summary
+from scidiagedit.eval.scoring import checks_id
 from scidiagedit.eval.selection import chosen_tasks, require_unseen
-from scidiagedit.judge.checks.score import checks_id
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.model import Model

@@ -12,8 +12,8 @@ from scidiagedit.benchmark.task import Provenance
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, Record, digest
 from scidiagedit.editors.protocol import Failure, FailureCategory
-from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.edits.tiers import Tier
+from scidiagedit.edits.types import EditType
 from scidiagedit.eval.statistics import Estimate, Sample
 
 CheckScore = Literal["verified", "preserved", "structural", "solved", "editable"]

@@ -12,9 +12,8 @@ from scidiagedit.eval.edits import Edited
 from scidiagedit.eval.plan import Plan
 from scidiagedit.eval.records import TaskResult
 from scidiagedit.eval.requests import Requests
-from scidiagedit.eval.scoring import judged_scores
 from scidiagedit.eval.verdicts import StoredVerdicts, verdicts_name, views_of
-from scidiagedit.judge.verdict import judge_views
+from scidiagedit.judge.verdict import judge_views, judged_scores
 from scidiagedit.llm.budget import BudgetSpent
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage

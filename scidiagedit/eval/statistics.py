@@ -1,7 +1,8 @@
 """Means and paired differences, with 95% intervals from a bootstrap over papers.
 
 One paper's figures share authors, tools and style, so papers are resampled and tasks are not.
-Nothing here depends on the order of the samples.
+A bootstrap only repeats the papers that it has, so it would call a score exact if they all agree. The interval of a
+share therefore also leaves room for papers unlike any of them. Nothing here depends on the order of the samples.
 """
 
 import math
@@ -23,6 +24,7 @@ BATCH = 100
 SEED = 0
 # Of two equal editors, one leads on all of five papers once in 16 trials: more often than a 95% interval may err.
 MIN_PAPERS = 6
+SHARE, DIFFERENCE = (0.0, 1.0), (-1.0, 1.0)
 
 
 class Sample(NamedTuple):
@@ -48,7 +50,7 @@ class Estimate(Record):
 
 
 def estimate(
-    samples: Iterable[Sample], limits: tuple[float, float] = (0.0, 1.0), *, confidence: float = CONFIDENCE
+    samples: Iterable[Sample], limits: tuple[float, float] = SHARE, *, confidence: float = CONFIDENCE
 ) -> Estimate:
     """`limits` are the least and greatest possible values: one paper says nothing narrower about other papers."""
     by_paper: dict[str, list[float]] = defaultdict(list)
@@ -60,11 +62,12 @@ def estimate(
     values = [value for paper in papers for value in paper]
     mean = math.fsum(values) / len(values)
     low, high = limits if len(papers) == 1 else _interval(papers, confidence)
-    return Estimate(mean=mean, low=min(low, mean), high=max(high, mean), tasks=len(values), papers=len(papers))
+    found = Estimate(mean=mean, low=min(low, mean), high=max(high, mean), tasks=len(values), papers=len(papers))
+    return _with_unseen_papers(found, limits, confidence) if limits == SHARE else found
 
 
 def estimate_of_part(samples: Iterable[Sample]) -> Estimate:
-    """A bootstrap over two or three papers that happen to agree would claim to be exact, so they bound nothing."""
+    """A bootstrap over two or three papers is too narrow, so they bound nothing."""
     found = estimate(samples)
     return found if found.papers >= MIN_PAPERS else found.model_copy(update={"low": 0.0, "high": 1.0})
 
@@ -76,7 +79,20 @@ def paired_difference(first: Iterable[Sample], second: Iterable[Sample], *, conf
     if ours.keys() != theirs.keys():
         raise ValueError("a paired comparison needs the same tasks on both sides")
     differences = (sample._replace(value=sample.value - theirs[sample.task_id]) for sample in ours.values())
-    return estimate(differences, limits=(-1.0, 1.0), confidence=confidence)
+    found = estimate(differences, DIFFERENCE, confidence=confidence)
+    # Passes and failures differ by a whole point or not at all. A graded score can lead by a little, and steadily.
+    pass_or_fail = {*theirs.values(), *(sample.value for sample in ours.values())} <= {0, 1}
+    return _with_unseen_papers(found, DIFFERENCE, confidence) if pass_or_fail else found
+
+
+def _with_unseen_papers(found: Estimate, limits: tuple[float, float], confidence: float) -> Estimate:
+    """Wide enough for the largest share of papers that the sample could well have missed to lie at either limit.
+
+    Where every task passes, or none, this is Clopper and Pearson's exact interval, with a paper as one trial.
+    """
+    unseen = 1 - ((1 - confidence) / 2) ** (1 / found.papers)
+    low, high = (found.mean + unseen * (limit - found.mean) for limit in limits)
+    return found.model_copy(update={"low": min(found.low, low), "high": max(found.high, high)})
 
 
 def _interval(papers: list[list[float]], confidence: float) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """What the Coach is shown of one training task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import ItemError
@@ -11,6 +11,7 @@ from scidiagedit.editors.agent.tools import DRAW_SECONDS
 from scidiagedit.editors.output import read_output
 from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.edits import StoredEdit
+from scidiagedit.eval.findings import findings
 from scidiagedit.eval.records import Run, TaskResult
 from scidiagedit.eval.verdicts import stored_judgement
 from scidiagedit.judge.judgement import Judgement
@@ -25,6 +26,8 @@ SVG_CHARACTERS = 10_000
 MOST_POINTS = 15
 # Of each thing that a tool gave back. What the agent itself said and did matters more.
 RESULT_LINES = 12
+# Where `lint` has another name for a kind of damage.
+AS_DAMAGE = {"off_canvas": "cut_off"}
 
 
 def case(task: Task, run: Run, result: TaskResult, workers: Workers, *, demonstrations: bool) -> list[Part]:
@@ -35,8 +38,9 @@ def case(task: Task, run: Run, result: TaskResult, workers: Workers, *, demonstr
     if result.failure:
         text.append(f"The agent failed ({result.failure.category}): {result.failure.detail}")
     elif output := run.output(result):
-        failed = [f"({c.role}) {c.statement}" for c in StoredChecks.load(folder.checks).results if not c.passed]
-        text += [_points("Failed checks", failed), _lint(task, output.read_bytes(), workers)]
+        found = findings(StoredChecks.load(folder.checks).results)
+        text.append(_points("Failed checks", [finding.line() for finding in found]))
+        text.append(_lint(task, output.read_bytes(), {finding.first.kind for finding in found}, workers))
         parts += ["The agent's output:", folder.picture("output").read_bytes()]
     if judgement := stored_judgement(folder):
         text.append(_points("From the judge", list(_judged(judgement, demonstrations))))
@@ -47,16 +51,19 @@ def case(task: Task, run: Run, result: TaskResult, workers: Workers, *, demonstr
     return ["\n\n".join(text), *parts]
 
 
-def _lint(task: Task, output: bytes, workers: Workers) -> str:
+def _lint(task: Task, output: bytes, counted: Collection[str | None], workers: Workers) -> str:
+    """Faults of the kinds that the checks have `counted` are listed there."""
     try:
-        return _points("Faults of layout that the edit brought", workers.call(_new, task, output, timeout=DRAW_SECONDS))
+        faults = workers.call(_new, task, output, timeout=DRAW_SECONDS)
     except ItemError as error:
         return f"The layout could not be checked: {error}"
+    others = [f"({kind}) {message}" for kind, message in faults if AS_DAMAGE.get(kind, kind) not in counted]
+    return _points("Other faults of layout that the edit brought", others)
 
 
-def _new(task: Task, output: bytes) -> list[str]:
+def _new(task: Task, output: bytes) -> list[tuple[str, str]]:
     original = Figure(with_ids(task.input.svg), task.input.panels)
-    return [f"({each.kind}) {each.message}" for each in new_findings(original, read_output(output, task.input))[0]]
+    return [(each.kind, each.message) for each in new_findings(original, read_output(output, task.input))[0]]
 
 
 def _judged(judgement: Judgement, demonstrations: bool) -> Iterator[str]:

@@ -21,10 +21,10 @@ from scidiagedit.editors.agent.skill import STARTING_SKILL, Origin, Skill
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import DatasetUsed
+from scidiagedit.eval.scoring import checks_id
 from scidiagedit.evolve.feedback import PROMPTS
 from scidiagedit.evolve.records import Folder, Reward, Setup
 from scidiagedit.evolve.search import Search
-from scidiagedit.judge.checks.score import checks_id
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id, score_names
 from scidiagedit.llm.model import Model

@@ -49,6 +49,9 @@ class Box(NamedTuple):
     def shifted(self, dx: float, dy: float) -> "Box":
         return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
 
+    def centred_on(self, point: Point) -> "Box":
+        return self.shifted(point[0] - self.centre[0], point[1] - self.centre[1])
+
     def scaled(self, x: float, y: float) -> "Box":
         return Box(self.x0 * x, self.y0 * y, self.x1 * x, self.y1 * y)
 

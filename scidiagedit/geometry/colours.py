@@ -57,4 +57,9 @@ def name(colour: Colour) -> str:
         return word
     if lightness > (93 if word == "yellow" else 78):
         return f"light {word}"
-    return f"dark {word}" if lightness < (28 if word in ("blue", "purple") else 38) else word
+    return f"dark {word}" if lightness < (32 if word in ("blue", "purple") else 38) else word
+
+
+def chroma(colour: Colour) -> float:
+    """How far it is from the greys."""
+    return math.hypot(*lab(colour)[1:])

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, name, to_hex
-from scidiagedit.scene.elements import Connector, Label, Shape
-from scidiagedit.scene.read import Scene
+from scidiagedit.scene.objects import Edge, Label, Node
+from scidiagedit.scene.scene import Scene
 
-Element = TypeVar("Element", Label, Shape, Connector)
+Element = TypeVar("Element", Label, Node, Edge)
 
 # A scatter plot has thousands of marks. The largest of each kind carry the structure, and fit a small context.
 MOST_OF_A_KIND = 200
@@ -22,11 +22,11 @@ def describe(scene: Scene) -> str:
     rows: list[dict[str, object]] = [
         {"canvas": _box(scene.canvas)},
         *_listed(scene.labels, _label, "labels"),
-        *_listed(scene.shapes, _shape, "shapes"),
-        *_listed(scene.connectors, _connector, "lines"),
+        *_listed(scene.nodes, _node, "shapes"),
+        *_listed(scene.edges, _edge, "lines"),
     ]
-    for panel in scene.panels[:MOST_OF_A_KIND]:
-        rows.append({"raster_picture": _box(panel.box)})
+    for picture in scene.pictures[:MOST_OF_A_KIND]:
+        rows.append({"picture": _box(picture.box)})
     present = ({key: value for key, value in row.items() if value} for row in rows)
     return "\n".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in present)
 
@@ -48,19 +48,21 @@ def _label(label: Label) -> dict[str, object]:
     return {"text": label.text, "box": _box(label.box), **style}
 
 
-def _shape(shape: Shape) -> dict[str, object]:
-    return {"shape": shape.kind, "box": _box(shape.box), "fill": _colour(shape.fill), "outline": _colour(shape.stroke)}
+def _node(node: Node) -> dict[str, object]:
+    paint = {
+        "fill": _colour(node.fill if node.filled else None),
+        "outline": _colour(node.stroke),
+        "dashed": node.dashed,
+    }
+    return {"shape": node.form, "box": _box(node.box), **paint}
 
 
-def _connector(connector: Connector) -> dict[str, object]:
-    last = len(connector.points) - 1
+def _edge(edge: Edge) -> dict[str, object]:
+    last = len(edge.route) - 1
     steps = sorted({round(last * step / (MOST_POINTS - 1)) for step in range(MOST_POINTS)})
-    points = [[round(value) for value in connector.points[step]] for step in steps]
-    heads = connector.head_at_start + connector.head_at_end
-    if connector.head_at_start and not connector.head_at_end:
-        points.reverse()
-    kind = ("line_through", "arrow_from_tail_to_head", "two_headed_arrow_through")[heads]
-    return {kind: points, "colour": _colour(connector.stroke), "dashed": connector.dashed}
+    points = [[round(value) for value in edge.route[step]] for step in steps]
+    kind = ("line_through", "arrow_from_tail_to_head", "two_headed_arrow_through")[edge.heads]
+    return {kind: points, "colour": _colour(edge.stroke), "dashed": edge.dashed}
 
 
 def _box(box: Box) -> list[int]:

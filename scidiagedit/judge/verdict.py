@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest
+from scidiagedit.core.identity import code_id
 from scidiagedit.judge.checklist import answer_checklist, checklist_prompt
 from scidiagedit.judge.evidence import PROMPTS, Views, shows_input, subject_of
 from scidiagedit.judge.judgement import Evidence, Judgement
@@ -21,8 +22,6 @@ from scidiagedit.svg.figure import Figure
 
 T = TypeVar("T")
 
-# Raise it when a change outside the prompt files alters what is asked, or how a reply is read.
-REVISION = 1
 # For estimates only. A model's hidden reasoning comes on top.
 TOKENS_PER_ANSWER = 80
 TOKENS_PER_COMPARISON = 300
@@ -66,9 +65,14 @@ def judge_views(model: Model, task: Task, views: Views, start: Start = _at_once)
         raise Unjudged(str(failure)) from None
 
 
+def judged_scores(task: Task, judgement: Judgement | None) -> dict[str, float]:
+    """The judge's scores, or with None, those of an editor that failed."""
+    return judgement.scores() if judgement else dict.fromkeys(score_names(task), 0.0)
+
+
 def judge_id(settings: ModelSettings, evidence: Evidence) -> str:
     """Judged scores are comparable only if this is the same."""
-    return digest(settings.fingerprint, evidence, PROMPTS.fingerprint, REVISION)[:16]
+    return digest(settings.fingerprint, evidence, code_id("judge.verdict"))[:16]
 
 
 def score_names(task: Task) -> tuple[str, ...]:

@@ -14,8 +14,6 @@ from scidiagedit.leaderboard.result import scored_results
 
 # Enough to show an editor's habits, in a page of about a megabyte.
 EXAMPLES = 6
-# Twice the width of a column of the page, so that small labels stay sharp.
-PICTURE_SIZE = 800
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,14 @@ def examples_of_run(run: Run) -> list[Example]:
         folder = run.task(result.task_id)
         before, output, after = folder.picture("input"), folder.picture("output"), folder.picture("target")
         if before.is_file() and after.is_file() and (result.failure or output.is_file()):
-            edited = None if result.failure else shrink(output.read_bytes())
-            examples.append(Example(result, shrink(before.read_bytes()), edited, shrink(after.read_bytes())))
+            edited = None if result.failure else as_webp(output.read_bytes())
+            examples.append(Example(result, as_webp(before.read_bytes()), edited, as_webp(after.read_bytes())))
     return examples
 
 
-def shrink(png: bytes) -> bytes:
+def as_webp(png: bytes) -> bytes:
+    """At the size at which it was scored, so that small labels can be read when it is enlarged."""
     picture = Image.open(io.BytesIO(png)).convert("RGB")
-    picture.thumbnail((PICTURE_SIZE, PICTURE_SIZE))
     small = io.BytesIO()
     picture.save(small, "WEBP", quality=88, method=2)
     return small.getvalue()

@@ -9,9 +9,9 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import first_problem
 from scidiagedit.editors.output import read_output, suffix_of
 from scidiagedit.eval.records import JudgeUsed
-from scidiagedit.eval.scoring import check_output, judged_scores
+from scidiagedit.eval.scoring import check_output
 from scidiagedit.judge.judgement import Judgement
-from scidiagedit.judge.verdict import rescore
+from scidiagedit.judge.verdict import judged_scores, rescore
 from scidiagedit.leaderboard.archive import Evidence
 from scidiagedit.leaderboard.result import TaskScores, first_difference
 from scidiagedit.svg.render import render_png

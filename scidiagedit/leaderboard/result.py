@@ -13,8 +13,8 @@ from scidiagedit.benchmark.local_paths import without_folders
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Document, Record, digest, first_problem, write_atomic
 from scidiagedit.editors.protocol import FailureCategory
-from scidiagedit.edits.diff.changes import EditType
 from scidiagedit.edits.tiers import Tier
+from scidiagedit.edits.types import EditType
 from scidiagedit.eval.records import SCORES, DatasetUsed, JudgeUsed, Run, TaskResult
 from scidiagedit.eval.statistics import Estimate, Sample
 from scidiagedit.eval.summary import by_tier

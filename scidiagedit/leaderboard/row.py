@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Literal
 
 from scidiagedit.core.files import Record
-from scidiagedit.edits.diff.changes import EDIT_TYPES
 from scidiagedit.edits.tiers import Tier
+from scidiagedit.edits.types import EDIT_TYPES
 from scidiagedit.eval.records import SCORES
 from scidiagedit.eval.statistics import Estimate, Sample, estimate, estimate_of_part
 from scidiagedit.eval.summary import EXTRA_LIMITS

@@ -13,13 +13,12 @@ from scidiagedit.core.files import Document, locked, write_atomic
 from scidiagedit.core.pages import render_page
 from scidiagedit.core.progress import track
 from scidiagedit.leaderboard import tables
-from scidiagedit.leaderboard.board import Board, make_board
+from scidiagedit.leaderboard.board import make_board
 from scidiagedit.leaderboard.examples import examples_of_run
 from scidiagedit.leaderboard.formats import Leaderboard, as_csv, as_latex, as_markdown, as_text
 from scidiagedit.leaderboard.grouping import comparable_groups
 from scidiagedit.leaderboard.reported import read_reported
-from scidiagedit.leaderboard.row import Row
-from scidiagedit.leaderboard.sources import Source, read_sources
+from scidiagedit.leaderboard.sources import read_sources
 
 log = logging.getLogger(__name__)
 
@@ -58,15 +57,20 @@ def build_leaderboard(runs: Sequence[Path], out: Path) -> Site:
     entries = [(board, row, group[row.name]) for board, group in zip(boards, groups, strict=True) for row in board.rows]
     with locked(out):
         _claim(out, tuple(sorted(row.page for _, row, _ in entries)))
+        with_examples = set()
         for board, row, source in track(entries, "writing pages", len(entries)):
-            write_atomic(out / row.page, _editor_page(board, row, source))
+            examples = examples_of_run(source.run) if source.run else None
+            write_atomic(out / row.page, _page("editor.html", root="../", board=board, row=row, examples=examples))
+            if examples:
+                with_examples.add(row.page)
         leaderboard.save(out / "leaderboard.json")
         write_atomic(out / "leaderboard.md", as_markdown(leaderboard))
         write_atomic(out / "leaderboard.csv", as_csv(leaderboard))
         write_atomic(out / "leaderboard.tex", as_latex(leaderboard))
         # GitHub Pages would otherwise read leaderboard.md, and the names in it, as a Jekyll template.
         (out / ".nojekyll").touch()
-        write_atomic(out / "index.html", _page("index.html", root="", leaderboard=leaderboard))
+        index = _page("index.html", root="", leaderboard=leaderboard, with_examples=with_examples)
+        write_atomic(out / "index.html", index)
     return Site(out / "index.html", leaderboard, tuple(unreadable))
 
 
@@ -80,11 +84,6 @@ def _claim(out: Path, pages: tuple[str, ...]) -> None:
     for page in set(old) - set(pages):
         (out / page).unlink(missing_ok=True)
     Written(pages=pages).save(out / WRITTEN_FILE)
-
-
-def _editor_page(board: Board, row: Row, source: Source) -> str:
-    examples = examples_of_run(source.run) if source.run else None
-    return _page("editor.html", root="../", board=board, row=row, examples=examples)
 
 
 def _page(template: str, **values: object) -> str:

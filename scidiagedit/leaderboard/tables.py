@@ -9,6 +9,7 @@ from scidiagedit.benchmark.info import ORIGINS
 from scidiagedit.core.phrases import counted
 from scidiagedit.eval.records import CHECK_SCORES, RANKING_SCORES
 from scidiagedit.eval.statistics import MIN_PAPERS, Estimate
+from scidiagedit.leaderboard import meanings
 from scidiagedit.leaderboard.board import Board
 from scidiagedit.leaderboard.ranking import outcome
 from scidiagedit.leaderboard.reported import Reported
@@ -48,6 +49,7 @@ class Cell:
 @dataclass(frozen=True)
 class Column:
     title: str
+    meaning: str
     numeric: bool = True
     leading: bool = False
     """The ranking score. Narrow formats give the interval of this column alone."""
@@ -72,8 +74,21 @@ class Table:
     lines: tuple[Line, ...]
 
 
-RANK = Column("Rank", best="lowest")
-EDITOR = Column("Editor", numeric=False)
+RANK = Column(
+    "Rank",
+    "1 is best, and a range is a tie. A control takes no rank: identity returns the input, and oracle the author's "
+    "revision, so they mark the ends of the scale.",
+    best="lowest",
+)
+EDITOR = Column("Editor", "The model or program that made the edits.", numeric=False)
+WHY = Column("Why", "What keeps the run out of the ranking.", numeric=False)
+FAILED = Column(
+    "Failed",
+    "Tasks for which the editor returned nothing usable. They score 0, and count in every mean.",
+    best="lowest",
+)
+COST = Column("US$ a task", "The editor's mean cost where it is known, without the judge's.", best="lowest")
+SECONDS = Column("Seconds a task", "The editor's mean time, on the machine of whoever ran it.", best="lowest")
 
 
 def describe(board: Board) -> str:
@@ -96,26 +111,25 @@ def main_tables(board: Board) -> list[Table]:
 
 def detail_tables(board: Board) -> list[Table]:
     """Paired comparisons and breakdowns, where there are any."""
-    score = TITLES[board.ranked_by]
+    score = board.ranked_by
     tables = (
         _comparisons(board),
-        *(
-            _breakdown(board, f"{TITLES[name]}, by tier", TIERS_NOTE, partial(by_tier, score=name))
-            for name in RANKING_SCORES
-        ),
+        *(_breakdown(board, name, "tier", TIERS_NOTE, partial(by_tier, score=name)) for name in RANKING_SCORES),
         _breakdown(
             board,
-            "Verified, by edit type",
-            "The share of each type's change checks that pass.",
+            "verified",
+            "edit type",
+            "Each column counts only the edits of its type.",
             lambda row: row.verified_by_edit_type,
         ),
         _breakdown(
             board,
-            f"{score}, by edit type",
+            score,
+            "edit type",
             "A task counts under every type of edit that it asks for.",
             lambda row: row.by_edit_type,
         ),
-        _breakdown(board, f"{score}, by subject", "By the paper's primary subject.", lambda row: row.by_subject),
+        _breakdown(board, score, "subject", "By the paper's primary subject.", lambda row: row.by_subject),
     )
     return [table for table in tables if len(table.columns) > 1]
 
@@ -132,9 +146,18 @@ def against_table(board: Board, row: Row) -> Table:
         Line((Cell(rival.name), difference_cell(lead), Cell(verdicts[outcome(lead)])), rival.page, rival.editor.control)
         for rival, lead in leads
     )
-    columns = (EDITOR, Column(f"Lead in {board.ranked_by}"), Column(f"{row.name} is", numeric=False))
+    columns = (
+        EDITOR,
+        Column(f"Lead in {board.ranked_by}", f"The {board.ranked_by} of {row.name}, less that of the row's editor."),
+        Column(f"{row.name} is", "Whether that lead is clear.", numeric=False),
+    )
     note = f"Differences are taken task by task. {_when_clear(board)}"
     return Table("Against the others", describe(board), note, columns, tuple(lines))
+
+
+def columns_of(board: Board, row: Row) -> list[Column]:
+    """What is measured of one run."""
+    return _measurements(board, [row])[0]
 
 
 def reported_table(reported: Reported) -> Table:
@@ -145,7 +168,7 @@ def reported_table(reported: Reported) -> Table:
         )
         for row in reported.rows
     )
-    columns = (EDITOR, *(Column(TITLES[score]) for score in scores))
+    columns = (EDITOR, *(Column(TITLES[score], meanings.SCORES[score]) for score in scores))
     return Table("Reported in the paper", f"From {reported.source}.", reported.caveat, columns, tuple(lines))
 
 
@@ -178,7 +201,8 @@ def _ranking(board: Board) -> Table:
     rows = board.compared
     papers = rows[0].scores[board.ranked_by].papers if rows else 0
     note = (
-        f"Ranked by {board.ranked_by}. Brackets are 95% intervals from a bootstrap over {counted(papers, 'paper')}. "
+        f"Ranked by {board.ranked_by}. Brackets are 95% intervals from a bootstrap over {counted(papers, 'paper')}, "
+        "with room for papers unlike these. "
         "A range of ranks is a tie: paired comparisons do not separate those editors."
     )
     if rows and (scored := rows[0].scores[board.ranked_by].tasks) < board.dataset.tasks:
@@ -201,22 +225,25 @@ def _unranked(board: Board) -> Table:
         for row, rest in zip(rows, cells, strict=True)
     )
     note = "These scores cannot be compared with the ranking, or with each other." + raster_note(rows)
-    return Table("Not ranked", describe(board), note, (EDITOR, Column("Why", numeric=False), *columns), tuple(lines))
+    return Table("Not ranked", describe(board), note, (EDITOR, WHY, *columns), tuple(lines))
 
 
 def _measurements(board: Board, rows: Sequence[Row]) -> tuple[list[Column], list[list[Cell]]]:
     """The columns for which some row has a value, and each row's cells."""
     found: dict[Column, list[Cell]] = {}
     for score in _in_order(score for row in rows for score in row.scores):
-        column = Column(TITLES[score], leading=score == board.ranked_by)
-        found[column] = [score_cell(row.scores.get(score)) for row in rows]
+        found[_score_column(board, score)] = [score_cell(row.scores.get(score)) for row in rows]
     for name in _in_order(name for row in rows for name in row.extra):
-        found[Column(TITLES[name])] = [score_cell(row.extra.get(name), ".2f") for row in rows]
-    found[Column("Failed", best="lowest")] = [_number(row.failed, "d") for row in rows]
-    found[Column("US$ a task", best="lowest")] = [_number(row.cost_per_task, ".4f") for row in rows]
-    found[Column("Seconds a task", best="lowest")] = [_number(row.seconds_per_task, ".2f") for row in rows]
+        found[_score_column(board, name)] = [score_cell(row.extra.get(name), ".2f") for row in rows]
+    found[FAILED] = [_number(row.failed, "d") for row in rows]
+    found[COST] = [_number(row.cost_per_task, ".4f") for row in rows]
+    found[SECONDS] = [_number(row.seconds_per_task, ".2f") for row in rows]
     kept = {column: cells for column, cells in found.items() if any(cell.value is not None for cell in cells)}
     return list(kept), [list(cells) for cells in zip(*kept.values(), strict=True)]
+
+
+def _score_column(board: Board, score: str) -> Column:
+    return Column(TITLES[score], meanings.scores_on(board)[score], leading=score == board.ranked_by)
 
 
 def _comparisons(board: Board) -> Table:
@@ -227,19 +254,27 @@ def _comparisons(board: Board) -> Table:
         for row in rows
     )
     note = f"The row's {board.ranked_by} less the column's, task by task. {_when_clear(board)}"
-    columns = (EDITOR, *(Column(rival.name) for rival in rivals))
+    columns = (EDITOR, *(Column(rival.name, f"The lead of the row's editor over {rival.name}.") for rival in rivals))
     return Table("Paired comparisons", describe(board), note, columns, tuple(lines))
 
 
-def _breakdown(board: Board, title: str, note: str, part: Callable[[Row], Mapping[str, Estimate]]) -> Table:
+def _breakdown(board: Board, score: str, by: str, note: str, part: Callable[[Row], Mapping[str, Estimate]]) -> Table:
     rows = board.compared
     groups = {group: found.tasks for row in rows for group, found in part(row).items()}
-    columns = (EDITOR, *(Column(group_title(group, tasks)) for group, tasks in groups.items()))
+    columns = (
+        EDITOR,
+        *(Column(group_title(group, tasks), _group_meaning(by, group)) for group, tasks in groups.items()),
+    )
     lines = (
         Line((Cell(row.name), *(score_cell(part(row).get(group)) for group in groups)), row.page, row.editor.control)
         for row in rows
     )
-    return Table(title, describe(board), f"{note} {PARTS}", columns, tuple(lines))
+    return Table(f"{TITLES[score]}, by {by}", describe(board), f"{note} {PARTS}", columns, tuple(lines))
+
+
+def _group_meaning(by: str, group: str) -> str:
+    known = {"tier": meanings.TIERS, "edit type": meanings.EDIT_TYPES, "subject": meanings.SUBJECTS}[by]
+    return known.get(group, f"Tasks from papers whose primary subject is {group}.")
 
 
 def raster_note(rows: Iterable[Row]) -> str:

@@ -10,7 +10,7 @@ from scidiagedit.benchmark.funnel import Funnel
 from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Record, replacing, require_format
-from scidiagedit.edits.diff.changes import Verdict
+from scidiagedit.edits.types import Verdict
 
 FORMAT_VERSION = 1
 

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from scidiagedit.edits.diff.changes import Verdict
-from scidiagedit.edits.diff.compare import diff
+from scidiagedit.edits.describe import describe
+from scidiagedit.edits.types import Verdict
+from scidiagedit.edits.verdict import is_describable, verdict_of
 from scidiagedit.mining import look, sameness
 from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.ledger import Kind
-from scidiagedit.scene.read import Scene, read_scene
+from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 
 # A crop's edges are known to a point or so, which is less than this share of a figure.
 SAME_SIZE = 0.015
-# A figure with fewer words of its own, or with more than this share in rasters, may have its labels in pixels.
-FEW_WORDS, MOSTLY_RASTER = 3, 0.4
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,10 @@ def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
     if plain and not thorough:
         return Finding(plain, pictures)
     figures = before.figure(), after.figure()
-    scenes = _scenes(figures, worded=min(len(before.words), len(after.words)) >= FEW_WORDS)
     if plain:
-        return Finding(plain, pictures, figures, kind=kind_of(scenes[1]))
-    found = diff(*scenes)
-    return Finding(found.verdict, pictures, figures, found.describable, kind_of(scenes[1]))
+        return Finding(plain, pictures, figures, kind=kind_of(read_scene(figures[1])))
+    revision = describe(read_scene(figures[0]), read_scene(figures[1]))
+    return Finding(verdict_of(revision), pictures, figures, is_describable(revision), kind_of(revision.after))
 
 
 def by_file(old: Found, new: Found) -> Verdict | None:
@@ -68,13 +66,3 @@ def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) ->
         same_margins = old.is_printed or before.shape == after.shape
         return "unchanged" if same_letters and same_size and same_margins else "cosmetic"
     return "cosmetic" if old.is_printed and sameness.same_panels(before, after) else None
-
-
-def _scenes(figures: tuple[Figure, Figure], *, worded: bool) -> list[Scene]:
-    """OCR costs more than all the rest together, so it is left out where live text carries the labels."""
-    if worded:
-        scenes = [read_scene(figure, ocr=False) for figure in figures]
-        shares = (sum(panel.box.overlap(each.canvas) for panel in each.panels) / each.canvas.area for each in scenes)
-        if max(shares) < MOSTLY_RASTER:
-            return scenes
-    return [read_scene(figure) for figure in figures]

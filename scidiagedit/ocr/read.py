@@ -1,29 +1,32 @@
 """Reading text from pixels."""
 
+import re
 import unicodedata
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
 
 import numpy as np
 from PIL import Image
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, Record, cache_folder, digest
+from scidiagedit.core.identity import code_id
 from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.lines import SHORT, SURE, Reading, read_line
 from scidiagedit.ocr.lone import lone_characters
 from scidiagedit.ocr.regions import find_lines, find_vertical_lines
 
-# Raise it when a change here, or in this package, alters what is read in some picture.
-REVISION = 2
 MIN_CONFIDENCE = 0.6
 # Arrowheads, nodes and icons are read as single characters, though with less confidence.
 MIN_CONFIDENCE_ALONE = 0.8
 
 # The recogniser sometimes gives brackets and commas in their full-width forms.
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+# In small print, rn and m are one shape. These stems are common with the first, and in no word with the second.
+_RUN_TOGETHER = re.compile(
+    r"\b((?:[Ll]ea|[Pp]atte|[Rr]etu|[Gg]ove|[Cc]once)(?=m(?:s|e[dr]s?|ing|able|t)?\b)"
+    r"|(?:[Kk]e|[Ii]nte|[Ee]xte|[Aa]lte|[Jj]ou|[Bb]e)(?=m(?:el|al|et\b|at[ei]|oulli)))m"
+)
 
 
 class OcrLine(Record):
@@ -41,15 +44,11 @@ class _Stored(Document):
     lines: tuple[OcrLine, ...]
 
 
-@cache
-def ocr_id() -> str:
-    return f"rapidocr {version('rapidocr')}, revision {REVISION}"
-
-
 def read_text(picture: Image.Image) -> list[OcrLine]:
     """The lines of text in a picture, from top to bottom."""
     picture = on_white(picture)
-    path = cache_folder("ocr") / f"{digest(ocr_id(), picture.size, picture.tobytes())}.json"
+    key = digest(code_id("ocr.read"), picture.size, picture.tobytes())
+    path = cache_folder("ocr") / f"{key}.json"
     with suppress(OSError, UserError):
         return list(_Stored.load(path).lines)
     lines = _read(picture)
@@ -108,7 +107,7 @@ def _is_wide(character: str) -> bool:
 def _line(reading: Reading, size: tuple[int, int]) -> OcrLine:
     edges = (min(max(edge, 0), limit) for edge, limit in zip(reading.region.box, size * 2, strict=True))
     return OcrLine(
-        text=reading.text.translate(_NARROW),
+        text=_RUN_TOGETHER.sub(r"\1rn", reading.text.translate(_NARROW)),
         box=Box(*(round(edge, 1) for edge in edges)),
         angle=round(reading.region.angle, 1),
         confidence=round(reading.confidence, 3),

@@ -132,4 +132,4 @@ def _changes(before: Figure, after: Figure) -> tuple[Claim, ...]:
         paths = Path(name, "before.svg"), Path(name, "after.svg")
         for path, figure in zip(paths, (before, after), strict=True):
             path.write_text(figure.self_contained(), encoding="utf-8")
-        return compare_files(*paths).claims
+        return compare_files(*paths)[0].claims

@@ -1,59 +1,97 @@
 """Lines joined into labels: a wrapped phrase is one label, and the entries of a list are several."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.elements import Label, Line
-from scidiagedit.scene.ink import Picture, is_divided
-from scidiagedit.scene.lines import baseline, clusters
+from scidiagedit.geometry.groups import clusters
+from scidiagedit.scene.ink import Pixels, glyph_ink, is_divided
+from scidiagedit.scene.lines import baseline
+from scidiagedit.scene.objects import Label, Line, Node
+from scidiagedit.scene.spelling import BULLETS
 
-# Ems from one baseline to the next.
-MIN_LEADING, MAX_LEADING = 0.7, 1.55
+# Ems from one baseline to the next. Lines that have a box to themselves may stand further apart.
+MIN_LEADING, MAX_LEADING, MAX_LEADING_IN_BOX = 0.7, 1.55, 2.1
+TIGHT = 1.45
 ALIGNED = 0.45
 # A longer stack is a list, a table or a listing, whose lines are edited one by one.
-MAX_LINES = 4
+MAX_LINES = 5
 
 
-def join_lines(lines: Sequence[Line], picture: Picture) -> tuple[Label, ...]:
+def join_lines(lines: Sequence[Line], picture: Pixels, nodes: Sequence[Node]) -> tuple[Label, ...]:
     centres = np.array([line.box.centre for line in lines]).reshape(-1, 2)
-    links = [
-        (i, j)
+    boxes = _boxes(lines, nodes)
+    links = {
+        (i, j): strength
         for i, line in enumerate(lines)
-        for j in np.flatnonzero(np.abs(centres - centres[i]).min(axis=1) < 2 * line.size).tolist()
-        if line.box.gap(lines[j].box) < line.size and _wraps_to(line, lines[j], picture)
-    ]
+        for j in np.flatnonzero(np.abs(centres - centres[i]).min(axis=1) < 2.5 * line.size).tolist()
+        if line.box.gap(lines[j].box) < 1.6 * line.size
+        and (strength := _wrapping(line, lines[j], picture, boxed=boxes[i] is not None and boxes[i] is boxes[j]))
+    }
+    # Lines that are only flush, each starting afresh, are one label if they are two, and else a list.
+    pairs = [group for group in clusters(len(lines), links) if len(group) == 2]
     labels = []
-    for group in clusters(len(lines), links):
+    for group in clusters(len(lines), [link for link, strength in links.items() if strength == "plain"] + pairs):
         stack = sorted((lines[i] for i in group), key=lambda line: line.upright.centre[1])
         labels += [Label(tuple(stack))] if len(stack) <= MAX_LINES else [Label((line,)) for line in stack]
     return tuple(sorted(labels, key=lambda label: (round(label.box.y0), label.box.x0)))
 
 
-def _wraps_to(upper: Line, lower: Line, picture: Picture) -> bool:
-    if upper.angle != lower.angle or 5 < upper.angle % 90 < 85 or not (_has_word(upper) and _has_word(lower)):
-        return False
-    tolerance = 1.15 if upper.live and lower.live else 1.35
-    if max(upper.size, lower.size) > tolerance * min(upper.size, lower.size):
-        return False
+def _boxes(lines: Sequence[Line], nodes: Sequence[Node]) -> list[Node | None]:
+    """The node that each line stands in, if that holds no more than a few lines that fill it."""
+    by_size = sorted(nodes, key=lambda node: node.box.area)
+    around = [next((node for node in by_size if node.box.grown(2).contains(line.box)), None) for line in lines]
+    own: dict[Node | None, list[Line]] = {}
+    for line, node in zip(lines, around, strict=True):
+        own.setdefault(node, []).append(line)
+    snug = {
+        n for n, held in own.items() if n and len(held) <= 4 and Box.union(x.box for x in held).area > 0.15 * n.box.area
+    }
+    return [node if node in snug else None for node in around]
+
+
+def _wrapping(upper: Line, lower: Line, picture: Pixels, *, boxed: bool) -> Literal["plain", "flush"] | None:
+    """How sure it is that the one line wraps to the other."""
+    if upper.angle != lower.angle or 5 < upper.angle % 90 < 85 or lower.text[0] in BULLETS:
+        return None
+    if not (_has_word(upper) and _has_word(lower)) and not (boxed and (_has_word(upper) or _has_word(lower))):
+        return None
+    are_live = upper.live and lower.live
+    if max(upper.size, lower.size) > (1.15 if are_live else 1.35) * min(upper.size, lower.size):
+        return None
     if colours.distance(upper.colour, lower.colour) > 30 or colours.distance(upper.background, lower.background) > 8:
-        return False
+        return None
     a, b, em = upper.upright, lower.upright, (upper.size + lower.size) / 2
-    if not MIN_LEADING < (baseline(lower.glyphs, b, em) - baseline(upper.glyphs, a, em)) / em < MAX_LEADING:
-        return False
+    leading = (baseline(lower.glyphs, b, em) - baseline(upper.glyphs, a, em)) / em
+    runs_on = lower.text[0].islower() or lower.text[0] in "(&+" or upper.text[-1] in ",-:&+/"
+    if not MIN_LEADING < leading < (MAX_LEADING_IN_BOX if boxed else MAX_LEADING) or (
+        are_live and upper.bold > lower.bold
+    ):
+        return None
     centred = abs(a.centre[0] - b.centre[0]) < ALIGNED * em
     flush = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1)) < ALIGNED * em
-    runs_on = lower.text[0].islower() or lower.text[0] in "(&+" or upper.text[-1] in ",-:&+/"
-    # Lines that are only flush, each starting afresh, are a legend or a list.
-    if not (centred or (runs_on and (flush or (a.x0 < b.centre[0] < a.x1 or b.x0 < a.centre[0] < b.x1)))):
-        return False
+    overlapping = a.x0 < b.centre[0] < a.x1 or b.x0 < a.centre[0] < b.x1
+    if abs(a.x0 - b.x0) < 0.15 * em and not runs_on and _has_bullet(lower, picture) and _has_bullet(upper, picture):
+        return None
+    is_plain = centred or (boxed and flush) or (runs_on and (flush or overlapping))
+    is_flush = abs(a.x0 - b.x0) < 0.15 * em and leading < TIGHT and upper.font != "monospaced"
     first, second = sorted((upper.box, lower.box), key=lambda box: box.x0 if upper.angle % 180 else box.y0)
-    both = Box.union((first, second))
-    if upper.angle % 180:
-        return not is_divided(picture, both._replace(x0=first.x1, x1=second.x0), upper.background, along_rows=False)
-    return not is_divided(picture, both._replace(y0=first.y1, y1=second.y0), upper.background, along_rows=True)
+    both, is_level = Box.union((first, second)), not upper.angle % 180
+    gap = both._replace(y0=first.y1, y1=second.y0) if is_level else both._replace(x0=first.x1, x1=second.x0)
+    if not (is_plain or is_flush) or is_divided(picture, gap, upper.background, along_rows=is_level):
+        return None
+    return "plain" if is_plain else "flush"
+
+
+def _has_bullet(line: Line, picture: Pixels) -> bool:
+    """Whether a mark of its own stands before the line, as in a list or a legend."""
+    before = Box(line.box.x0 - 2 * line.size, line.box.y0 - 0.2 * line.size, line.box.x0 - 4, line.box.y1)
+    rows, columns = np.nonzero(glyph_ink(picture, before, line.background)[1])
+    # The dashes of a frame beside the lines are upright.
+    return not line.angle and len(rows) > 5 and bool(np.ptp(rows) < 2 * np.ptp(columns) + 2)
 
 
 def _has_word(line: Line) -> bool:

@@ -1,15 +1,15 @@
 """Words joined into lines by where they stand, so that it does not matter how an SVG divides its text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.elements import CUT_ANGLES, Line, Span
-from scidiagedit.scene.ink import Picture, is_divided
+from scidiagedit.geometry.colours import distance
+from scidiagedit.geometry.groups import clusters
+from scidiagedit.scene.ink import Pixels, is_divided
+from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
 from scidiagedit.scene.words import Word
 
 # Distances are in ems. A space in a monospaced font, between two narrow letters, leaves a gap of almost one.
@@ -22,11 +22,14 @@ SAME_BASELINE = 0.22
 SCRIPT_SIZE = 0.9
 SCRIPT_SHIFT = 0.1
 
+# In CIE76, between the grounds of two words that are in different boxes.
+OTHER_GROUND = 4
+
 DESCENDING = set("gjpqy()[]{}|_@βγζημξρφϕχψ")
 FLOATING = set("-–—−=+*^~'\"`’‘“”·×→←↔<>≤≥°′∗⋯")
 
 
-def join_words(words: Sequence[Word], picture: Picture) -> list[Line]:
+def join_words(words: Sequence[Word], picture: Pixels) -> list[Line]:
     lines = []
     for _, same_angle in groupby(sorted(words, key=lambda word: word.angle), key=lambda word: word.angle):
         row = sorted(same_angle, key=lambda word: word.upright.x0)
@@ -46,16 +49,6 @@ def join_words(words: Sequence[Word], picture: Picture) -> list[Line]:
     return lines
 
 
-def clusters(count: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """The groups that `links` join the numbers below `count` into, each in rising order."""
-    pairs = np.array(list(links), int).reshape(-1, 2)
-    total, group_of = connected_components(coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), (count, count)))
-    groups: list[list[int]] = [[] for _ in range(total)]
-    for index, group in enumerate(group_of):
-        groups[group].append(index)
-    return groups
-
-
 def baseline(text: str, upright: Box, size: float) -> float:
     """Where the baseline is, given the box of the ink."""
     if set(text) <= FLOATING:
@@ -69,24 +62,26 @@ def _baseline(word: Word) -> float:
     return baseline(word.text, word.upright, word.size)
 
 
-def _continues(left: Word, right: Word, picture: Picture) -> bool:
+def _continues(left: Word, right: Word, picture: Pixels) -> bool:
     em = max(left.size, right.size)
     gap = (right.upright.x0 - left.upright.x1) / em
     rise = abs(_baseline(left) - _baseline(right)) / em
     ratio = min(left.size, right.size) / em
     if right.order == left.order + 1:
         is_near = gap < MAX_GAP_IN_ELEMENT and rise < (0.7 if ratio < SCRIPT_SIZE or gap > -0.1 else 0.45)
-        return is_near and (gap < SPACE or left.background == right.background or not _is_ruled(left, right, picture))
+        is_apart = gap > MAX_GAP or (gap > SPACE and left.background != right.background)
+        is_elsewhere = gap > MAX_GAP and distance(left.background, right.background) > OTHER_GROUND
+        return is_near and not is_elsewhere and not (is_apart and _is_ruled(left, right, picture))
     if ratio < 0.45 or gap < -0.3:
         return False
     if ratio < SCRIPT_SIZE and rise > SCRIPT_SHIFT:
         return gap < (SPACE if right.size < left.size else MAX_GAP) and rise < 0.6
-    if gap > MAX_GAP or rise > SAME_BASELINE:
+    if gap > (MAX_GAP if ratio > SCRIPT_SIZE else SPACE) or rise > SAME_BASELINE:
         return False
     return not _is_ruled(left, right, picture)
 
 
-def _is_ruled(left: Word, right: Word, picture: Picture) -> bool:
+def _is_ruled(left: Word, right: Word, picture: Pixels) -> bool:
     both = Box.union((left.box, right.box))
     between = Box(left.box.x1 + 1, both.y0 - 1, right.box.x0 - 1, both.y1 + 1)
     return left.angle == 0 and is_divided(picture, between, left.background, along_rows=False)
@@ -103,6 +98,11 @@ def _line(words: list[Word]) -> Line:
         gap = (word.upright.x0 - previous.upright.x1) / size
         least = WORD_SPACE if min(len(previous.text), len(word.text)) > 2 else SPACE
         space = " " if (word.spaced or gap > 2 * SPACE if word.order == previous.order + 1 else gap > least) else ""
+        # Words of two elements that run into each other are still two words.
+        starts_afresh = min(len(previous.text), len(word.text)) > 2 and not (
+            word.text[0].islower() or previous.text[-1] in "-/"
+        )
+        space = " " if previous.id != word.id and starts_afresh else space
         drop = (_baseline(word) - _baseline(main)) / size
         is_script = word.size < SCRIPT_SIZE * size and abs(drop) > SCRIPT_SHIFT
         mark = ("_" if drop > 0 else "^") if is_script else ""
@@ -121,10 +121,18 @@ def _line(words: list[Word]) -> Line:
         main.colour,
         main.background,
         main.angle,
-        main.bold,
+        bold=_mostly(words, lambda word: word.bold),
+        italic=_mostly(words, lambda word: word.italic),
+        font=main.font,
+        obscured=max(word.obscured for word in words),
+        cut_off=any(word.cut_off for word in words),
         ids=tuple(dict.fromkeys(word.id for word in words)),
         spans=_spans(tokens) if can_be_cut else (),
     )
+
+
+def _mostly(words: Sequence[Word], has: Callable[[Word], bool]) -> bool:
+    return 2 * sum(len(word.text) for word in words if has(word)) > sum(len(word.text) for word in words)
 
 
 def _spans(tokens: Sequence[Sequence[Word]]) -> tuple[Span, ...]:

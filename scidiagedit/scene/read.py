@@ -1,123 +1,256 @@
 """A figure read into a scene."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
+import shapely
 from fontTools.misc.transform import Identity
-from PIL import Image
 
+from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.elements import Connector, Label, Line, Panel, Shape
-from scidiagedit.scene.ink import Picture, erase_text
+from scidiagedit.geometry.paths import overlap_share, wiggles
+from scidiagedit.geometry.skeleton import Bits
+from scidiagedit.scene.chains import join_dashes
+from scidiagedit.scene.edges import as_block_arrow, as_edge, read_lines, without_casings
+from scidiagedit.scene.formulas import ellipses, join_formulas
+from scidiagedit.scene.ink import Pixels, erase_text, is_photograph, paint_over, steepness
 from scidiagedit.scene.labels import join_lines
 from scidiagedit.scene.lines import join_words
-from scidiagedit.scene.recognize import recognize
-from scidiagedit.scene.vectors import outlines, read_vectors
-from scidiagedit.scene.walk import Drawn, paint, walk
+from scidiagedit.scene.marks import Mark, Patch, Stroke
+from scidiagedit.scene.nodes import SHADOW, as_brace, as_node, close_rings, cut_cells, merge_coats
+from scidiagedit.scene.objects import Edge, Line, Node, Thing
+from scidiagedit.scene.pictures import sort_out
+from scidiagedit.scene.recognize import recognize, with_stem
+from scidiagedit.scene.sampling import Surroundings, shown_part
+from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.tracing import trace
+from scidiagedit.scene.vectors import Panel, Vectors, read_vectors, rows_of_letters
+from scidiagedit.scene.walk import Drawn, walk
 from scidiagedit.scene.words import Word, read_words
 from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.markers import expand_markers
 from scidiagedit.svg.render import DEFAULT_SIZE, prepare, rasterize
 from scidiagedit.svg.units import numbers
 
 # Text this large, as a share of the long side, is a watermark or a logo: it counts as graphics.
 MAX_TEXT_SIZE = 0.14
-# No glyph is larger than that, and a smaller picture than this holds no text.
-MIN_PANEL = 12
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """What can be seen in a figure. All geometry is in the pixels of `picture`."""
-
-    picture: Picture
-    scale: float
-    """Pixels per unit of the SVG."""
-    labels: tuple[Label, ...]
-    panels: tuple[Panel, ...]
-    elements: tuple[Drawn, ...]
-    """The vector elements other than text."""
-    used_ocr: bool
-    words: tuple[Word, ...]
-    """The live text, word by word."""
-
-    @property
-    def width(self) -> int:
-        return int(self.picture.shape[1])
-
-    @property
-    def height(self) -> int:
-        return int(self.picture.shape[0])
-
-    @property
-    def canvas(self) -> Box:
-        return Box(0, 0, self.width, self.height)
-
-    @property
-    def lines(self) -> list[Line]:
-        return [line for label in self.labels for line in label.lines]
-
-    @property
-    def shapes(self) -> tuple[Shape, ...]:
-        return self._vectors[0]
-
-    @property
-    def connectors(self) -> tuple[Connector, ...]:
-        return self._vectors[1]
-
-    @cached_property
-    def backdrop(self) -> Picture:
-        """The picture without its labels."""
-        return erase_text(self.picture, ((line.box, line.background) for line in self.lines))
-
-    @cached_property
-    def _vectors(self) -> tuple[tuple[Shape, ...], tuple[Connector, ...]]:
-        return read_vectors(self.elements, self.canvas)
+# An unsure reading that is neither words nor one plain symbol is of a formula, which is better known by its look.
+WORDED = r"[^\W\d_]{3}|^[!-~]{1,4}$"
+# A raster that covers this share of the canvas is read as a drawing, as is a smaller one with a label on it.
+LARGE_RASTER = 0.3
+# Pixels. A line with no head that is shorter than this is a speck.
+SHORTEST_LINE = 6
+# A raster is traced at the size where its text has this em, but reduced by no more than this.
+TRACED_EM, COARSEST = 26, 3.0
+# One that turns from side to side this often is a signal or a scribble, and is known by its look.
+SQUIGGLE = 5
 
 
 def read_scene(figure: Figure, *, ocr: bool = True) -> Scene:
     """Read `figure`. With `ocr`, text that is outlined or in a raster is read too."""
-    root = prepare(figure)
-    layer = rasterize(root, DEFAULT_SIZE)
-    page = Image.new("RGB", layer.size, "white")
-    page.paste(layer, mask=layer)
-    picture, canvas = np.asarray(page), Box(0, 0, *page.size)
-    left, top, width, height = numbers(root.get("viewBox", ""))
-    scale = DEFAULT_SIZE / max(width, height)
-    drawn = walk(root, Identity.scale(scale).translate(-left, -top))
-    elements = tuple(each for each in drawn if each.tag not in ("text", "image"))
-    panels = _panels(drawn, canvas)
-    words = read_words(root, [each for each in drawn if each.tag == "text"], picture)
-    lines = join_words(words, picture)
-    used_ocr = ocr and _may_hide_text(elements, panels, canvas)
-    if used_ocr:
-        lines += recognize(picture, lines)
-    lines = [line for line in lines if line.size <= MAX_TEXT_SIZE * DEFAULT_SIZE]
-    return Scene(picture, scale, join_lines(lines, picture), panels, elements, used_ocr, tuple(words))
+    return Reading(figure, ocr=ocr).scene
 
 
-def _panels(drawn: Sequence[Drawn], canvas: Box) -> tuple[Panel, ...]:
-    boxes = (
-        (each, Box.around(each.transform.transformPoints(corners)))
-        for each in drawn
-        if each.tag == "image"
-        for corners, _ in outlines(each, canvas)
-    )
-    return tuple(
-        Panel(each.id, each.element.get("data-panel", ""), box) for each, box in boxes if box.overlap(canvas) > 0
-    )
+class Reading:
+    """A figure as it is drawn, and each step from there to its scene."""
+
+    def __init__(self, figure: Figure, *, ocr: bool = True) -> None:
+        root = prepare(figure)
+        self.picture: Pixels = np.asarray(on_white(rasterize(root, DEFAULT_SIZE)))
+        self.canvas = Box(0, 0, self.picture.shape[1], self.picture.shape[0])
+        left, top, width, height = numbers(root.get("viewBox", ""))
+        self.scale = DEFAULT_SIZE / max(width, height)
+        """Pixels per unit of the SVG."""
+        self.to_pixels = Identity.scale(self.scale).translate(-left, -top)
+        expand_markers(root)
+        drawn = walk(root, self.to_pixels)
+        self.elements: list[Drawn] = [each for each in drawn if each.tag != "text"]
+        self.vectors: Vectors = read_vectors(self.elements, self.canvas)
+        self.words: list[Word] = read_words(root, [each for each in drawn if each.tag == "text"], self.picture)
+        self.live_lines = join_words(self.words, self.picture)
+        self._ocr = ocr
+
+    @cached_property
+    def drawings(self) -> list[Panel]:
+        """The rasters that show labels, boxes and lines."""
+        return [panel for panel in self._panels if self._is_drawing(panel)]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        letters = [box for box in self.vectors.letters if not any(line.box.overlap(box) for line in self.live_lines)]
+        places = [panel.box for panel in self.drawings] + (letters if len(letters) > 1 else [])
+        lines = [with_stem(line, self.picture) for line in self.live_lines] if self.drawings else self.live_lines
+        lines = lines + (recognize(self.picture, self.live_lines, places) if self._ocr and places else [])
+        em = median([line.size for line in lines if line.sure] or [0])
+        return [
+            line for line in lines if line.size <= MAX_TEXT_SIZE * DEFAULT_SIZE and (line.sure or _is_likely(line, em))
+        ]
+
+    @cached_property
+    def backdrop(self) -> Pixels:
+        """The picture without its labels."""
+        return erase_text(self.picture, ((line.box, line.background) for line in self.lines))
+
+    @cached_property
+    def scene(self) -> Scene:
+        steep = steepness(self.backdrop)
+        dashed = [x.geometry for x in self.vectors.strokes if x.dashed] + [
+            x.geometry.boundary for x in self.vectors.patches if x.dashed
+        ]
+        dots = [
+            x
+            for x in ellipses(self.backdrop, steep, self.lines)
+            if not shapely.intersects(dashed, x.polygon).any()
+            and not is_photograph(self.backdrop[x.box.grown(x.size).pixels()])
+        ]
+        strokes, patches = self._marks([*self.lines, *dots])
+        lines, strokes = join_formulas(self.lines, strokes)
+        strokes, patches = join_dashes(strokes, patches)
+
+        graphics = _Graphics(strokes, patches, self.backdrop)
+        labels = join_lines(lines + dots, self.picture, graphics.nodes)
+        spent = np.zeros(self.picture.shape[:2], np.uint8)
+        for shadow in graphics.shadows:
+            paint_over(spent, shadow.geometry.boundary, SHADOW)
+        for panel in self._shadows:
+            paint_over(spent, panel.area, 0)
+        panels = [panel for panel in self._panels if panel not in self.drawings]
+        nodes, edges, pictures = sort_out(graphics.nodes, graphics.edges, labels, panels, spent, self.backdrop, steep)
+        rasters = tuple(panel.box for panel in self.drawings)
+        shapes = (tuple(sorted(nodes, key=_reading_order)), tuple(sorted(edges, key=_reading_order)))
+        return Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)
+
+    @cached_property
+    def _shadows(self) -> list[Panel]:
+        """Office programs export a soft shadow as a raster under its shape."""
+        covers = [patch for patch in self.vectors.patches if patch.fill]
+        tree = shapely.STRtree([patch.geometry for patch in covers])
+        return [
+            panel
+            for panel in self.vectors.panels
+            if any(_shades(panel, covers[index]) for index in tree.query(panel.area)) or self._is_faint(panel)
+        ]
+
+    @cached_property
+    def _panels(self) -> list[Panel]:
+        """The rasters that can be seen. Strips of one picture are one panel."""
+        return [
+            panel
+            for panel in self.vectors.panels
+            if panel not in self._shadows and min(panel.box.width, panel.box.height) > 4
+        ]
+
+    @property
+    def _coarseness(self) -> float:
+        """Lines are as thick as the letters are large, and as blurred as the raster is enlarged."""
+        em = median([line.size for line in self.lines] or [0])
+        return min(COARSEST, max(1, em / TRACED_EM, 0.8 * self._grain))
+
+    @property
+    def _grain(self) -> float:
+        largest = max(self.drawings, key=lambda panel: panel.area.area, default=None)
+        return round(min(2 * COARSEST, max(1, largest.enlarged if largest else 1)), 2)
+
+    def _is_faint(self, panel: Panel) -> bool:
+        pixels = self.picture[panel.box.pixels()]
+        return not pixels.size or (
+            np.ptp(pixels, axis=(0, 1)).max() < 8 and Surroundings(self.picture, panel.area).shown < 0.2
+        )
+
+    def _is_drawing(self, panel: Panel) -> bool:
+        if panel.area.area > 0.9 * self.canvas.area:
+            return True
+        is_labelled = any(panel.box.contains(line.box) for line in self.live_lines)
+        return (is_labelled or panel.area.area > LARGE_RASTER * self.canvas.area) and not is_photograph(
+            self.picture[panel.box.pixels()]
+        )
+
+    def _marks(self, lines: Sequence[Line]) -> tuple[list[Stroke], list[Patch]]:
+        """The marks that can be seen, and are no letters."""
+        read = [line.box.grown(1 + 0.12 * line.size) for line in lines if not line.live]
+        words = rows_of_letters(self.vectors.letters)
+        filled = {each.id for each in self.elements if each.style["stroke"] == "none"} if words else set()
+
+        def is_lettering(mark: Mark) -> bool:
+            return any(box.contains(mark.box) for box in read) or (
+                mark.ids[0] in filled and any(box.contains(mark.box) for box in words)
+            )
+
+        shown = (shown_part(stroke, self.picture) for stroke in self.vectors.strokes if not is_lettering(stroke))
+        strokes = [stroke for stroke in shown if stroke]
+        patches = [patch for patch in self.vectors.patches if not is_lettering(patch)]
+        if not self.drawings:
+            return strokes, patches
+        where: Bits = np.zeros(self.picture.shape[:2], np.uint8)
+        known = where.copy()
+        for panel in self.drawings:
+            paint_over(where, panel.area, 0 if panel.area.area > 0.9 * self.canvas.area else 12)
+        for line in lines:
+            paint_over(known, line.polygon, 2 if line.live else 0.3 * line.size)
+        for stroke in strokes:
+            paint_over(known, stroke.geometry, stroke.width + 3)
+        for patch in patches:
+            if patch.stroke or patch.length < 40:
+                paint_over(known, patch.geometry if patch.length < 40 else patch.geometry.boundary, patch.width + 3)
+        more, regions = trace(self.backdrop, where, known, [line.box for line in self.lines], self._coarseness)
+        drawn = np.array([patch.box for patch in patches if patch.fill]).reshape(-1, 4)
+        return strokes + more, patches + [x for x in regions if not (np.abs(drawn - x.box).max(axis=1) < SHADOW).any()]
 
 
-def _may_hide_text(elements: Sequence[Drawn], panels: Sequence[Panel], canvas: Box) -> bool:
-    """Whether OCR, which is slow, could find anything: there is a raster, or a filled path as intricate as a letter."""
-    if any(min(panel.box.width, panel.box.height) >= MIN_PANEL for panel in panels):
-        return True
-    letters = 0
-    for each in elements:
-        if each.tag == "path" and len(each.element.get("d", "")) > 60 and paint(each.style, "fill"):
-            sizes = (Box.around(points) for points, _ in outlines(each, canvas) if len(points) > 11)
-            letters += sum(max(box.width, box.height) * each.scale < MAX_TEXT_SIZE * DEFAULT_SIZE / 2 for box in sizes)
-            if letters >= 2:
-                return True
-    return False
+@dataclass(init=False)
+class _Graphics:
+    """Marks put together."""
+
+    nodes: list[Node]
+    edges: list[Edge]
+    shadows: list[Patch]
+
+    def __init__(self, strokes: Sequence[Stroke], patches: Sequence[Patch], backdrop: Pixels) -> None:
+        lines = read_lines(strokes, patches)
+        bare, rings = close_rings(lines.bare)
+        shapes, self.shadows = merge_coats(lines.patches + rings)
+        bare, cells = cut_cells(bare, shapes)
+        if cells:
+            shapes, _ = merge_coats(shapes + cells)
+        curled = {
+            edge: as_brace(Stroke(edge.points, edge.stroke, edge.width, traced=True), backdrop)
+            for edge in lines.arrows
+            if edge.traced
+        }
+        self.nodes, self.edges = (
+            list(filter(None, curled.values())),
+            [edge for edge in lines.arrows if not curled.get(edge)],
+        )
+        for shape in shapes:
+            if node := as_node(shape, backdrop):
+                arrow = as_block_arrow(shape) if node.form == "irregular" else None
+                self.edges.append(arrow) if arrow else self.nodes.append(node)
+        for line in bare:
+            if brace := as_brace(line, backdrop):
+                self.nodes.append(brace)
+            elif (
+                line.length > SHORTEST_LINE * (1 + line.traced)
+                and wiggles(line.points, 1.5 if line.traced or line.ink else 0.6) < SQUIGGLE
+            ):
+                self.edges.append(as_edge(line))
+        self.edges = without_casings(self.edges)
+
+
+def _is_likely(line: Line, em: float) -> bool:
+    """OCR takes a dash for a 1, and a photograph for a large letter."""
+    is_odd = em and len(line.text) < 3 and not (0.7 if line.text in "1Il|" else 0.4) < line.size / em < 2.5
+    return bool(re.search(WORDED, line.text)) and not is_odd
+
+
+def _shades(panel: Panel, patch: Patch) -> bool:
+    reach = 2 * SHADOW + 0.25 * min(patch.box.width, patch.box.height)
+    is_near = np.abs(np.subtract(panel.box, patch.box)).max() < reach and panel.box.grown(2).contains(patch.box)
+    return bool(panel.order < patch.order and is_near and overlap_share(panel.area, patch.geometry) > 0.2)
+
+
+def _reading_order(thing: Thing) -> tuple[float, float]:
+    return round(thing.box.y0), thing.box.x0

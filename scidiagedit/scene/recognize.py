@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,9 +10,9 @@ from PIL import Image
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.read import OcrLine, read_text
-from scidiagedit.scene.elements import CUT_ANGLES, Line, Span
-from scidiagedit.scene.ink import Mask, Picture, commonest, contrast, erase_text, glyph_ink, strongest
+from scidiagedit.scene.ink import Mask, Pixels, commonest, contrast, erase_text, glyph_ink, strongest
 from scidiagedit.scene.lines import DESCENDING
+from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
 
 MIN_CONFIDENCE = 0.6
 # OCR readily sees one letter in a box, a circle or an arrowhead.
@@ -20,17 +21,31 @@ MIN_CONFIDENCE_ALONE = 0.85
 SURE = 0.93
 # Of an em: regular stems are about 0.08, bold ones about 0.13.
 BOLD_STEM = 0.112
+# Pixels around a letter in which the rest of its word is looked for.
+AROUND = 40
 ARROWHEADS = set("AVvY")
 # OCR cannot tell dashes apart.
 DASHES = str.maketrans("−–—", "---")
 SHORT = set("acemnorsuvwxzgpqy.,:;-_=+ ")
 
 
-def recognize(picture: Picture, live: Sequence[Line]) -> list[Line]:
-    """The lines in `picture` other than the live ones."""
-    rest = erase_text(picture, ((line.box, line.background) for line in live))
-    lines = (_measured(found, picture) for found in read_text(Image.fromarray(rest)) if _is_text(found))
+def recognize(picture: Pixels, live: Sequence[Line], places: Sequence[Box]) -> list[Line]:
+    """The lines other than the live ones, in and around the `places` that may hold some."""
+    around = Box.union(place.grown(AROUND) for place in places).pixels()
+    x, y = around[1].start, around[0].start
+    rest = erase_text(picture, ((line.box, line.background) for line in live))[around]
+    read = read_text(Image.fromarray(rest)) if rest.size else []
+    placed = (found.model_copy(update={"box": found.box.shifted(x, y)}) for found in read if _is_text(found))
+    lines = (_measured(found, picture) for found in placed if any(found.box.overlap(place) for place in places))
     return [line for line in lines if line and sum(line.box.overlap(other.box) for other in live) < 0.3 * line.box.area]
+
+
+def with_stem(line: Line, picture: Pixels) -> Line:
+    """A live line, measured as OCR would measure it."""
+    window, ink = glyph_ink(picture, line.box, line.background)
+    return (
+        replace(line, stem=_stem(picture[window], ink, line.background, line.colour) / line.size) if ink.any() else line
+    )
 
 
 def _is_text(found: OcrLine) -> bool:
@@ -44,7 +59,7 @@ def _is_text(found: OcrLine) -> bool:
     return found.confidence >= (MIN_CONFIDENCE if len(letters) > 1 else MIN_CONFIDENCE_ALONE)
 
 
-def _measured(found: OcrLine, picture: Picture) -> Line | None:
+def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     text = " ".join(found.text.translate(DASHES).split())
     background = commonest(picture[found.box.grown(2).pixels()])
     window, ink = glyph_ink(picture, found.box, background)
@@ -53,6 +68,8 @@ def _measured(found: OcrLine, picture: Picture) -> Line | None:
         x, y, width, height = cv2.boundingRect(ink.astype(np.uint8))
         tight = Box(x, y, x + width, y + height).shifted(window[1].start, window[0].start)
         box = tight if tight.area > 0.4 * box.area or len(text) == 1 else box
+    elif len(text) == 1:
+        return None  # it is joined to other ink, as an arrowhead is
     else:
         window = box.pixels()
         ink = contrast(picture[window], background) > 40
@@ -64,13 +81,26 @@ def _measured(found: OcrLine, picture: Picture) -> Line | None:
     )
     size = thickness / ((0.53 if set(text) <= SHORT else 0.73) + (0.2 if DESCENDING & set(text) else 0))
     colour = strongest(picture[window][ink], background)
-    bold = _stem(picture[window], ink, background, colour) > BOLD_STEM * size
+    stem = _stem(picture[window], ink, background, colour) / size
     spans = tuple(Span(word.start() / len(text), word.end() / len(text), colour) for word in re.finditer(r"\S+", text))
-    sure = found.confidence >= SURE and len(text) > 1
-    return Line(text, text, box, size, colour, background, angle, bold, False, (), spans * (angle in CUT_ANGLES), sure)
+    sure = found.confidence >= SURE and (len(text) > 1 or text in "23456789")
+    return Line(
+        text,
+        text,
+        box,
+        size,
+        colour,
+        background,
+        angle,
+        stem > BOLD_STEM,
+        stem,
+        live=False,
+        spans=spans * (angle in CUT_ANGLES),
+        sure=sure,
+    )
 
 
-def _stem(pixels: Picture, ink: Mask, background: tuple[int, int, int], colour: tuple[int, int, int]) -> float:
+def _stem(pixels: Pixels, ink: Mask, background: tuple[int, int, int], colour: tuple[int, int, int]) -> float:
     """The mean width of the strokes: twice their area over the length of their edges."""
     full = max(1, int(contrast(np.array([colour], np.uint8), background)[0]))
     near = cv2.dilate(ink.astype(np.uint8), np.ones((3, 3), np.uint8))

@@ -1,127 +1,249 @@
-"""Shapes, connectors and panels, from the elements that an SVG draws."""
+"""Marks, from the elements that an SVG draws."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import Literal
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+import cv2
 import numpy as np
-from fontTools.misc.bezierTools import cubicPointAtT, quadraticPointAtT
-from fontTools.pens.recordingPen import RecordingPen
-from fontTools.svgLib.path import parse_path
-from scipy.spatial import KDTree
+import shapely
+from shapely.geometry.base import BaseGeometry
 
-from scidiagedit.geometry.box import Box, Point
-from scidiagedit.scene.elements import Connector, Shape
-from scidiagedit.scene.walk import Drawn, length, paint
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.files import digest
+from scidiagedit.core.pictures import open_picture
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.groups import clusters
+from scidiagedit.geometry.paths import Points, area_of, bounds, distances_along, transformed, unit, wiggles
+from scidiagedit.scene.heads import shaft_and_heads
+from scidiagedit.scene.marks import MAX_WIDTH, Patch, Stroke, lines_of
+from scidiagedit.scene.walk import Drawn, length, outlines, paint
+from scidiagedit.svg.document import href_of
 from scidiagedit.svg.units import numbers
 
-Outline = tuple[tuple[Point, ...], bool]
-"""The points of one subpath, and whether it is closed."""
+# A figure with more marks than this shows data. Its smallest are left as pixels, and so become pictures.
+MAX_MARKS = 2500
+# Pixels. Filled ink that is smaller than this, and is no bar, may be a letter.
+LETTER = 36
+# A line is at least this many times as long as it is wide.
+SLENDER = 4
+# The cosine of a turn so sharp that the pen has gone back, as it does to draw a barb.
+REVERSAL = -0.6
 
-# An arrowhead drawn as its own element is at most this many pixels long.
-MAX_HEAD = 32
-CURVE_STEPS = (0.25, 0.5, 0.75, 1.0)
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A raster, as far as it is not clipped away."""
+
+    id: str
+    area: shapely.Polygon
+    order: int
+    source: str
+    enlarged: float
+    """The size at which one of its pixels is drawn."""
+
+    @property
+    def box(self) -> Box:
+        return Box(*self.area.bounds)
 
 
-def read_vectors(elements: Sequence[Drawn], canvas: Box) -> tuple[tuple[Shape, ...], tuple[Connector, ...]]:
-    """What is painted on the canvas. Small shapes at the end of a line count as its heads."""
-    shapes: list[Shape] = []
-    lines: list[tuple[Drawn, tuple[Point, ...]]] = []
-    for drawn in elements:
+@dataclass
+class Vectors:
+    strokes: list[Stroke] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+    panels: list[Panel] = field(default_factory=list)
+    letters: list[Box] = field(default_factory=list)
+    """Where a filled path is as small and intricate as a letter."""
+
+
+def read_vectors(elements: Sequence[Drawn], canvas: Box) -> Vectors:
+    found, windows = Vectors(), _Windows(canvas)
+    painted = []
+    for order, drawn in enumerate(elements):
         fill = None if drawn.tag == "line" else paint(drawn.style, "fill")
-        stroke = paint(drawn.style, "stroke")
-        parts = [(tuple(drawn.transform.transformPoints(points)), closed) for points, closed in outlines(drawn, canvas)]
-        if not parts or not (fill or stroke):
-            continue
-        box = Box.around(point for points, _ in parts for point in points)
-        if not math.isfinite(box.area) or box.gap(canvas) > 0:
-            continue
-        if stroke and not any(closed for _, closed in parts) and (not fill or all(len(p) == 2 for p, _ in parts)):
-            lines += [(drawn, points) for points, _ in parts]
+        stroke = paint(drawn.style, "stroke") if length(drawn.style["stroke-width"]) > 0 else None
+        if (fill or stroke or drawn.tag == "image") and (parts := _parts(drawn, canvas)):
+            box = Box.union(bounds(points) for points, _ in parts)
+            if math.isfinite(box.area) and not box.gap(canvas.grown(2)):
+                painted.append((order, drawn, fill, stroke, parts, box))
+    sizes = sorted((box.width + box.height for *_, parts, box in painted for _ in parts), reverse=True)
+    least = sizes[MAX_MARKS] if len(sizes) > MAX_MARKS else 0
+    for order, drawn, fill, stroke, parts, box in painted:
+        window = windows.of(drawn, box)
+        if drawn.tag == "image":
+            shown = _within(area_of(parts[0][0]), window or shapely.box(*canvas))
+            source = digest(href_of(drawn.element), np.sign(drawn.transform[:4]).tolist(), drawn.style["opacity"])[:12]
+            found.panels += [
+                Panel(drawn.id, area, order, source * (area.area > 0.98 * box.area), _enlarged(drawn, box))
+                for area in shown
+            ]
+        elif box.width + box.height > least:
+            _Element(drawn, order, fill, stroke, window, found).read(parts[:MAX_MARKS])
+    return found
+
+
+def rows_of_letters(letters: Sequence[Box]) -> list[Box]:
+    """Where outlined letters stand side by side, with room for the plain ones among them. No letter is an arrow."""
+    reaches = [Box(box.x0 - box.height, box.centre[1], box.x1 + box.height, box.centre[1] + 1) for box in letters]
+    tree = shapely.STRtree([shapely.box(*box) for box in letters])
+    pairs = tree.query([shapely.box(*box) for box in reaches]).T.tolist() if letters else []
+    links = [(i, j) for i, j in pairs if 0.5 < letters[i].height / letters[j].height < 2]
+    rows = (Box.union(letters[at] for at in group) for group in clusters(len(letters), links) if len(group) > 1)
+    return [
+        row.grown(0.3 * min(row.height, LETTER))._replace(x0=row.x0 - LETTER / 2, x1=row.x1 + LETTER / 2)
+        for row in rows
+    ]
+
+
+def _enlarged(image: Drawn, box: Box) -> float:
+    try:
+        return math.sqrt(box.area / math.prod(open_picture(b64decode(href_of(image.element).partition(",")[2])).size))
+    except (ItemError, ValueError):
+        return 1.0
+
+
+def _parts(drawn: Drawn, canvas: Box) -> list[tuple[Points, bool]]:
+    return [(transformed(points, drawn.transform), closed) for points, closed in outlines(drawn, canvas)]
+
+
+def _within(area: BaseGeometry, window: BaseGeometry | None) -> list[shapely.Polygon]:
+    parts = shapely.get_parts(area if window is None else shapely.intersection(area, window))
+    return [part for part in parts if isinstance(part, shapely.Polygon) and part.area > 0.3]
+
+
+class _Windows:
+    """What the clipping paths leave of the canvas."""
+
+    def __init__(self, canvas: Box) -> None:
+        self._canvas = canvas
+        self._known: dict[tuple[object, ...], BaseGeometry] = {}
+
+    def of(self, drawn: Drawn, box: Box) -> BaseGeometry | None:
+        """None if nothing of `box` is cut off."""
+        if not drawn.clips and self._canvas.grown(4).contains(box):
+            return None
+        key = tuple((shape.element, tuple(shape.transform)) for clip in drawn.clips for shape in clip)
+        if key not in self._known:
+            areas = (
+                shapely.union_all([area_of(points) for shape in clip for points, _ in _parts(shape, self._canvas)])
+                for clip in drawn.clips
+            )
+            self._known[key] = shapely.intersection_all([shapely.box(*self._canvas.grown(4)), *areas])
+        window = self._known[key]
+        return None if shapely.covers(window, shapely.box(*box.grown(-1))) else window
+
+
+@dataclass
+class _Element:
+    drawn: Drawn
+    order: int
+    fill: Colour | None
+    stroke: Colour | None
+    window: BaseGeometry | None
+    found: Vectors
+
+    def read(self, parts: Sequence[tuple[Points, bool]]) -> None:
+        width = length(self.drawn.style["stroke-width"]) * self.drawn.scale if self.stroke else 0.0
+        dashes = numbers(self.drawn.style.get("stroke-dasharray", ""))
+        dashed = bool(self.stroke) and any(dashes[1::2] or dashes)
+        areas = []
+        for points, closed in parts:
+            ends_meet = len(points) > 3 and math.dist(points[0], points[-1]) < 1 + width / 2
+            area = area_of(points) if closed or ends_meet or self.fill else None
+            if area is not None and area.area > 0.3 and (self.fill or area.area > width * area.length / 8):
+                areas.append(area)
+            elif self.stroke:
+                line = np.vstack((points, points[:1])) if closed else points
+                self._line(Stroke(line, self.stroke, width, dashed, (self.drawn.id,)))
+        for area in self._with_holes(areas) if self.fill and not self.stroke else areas:
+            for shown in _within(area, self.window):
+                outline = shapely.get_coordinates(shown.exterior)[:-1]
+                patch = Patch(outline, self.fill, self.stroke, width, dashed, (self.drawn.id,), order=self.order)
+                self._patch(patch, shown)
+
+    def _with_holes(self, areas: list[shapely.Polygon]) -> list[shapely.Polygon]:
+        if len(areas) < 2:
+            return areas
+        even_odd = self.drawn.style.get("fill-rule") == "evenodd"
+        whole, holes = dict(enumerate(areas)), set()
+        inside = shapely.STRtree(areas).query(areas, "contains_properly").T.tolist()
+        for outer, inner in sorted(inside, key=lambda pair: -areas[pair[0]].area):
+            turns_back = areas[outer].exterior.is_ccw != areas[inner].exterior.is_ccw
+            if outer not in holes and (even_odd or turns_back) and whole[outer].contains(areas[inner]):
+                whole[outer] = shapely.Polygon(whole[outer].exterior, [*whole[outer].interiors, areas[inner].exterior])
+                holes.add(inner)
+        return [area if area.is_valid else areas[index] for index, area in whole.items() if index not in holes]
+
+    def _line(self, stroke: Stroke) -> None:
+        shown = stroke.geometry if self.window is None else shapely.intersection(stroke.geometry, self.window)
+        for part in [shown] if self.window is None else shapely.get_parts(shapely.line_merge(shown)):
+            points = shapely.get_coordinates(shapely.remove_repeated_points(part))
+            if len(points) > 1:
+                self.found.strokes += [replace(stroke, points=piece) for piece in _without_barbs(points)]
+
+    def _patch(self, patch: Patch, area: shapely.Polygon) -> None:
+        """A filled outline may be how a program wrote a line."""
+        thickness = 2 * area.area / area.length
+        is_plain = patch.fill is not None and patch.stroke in (None, patch.fill)
+        is_intricate = len(patch.points) > 7 and area.area < 0.85 * area.convex_hull.area
+        if is_plain and is_intricate and patch.length < 3 * LETTER:
+            self.found.letters.append(patch.box)
+        colour, width = patch.fill or (0, 0, 0), thickness + patch.width
+        if is_plain and (arrow := shaft_and_heads(patch)):
+            self.found.strokes.append(arrow[0])
+            self.found.patches += arrow[1]
+        elif not is_plain or width > MAX_WIDTH or area.length < 2 * (SLENDER + 1) * thickness:
+            self.found.patches.append(patch)
+        elif len(area.interiors) == 1 and area.area < 0.45 * patch.geometry.area and not _is_letter(patch, area):
+            middle = shapely.get_coordinates(patch.geometry.buffer(-thickness / 2, join_style="mitre"))
+            self.found.patches += [replace(patch, points=middle[:-1], fill=None, stroke=colour, width=width)] * (
+                len(middle) > 3
+            )
+        elif (axis := _axis_of_bar(area)) is not None:
+            self.found.strokes.append(Stroke(axis[0], colour, axis[1] + patch.width, ids=patch.ids))
+        elif patch.length < LETTER or area.area > 0.6 * area.convex_hull.area:
+            self.found.patches.append(patch)
         else:
-            kind = _kind(parts[0][0], box) if len(parts) == 1 else "other"
-            shapes.append(Shape(drawn.id, kind, box, fill, stroke, _stroke_width(drawn) if stroke else 0.0))
-    heads = [shape for shape in shapes if shape.kind == "other" and max(shape.box.width, shape.box.height) < MAX_HEAD]
-    index = KDTree(np.array([head.box.centre for head in heads]).reshape(-1, 2))
-    used: set[Shape] = set()
-
-    def has_head(drawn: Drawn, marker: str, end: Point) -> bool:
-        near = [heads[i] for i in index.query_ball_point(end, MAX_HEAD) if heads[i].box.grown(2).holds(end)]
-        used.update(near)
-        return bool(near) or drawn.style.get(marker, "none") != "none"
-
-    connectors = tuple(
-        Connector(
-            drawn.id,
-            points,
-            paint(drawn.style, "stroke") or (0, 0, 0),
-            _stroke_width(drawn),
-            dashed=any(numbers(drawn.style.get("stroke-dasharray", ""))),
-            head_at_start=has_head(drawn, "marker-start", points[0]),
-            head_at_end=has_head(drawn, "marker-end", points[-1]),
-        )
-        for drawn, points in lines
-    )
-    return tuple(shape for shape in shapes if shape not in used), connectors
+            self.found.strokes += _centre_lines(area, colour, width, patch.ids)
 
 
-def outlines(drawn: Drawn, canvas: Box) -> Sequence[Outline]:
-    """The element's subpaths, in its own coordinates, with curves flattened."""
-    element = drawn.element
-
-    def value(name: str) -> float:
-        whole = canvas.height if name in ("y", "y1", "y2", "cy", "ry", "height") else canvas.width
-        return length(element.get(name, "0"), whole / (drawn.scale or 1))
-
-    match drawn.tag:
-        case "rect" | "image":
-            box = Box(0, 0, value("width"), value("height")).shifted(value("x"), value("y"))
-            return [(box.corners, True)] if box.area > 0 else []
-        case "circle" | "ellipse":
-            x, y, rx, ry = value("cx"), value("cy"), value("r") or value("rx"), value("r") or value("ry")
-            angles = (step * math.pi / 12 for step in range(24))
-            return [(tuple((x + rx * math.cos(a), y + ry * math.sin(a)) for a in angles), True)]
-        case "line":
-            return [(((value("x1"), value("y1")), (value("x2"), value("y2"))), False)]
-        case "polyline" | "polygon":
-            values = numbers(element.get("points", ""))
-            points = tuple(zip(values[::2], values[1::2], strict=False))
-            return [(points, drawn.tag == "polygon")] if len(points) > 1 else []
-        case "path":
-            return _flatten(element.get("d", ""))
-    return []
+def _is_letter(patch: Patch, area: shapely.Polygon) -> bool:
+    """The ring of an O is thick for its size, or of uneven width."""
+    hole = shapely.Polygon(area.interiors[0])
+    return patch.length < LETTER and (area.area > 0.3 * patch.geometry.area or hole.distance(area.exterior) < 0.3)
 
 
-@lru_cache(maxsize=512)
-def _flatten(data: str) -> tuple[Outline, ...]:
-    pen = RecordingPen()
-    # As in a renderer, a malformed path is drawn up to its first error.
-    with suppress(ValueError, IndexError, TypeError, ArithmeticError, AssertionError):
-        parse_path(data, pen)
-    parts: list[list[Point]] = []
-    for command, points in pen.value:
-        if command == "moveTo":
-            parts.append([points[0]])
-        elif not parts:
-            break
-        elif command == "curveTo":
-            parts[-1] += [cubicPointAtT(parts[-1][-1], *points, t) for t in CURVE_STEPS]
-        elif command == "qCurveTo":
-            parts[-1] += [quadraticPointAtT(parts[-1][-1], *points, t) for t in CURVE_STEPS]
-        else:
-            parts[-1] += points
-    return tuple(
-        (tuple(part), len(part) > 2 and math.dist(part[0], part[-1]) < 1e-3) for part in parts if len(part) > 1
-    )
+def _axis_of_bar(area: shapely.Polygon) -> tuple[Points, float] | None:
+    (x, y), (across, along), degrees = cv2.minAreaRect(shapely.get_coordinates(area).astype(np.float32))
+    if area.area < 0.85 * across * along:
+        return None
+    angle = math.radians(degrees + 90 * (along > across))
+    half = max(across, along) / 2 * np.array((math.cos(angle), math.sin(angle)))
+    return np.array((-half, half)) + np.array((x, y)), min(across, along)
 
 
-def _kind(points: Sequence[Point], box: Box) -> Literal["rectangle", "ellipse", "other"]:
-    area = abs(sum(a[0] * b[1] - b[0] * a[1] for a, b in zip(points, [*points[1:], points[0]], strict=True))) / 2
-    share = area / box.area if box.area else 0
-    return "rectangle" if share > 0.86 else "ellipse" if len(points) > 8 and 0.75 < share < 0.8 else "other"
+def _centre_lines(area: shapely.Polygon, colour: Colour, width: float, ids: tuple[str, ...]) -> Iterator[Stroke]:
+    box = Box(*area.bounds)
+    corner = math.floor(box.x0), math.floor(box.y0)
+    mask = np.zeros((math.ceil(box.height) + 2, math.ceil(box.width) + 2), np.uint8)
+    rings = [shapely.get_coordinates(ring) - corner - 0.5 for ring in (area.exterior, *area.interiors)]
+    cv2.fillPoly(mask, [np.round(16 * ring).astype(np.int32) for ring in rings], (1,), shift=4)
+    outline = shapely.get_coordinates(area.boundary.segmentize(1))
+    for points, traced_width, _ in lines_of(mask, corner):
+        yield Stroke(points, colour, min(width, traced_width), ids=ids, ink=(outline,))
 
 
-def _stroke_width(drawn: Drawn) -> float:
-    return length(drawn.style["stroke-width"]) * drawn.scale
+def _without_barbs(points: Points) -> list[Points]:
+    """A line is cut where it doubles back near an end, since what follows is its head."""
+    if not 3 < len(points) < 200 or (len(points) > 12 and wiggles(points, 0.6) > 4):
+        return [points]
+    along = distances_along(points)
+    near_an_end = np.flatnonzero(np.minimum(along, along[-1] - along) < min(3 * LETTER, 0.45 * along[-1]))
+    cuts = [
+        at
+        for at in near_an_end.tolist()
+        if 0 < at < len(points) - 1 and unit(points[at] - points[at - 1]) @ unit(points[at + 1] - points[at]) < REVERSAL
+    ]
+    return [points[start : end + 1] for start, end in zip([0, *cuts], [*cuts, len(points) - 1], strict=True)]

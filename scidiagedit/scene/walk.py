@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,20 +11,27 @@ import tinycss2.color3
 from fontTools.misc.transform import Identity, Transform
 from lxml import etree
 
+from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.paths import Subpath, flatten
 from scidiagedit.svg import units
-from scidiagedit.svg.document import SVG, Element, by_id, href_of, name_of
+from scidiagedit.svg.document import LOCAL_URL, SVG, Element, by_id, href_of, name_of
+from scidiagedit.svg.markers import MARKER
 
 Style = Mapping[str, str]
 
 CONTAINERS = {"svg", "g", "a", "switch"}
 LEAVES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "image", "text"}
 INHERITED = {
-    "color", "fill", "fill-opacity", "font-size", "font-weight", "marker-end", "marker-start", "stroke",
-    "stroke-dasharray", "stroke-opacity", "stroke-width", "visibility",
+    "color", "fill", "fill-opacity", "fill-rule", "font-family", "font-size", "font-style", "font-weight", "marker-end",
+    "marker-start", "stroke", "stroke-dasharray", "stroke-opacity", "stroke-width", "visibility",
 }  # fmt: skip
 INITIAL = {"color": "black", "fill": "black", "font-size": "16", "stroke": "none", "stroke-width": "1", "opacity": "1"}
 SIZE_STEPS = {"xx-small": -3, "x-small": -2, "small": -1, "smaller": -1, "large": 1, "larger": 1, "x-large": 2}
+# Stands for the id of a shape in a clipping path.
+CLIPPING = "clipPath"
+
+_TURN = [(math.cos(step * math.pi / 24), math.sin(step * math.pi / 24)) for step in range(49)]
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,16 @@ class Drawn:
     style: Style
     transform: Transform
     """From the element's coordinates to pixels."""
+    clips: "Clips" = ()
+    """The shapes of each clipping path that it is drawn through."""
 
     @property
     def scale(self) -> float:
         xx, xy, yx, yy, _, _ = self.transform
         return math.sqrt(abs(xx * yy - xy * yx))
+
+
+Clips = tuple[tuple[Drawn, ...], ...]
 
 
 def walk(root: Element, transform: Transform) -> list[Drawn]:
@@ -48,26 +60,72 @@ def walk(root: Element, transform: Transform) -> list[Drawn]:
     _copy_reused_text(root, targets)
     counts: Counter[str] = Counter()
 
-    def visit(element: Element, parent: Style, outer: Transform, user: str | None) -> Iterator[Drawn]:
+    def visit(element: Element, parent: Style, outer: Transform, user: str | None, clips: Clips) -> Iterator[Drawn]:
         tag = name_of(element)
         if tag not in CONTAINERS and tag not in LEAVES and tag != "use" and not (user and tag == "symbol"):
             return
-        counts[tag] += 1
+        counts[tag] += not user
         name = user or element.get("id") or f"{tag}[{counts[tag]}]"
         if element.get("display") == "none":
             return
         style = computed_style(element, parent)
         inner = outer.transform(units.transform(matrix)) if (matrix := element.get("transform")) else outer
+        if user != CLIPPING and (shapes := clip_of(element, inner)):
+            clips = (*clips, shapes)
         if tag in LEAVES:
-            yield Drawn(element, tag, name, style, inner)
+            yield Drawn(element, tag, name, style, inner, clips)
         elif tag != "use":
             inner = inner.transform(_viewport(element)) if tag == "svg" and element is not root else inner
             for child in element.iterchildren(f"{SVG}*"):
-                yield from visit(child, style, inner, user)
+                yield from visit(child, style, inner, user or (MARKER if MARKER in element.attrib else None), clips)
         elif (target := targets.get(href_of(element).removeprefix("#"))) is not None:
-            yield from visit(target, style, inner.translate(length(element.get("x")), length(element.get("y"))), name)
+            placed = inner.translate(length(element.get("x")), length(element.get("y")))
+            yield from visit(target, style, placed, name, clips)
 
-    return list(visit(root, INITIAL, transform, None))
+    def clip_of(element: Element, transform: Transform) -> tuple[Drawn, ...]:
+        link = LOCAL_URL.search(element.get("clip-path", ""))
+        path = targets.get(link[1]) if link else None
+        if path is None or path.get("clipPathUnits") == "objectBoundingBox":
+            return ()
+        placed = transform.transform(units.transform(path.get("transform")))
+        return tuple(
+            each for child in path.iterchildren(f"{SVG}*") for each in visit(child, INITIAL, placed, CLIPPING, ())
+        )
+
+    return list(visit(root, INITIAL, transform, None, ()))
+
+
+def outlines(drawn: Drawn, canvas: Box) -> Sequence[Subpath]:
+    """The element's subpaths, in its own coordinates, with curves flattened."""
+    element = drawn.element
+
+    def value(name: str) -> float:
+        whole = canvas.height if name in ("y", "y1", "y2", "cy", "ry", "height") else canvas.width
+        return length(stated, whole / (drawn.scale or 1)) if (stated := element.get(name)) else 0.0
+
+    match drawn.tag:
+        case "rect" | "image":
+            box = Box(0, 0, value("width"), value("height")).shifted(value("x"), value("y"))
+            rx, ry = min(value("rx") or value("ry"), box.width / 2), min(value("ry") or value("rx"), box.height / 2)
+            return [(_rounded(box, rx, ry) if rx > 0 else box.corners, True)] if box.area > 0 else []
+        case "circle" | "ellipse":
+            x, y, rx, ry = value("cx"), value("cy"), value("r") or value("rx"), value("r") or value("ry")
+            return [(tuple((x + rx * cos, y + ry * sin) for cos, sin in _TURN[:-1]), True)]
+        case "line":
+            return [(((value("x1"), value("y1")), (value("x2"), value("y2"))), False)]
+        case "polyline" | "polygon":
+            values = units.numbers(element.get("points", ""))
+            points = tuple(zip(values[::2], values[1::2], strict=False))
+            return [(points, drawn.tag == "polygon")] if len(points) > 1 else []
+        case "path":
+            return flatten(element.get("d", ""), float(f"{drawn.scale:.2g}"))
+    return []
+
+
+def _rounded(box: Box, rx: float, ry: float) -> tuple[Point, ...]:
+    left, top, right, bottom = box.x0 + rx, box.y0 + ry, box.x1 - rx, box.y1 - ry
+    centres = enumerate(((right, bottom), (left, bottom), (left, top), (right, top)))
+    return tuple((x + rx * cos, y + ry * sin) for n, (x, y) in centres for cos, sin in _TURN[12 * n : 12 * n + 13 : 2])
 
 
 def computed_style(element: Element, parent: Style) -> Style:

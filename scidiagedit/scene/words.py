@@ -7,18 +7,22 @@ So hidden, covered, clipped and off-canvas text is left out, whatever means hid 
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
+import shapely
 from lxml import etree
 from numpy.typing import NDArray
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box, turned
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.scene.ink import Picture, commonest, contrast, strongest
+from scidiagedit.scene.ink import Pixels, commonest, contrast, strongest
+from scidiagedit.scene.objects import Font
 from scidiagedit.scene.walk import LEAVES, Drawn, Style, computed_style, paint
 from scidiagedit.svg.document import SVG, Element, href_of
 from scidiagedit.svg.render import rasterize
@@ -32,6 +36,10 @@ MIN_SIZE = 3.5
 MIN_CONTRAST = 10
 # Below this coverage, rounding can turn one word's colour into another's.
 MIN_ALPHA = 48
+# Ems by which a line may graze a word, and out of 255, the faintest ink that is in its way.
+GRAZE, MIN_FOREIGN = 0.1, 45
+# Pixels between a word and its shadow.
+TWICE = 3
 BASELINES = ("dominant-baseline", "alignment-baseline")
 # Left out of the second drawing, which is to show each word whole and in one colour.
 EFFECTS = ("clip-path", "mask", "filter", "text-decoration", "background-color", "style")
@@ -48,6 +56,11 @@ class Word:
     colour: Colour
     background: Colour
     bold: bool
+    italic: bool
+    font: Font
+    obscured: float
+    """1 or more if other ink runs through it, or covers a part of it."""
+    cut_off: bool
     id: str
     order: int
     """Words that follow each other in one element have consecutive numbers."""
@@ -64,7 +77,7 @@ class _Coded:
     spaced: bool
 
 
-def read_words(root: Element, texts: Sequence[Drawn], picture: Picture) -> list[Word]:
+def read_words(root: Element, texts: Sequence[Drawn], picture: Pixels) -> list[Word]:
     """The visible words. This spends the tree."""
     coded = _Coder().code(texts)
     if not coded:
@@ -72,7 +85,32 @@ def read_words(root: Element, texts: Sequence[Drawn], picture: Picture) -> list[
     _remove_graphics(root)
     layer = np.asarray(rasterize(root, max(picture.shape[:2])))
     found = (_seen(coded[index], ys, xs, layer, picture) for index, ys, xs in _pixels_by_word(layer, len(coded)))
-    return [word for word in found if word]
+    return _once([word for word in found if word])
+
+
+def _once(words: list[Word]) -> list[Word]:
+    """A word that is drawn again in nearly the same place is its own shadow or halo. The last one is on top."""
+    boxes = [shapely.box(*word.box) for word in words]
+    around = (
+        shapely.STRtree(boxes).query(
+            [shapely.box(*word.box.grown(max(TWICE, 0.14 * word.size))) for word in words], "contains"
+        )
+        if words
+        else None
+    )
+    again = {
+        under
+        for over, under in (around.T.tolist() if around is not None else ())
+        if words[under].text in words[over].text and (len(words[under].text), under) < (len(words[over].text), over)
+        if not _is_smeared(words[under], words[over])
+    }
+    counts, doubled = Counter(word.id for word in words), Counter(words[at].id for at in again)
+    return [word for at, word in enumerate(words) if at not in again and 3 * doubled[word.id] < 2 * counts[word.id]]
+
+
+def _is_smeared(under: Word, over: Word) -> bool:
+    """A shadow has another colour, and a word that is printed twice to look bold is hardly moved."""
+    return under.colour == over.colour and not over.box.grown(max(TWICE, 0.06 * over.size)).contains(under.box)
 
 
 @cache
@@ -138,7 +176,7 @@ def _remove_graphics(root: Element) -> None:
     etree.strip_attributes(root, *EFFECTS)
 
 
-def _pixels_by_word(layer: Picture, count: int) -> Iterator[tuple[int, NDArray[np.intp], NDArray[np.intp]]]:
+def _pixels_by_word(layer: Pixels, count: int) -> Iterator[tuple[int, NDArray[np.intp], NDArray[np.intp]]]:
     ys, xs = np.divmod(np.flatnonzero(layer[..., 3] >= MIN_ALPHA), layer.shape[1])
     word_of_code = np.full(32768, -1)
     word_of_code[_codes()[:count]] = np.arange(count)
@@ -150,7 +188,7 @@ def _pixels_by_word(layer: Picture, count: int) -> Iterator[tuple[int, NDArray[n
             yield index, ys[own], xs[own]
 
 
-def _seen(word: _Coded, ys: NDArray[np.intp], xs: NDArray[np.intp], layer: Picture, picture: Picture) -> Word | None:
+def _seen(word: _Coded, ys: NDArray[np.intp], xs: NDArray[np.intp], layer: Pixels, picture: Pixels) -> Word | None:
     size = float(word.style["font-size"]) * word.drawn.scale
     if not MIN_SIZE <= size < max(picture.shape):
         return None
@@ -187,13 +225,45 @@ def _seen(word: _Coded, ys: NDArray[np.intp], xs: NDArray[np.intp], layer: Pictu
         _colour(core, background, word.style),
         background,
         bold=word.style.get("font-weight") == "bold",
+        italic=word.style.get("font-style", "").startswith(("italic", "oblique")),
+        font=_font(word.style.get("font-family", "")),
+        obscured=_obscured(box, size, core, background, layer, picture) if not angle % 90 else 0.0,
+        cut_off=_is_cut(box, ys, xs, size, picture),
         id=word.drawn.id,
         order=word.order,
         spaced=word.spaced,
     )
 
 
-def _stands_out(core: Picture, around: Picture, background: Colour, fill: Colour | None) -> bool:
+def _obscured(box: Box, size: float, core: Pixels, background: Colour, layer: Pixels, picture: Pixels) -> float:
+    """Ink between its letters, against what a hairline across it would leave; or letters that do not show."""
+    window = box.grown(-GRAZE * size).pixels()
+    if not picture[window].size:
+        return 0.0
+    between = cv2.dilate(layer[window][..., 3], np.ones((2, 2), np.uint8)) == 0
+    shown = contrast(core, background)
+    foreign = np.count_nonzero(
+        contrast(picture[window][between], background) > max(MIN_FOREIGN, 0.3 * np.median(shown))
+    )
+    hidden = np.count_nonzero(shown < MIN_CONTRAST) / (0.05 * size**2 + 2)
+    return round(max(foreign / (0.3 * size + 1), hidden), 2)
+
+
+def _is_cut(box: Box, ys: NDArray[np.intp], xs: NDArray[np.intp], size: float, picture: Pixels) -> bool:
+    """A tight crop may touch a letter, but does not run through a row of them."""
+    if min(box.x0, box.y0) > 0 and box.x1 < picture.shape[1] and box.y1 < picture.shape[0]:
+        return False
+    at_rim = (xs == 0) | (ys == 0) | (xs == picture.shape[1] - 1) | (ys == picture.shape[0] - 1)
+    return bool(np.count_nonzero(at_rim) > 0.8 * size)
+
+
+def _font(pinned: str) -> Font:
+    if re.search("Mono|Typewriter|cmtt", pinned):
+        return "monospaced"
+    return "sans-serif" if re.search("Sans|Arimo|Carlito|cmss", pinned) else "serif"
+
+
+def _stands_out(core: Pixels, around: Pixels, background: Colour, fill: Colour | None) -> bool:
     inked = contrast(core, background)
     if (inked >= MIN_CONTRAST).mean() < 0.7:
         return False
@@ -203,7 +273,7 @@ def _stands_out(core: Picture, around: Picture, background: Colour, fill: Colour
     return fill is not None and bool(contrast(core, fill).mean() < 0.6 * contrast(around, fill).mean())
 
 
-def _colour(core: Picture, background: Colour, style: Style) -> Colour:
+def _colour(core: Pixels, background: Colour, style: Style) -> Colour:
     """Thin strokes never reach their full colour in pixels, so the stated one is used where the pixels bear it out."""
     seen, stated = strongest(core, background), paint(style, "fill")
     if stated is None or style["fill"].startswith("url"):
@@ -213,7 +283,7 @@ def _colour(core: Picture, background: Colour, style: Style) -> Colour:
     return stated if 0.45 < share < 1.1 and np.abs(shown - share * full).max() < 12 else seen
 
 
-def _is_cut_off(text: str, size: float, box: Box, upright: Box, picture: Picture) -> bool:
+def _is_cut_off(text: str, size: float, box: Box, upright: Box, picture: Pixels) -> bool:
     """Whether the canvas's edge leaves too little of a word to read."""
     at_edge = min(box.x0, box.y0) <= 0 or box.x1 >= picture.shape[1] or box.y1 >= picture.shape[0]
     return at_edge and (upright.width < 0.3 * size * (len(text) - 1) or upright.height < 0.35 * size)

@@ -59,16 +59,22 @@ def _redraw(foreign: Element, canvas: tuple[float, float, float, float]) -> None
     if (width and height) or foreign.get("overflow") == "visible":
         laid.add(Layout().flow(foreign, look, width, height), x, y)
     foreign.tag, foreign.text = f"{SVG}g", None
-    foreign[:] = [_rectangle(patch) for patch in laid.patches if patch.css.get("background-color") != "transparent"]
+    foreign[:] = [_drawn(patch) for patch in laid.patches if patch.css.get("background-color") != "transparent"]
     if laid.lines:
         foreign.append(_text(laid))
         foreign[-1].sourceline = foreign.sourceline or 0
 
 
-def _rectangle(patch: Patch) -> Element:
+def _drawn(patch: Patch) -> Element:
     box, css = patch.box, patch.css
     border = length(css.get("border-width")) or 0
     sizes = {"x": box.x0, "y": box.y0, "width": box.width, "height": box.height, "stroke-width": border}
+    if patch.inline:
+        svg = patch.inline.element
+        svg.attrib.update({name: f"{sizes[name]:.2f}" for name in ("x", "y", "width", "height")})
+        svg.set("color", svg.get("color", patch.inline.colour))
+        svg.tail = None
+        return svg
     sizes["rx"] = min(length(css.get("border-radius"), whole=box.width) or 0, box.height / 2)
     paint = {
         "fill": css.get("background-color", "none"),

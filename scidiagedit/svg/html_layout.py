@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.document import Element, name_of
-from scidiagedit.svg.html_style import Edges, Look, Unsupported, css_of, edges, look_of
+from scidiagedit.svg.html_style import Edges, Inline, Look, Unsupported, css_of, edges, look_of
 from scidiagedit.svg.units import length
 
 # Labels nest five or six levels, and each level that shrinks to fit is laid out twice.
@@ -32,6 +33,8 @@ class Patch:
 
     box: Box
     css: dict[str, str]
+    inline: Inline | None = None
+    """What is drawn in the box instead."""
 
 
 @dataclass
@@ -168,6 +171,8 @@ def _tokens(element: Element, look: Look, depth: int) -> Iterator[Word | _Block]
         display = css_of(child)["display"]
         if name_of(child) == "br":
             yield "\n", look
+        elif name_of(child) == "svg" and display != "none":
+            yield "\ufffc", Inline.of(child, look)
         elif display == "inline" or (display == "inline-block" and not alone):
             yield from _tokens(child, look_of(child, look), depth + 1)
         elif display != "none":
@@ -191,11 +196,23 @@ def _paragraph(words: list[Word], look: Look, width: float) -> Laid:
         laid.height = baseline + max(own.below for own in looks)
         used = sum(own.width(text) for text, own in line)
         laid.width = max(laid.width, used)
-        if line:
-            laid.lines.append(
-                TextLine(line, share * (max(width, used) if math.isfinite(width) else used), baseline, share)
-            )
+        x = share * (max(width, used) if math.isfinite(width) else used)
+        if any(isinstance(own, Inline) for _, own in line):
+            _place_in_turn(line, x - share * used, baseline, laid)
+        elif line:
+            laid.lines.append(TextLine(line, x, baseline, share))
     return laid
+
+
+def _place_in_turn(line: list[Word], x: float, baseline: float, laid: Laid) -> None:
+    for inline, run in groupby(line, lambda word: word[1] if isinstance(word[1], Inline) else None):
+        words = [(text.replace(" ", "\xa0"), look) for text, look in run]
+        width = sum(look.width(text) for text, look in words)
+        if inline:
+            laid.patches.append(Patch(Box(x, baseline - inline.above, x + width, baseline + inline.below), {}, inline))
+        else:
+            laid.lines.append(TextLine(words, x, baseline, 0))
+        x += width
 
 
 def _wrapped(words: list[Word], width: float) -> Iterator[list[Word]]:

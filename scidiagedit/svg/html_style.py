@@ -14,7 +14,9 @@ XHTML = "http://www.w3.org/1999/xhtml"
 
 _BLOCK, _BOLD = {"display": "block"}, {"font-weight": "bold"}
 _ALIKE = {
-    "span font a br label wbr": {},
+    "span font a br label wbr svg mjx-container": {},
+    # MathJax repeats each formula for screen readers.
+    "mjx-assistive-mml style": {"display": "none"},
     "html body div section li": _BLOCK,
     "b strong": _BOLD,
     "i em var": {"font-style": "italic"},
@@ -86,6 +88,38 @@ class Look:
         stated = self.line_height + "em" * self.line_height[-1:].isdigit()
         height = length(stated, em=self.size, whole=self.size)
         return self.size * sum(face_of(self.family, self.bold, self.italic).extents) if height is None else height
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inline(Look):
+    """An `<svg>` that stands in a line like one letter, as MathJax's formulas do."""
+
+    element: Element
+    across: float
+    down: float
+
+    @classmethod
+    def of(cls, element: Element, look: Look) -> "Inline":
+        font = face_of(look.family, look.bold, look.italic).font
+        ex = look.size * font.get_glyph_extents(font.get_nominal_glyph(ord("x"))).y_bearing / font.face.upem
+        stated = element.get("width"), element.get("height"), own_style(element).get("vertical-align", "0")
+        # A length counts half an em to the ex.
+        across, down, rise = (length(text, em=2 * ex if "ex" in (text or "") else look.size) for text in stated)
+        if across is None or down is None:
+            raise Unsupported("an <svg> of no stated size")
+        rise = look.rise + (rise or 0)
+        return cls(look.family, look.size, colour=look.colour, rise=rise, element=element, across=across, down=down)
+
+    def width(self, text: str) -> float:
+        return self.across
+
+    @property
+    def above(self) -> float:
+        return self.down + self.rise
+
+    @property
+    def _height(self) -> float:
+        return self.down
 
 
 def css_of(element: Element) -> dict[str, str]:

@@ -9,6 +9,9 @@ from scidiagedit.svg.paths import points_of
 from scidiagedit.svg.typeset import inherited
 from scidiagedit.svg.units import length, numbers
 
+# An attribute of each group that stands for a marker.
+MARKER = "data-marker"
+
 _LINES = tuple(f"{SVG}{name}" for name in ("path", "line", "polyline", "polygon"))
 _ENDS = ("marker-start", "marker-end")
 # A marker inherits from where it is defined, not from the line that it is put on.
@@ -46,6 +49,7 @@ def _group(marker: Element, line: Element, at: Point, angle: float) -> Element:
     place = f"translate({at[0]} {at[1]}) rotate({angle}) scale({scale or 1e-9}) translate({-x} {-y})"
     group = line.makeelement(f"{SVG}g", {name: inherited(marker, name, value) for name, value in _INITIAL.items()})
     group.attrib.update({"transform": f"{line.get('transform', '')} {place}", "opacity": line.get("opacity", "1")})
+    group.set(MARKER, "")
     group.extend(map(copy.deepcopy, marker))
     for part in elements(group):
         for name in ("fill", "stroke"):

@@ -3,15 +3,16 @@
 import copy
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 
 from fontTools.pens.svgPathPen import SVGPathPen
-from tinycss2.color4 import parse_color
 
+from scidiagedit.geometry.box import Box
+from scidiagedit.svg.colours import as_rgba
 from scidiagedit.svg.document import LOCAL_URL, SVG, Element, by_id, described, elements, name_of
 from scidiagedit.svg.paths import bounds, recorded
+from scidiagedit.svg.transforms import Unmeasured, settle_origin
 from scidiagedit.svg.typeset import SPANS, inherited, size_at
-from scidiagedit.svg.units import length, numbers, to_canvas
+from scidiagedit.svg.units import length, numbers, to_canvas, view_box
 
 _PAINT_WORDS = ("none", "inherit", "context-fill", "context-stroke", "url(")
 # Shares of the surrounding font size. The renderer takes them from the font, and some fonts hardly lower a subscript.
@@ -28,6 +29,15 @@ def mend(root: Element) -> list[str]:
     """Mend a flattened tree, and return the warnings."""
     ids = by_id(root)
     warnings = []
+    canvas = Box(0, 0, *(view_box(root) or (0, 0, 300, 150))[2:])
+    # A group's box depends on where its members go, so they come first.
+    for element in reversed(list(root.iterdescendants(f"{SVG}*"))):
+        try:
+            settle_origin(element, canvas, ids)
+        except Unmeasured:
+            warnings.append(
+                f"{described(element)}: transform-box is ignored. State the centre in the transform itself."
+            )
     for element in list(elements(root)):
         warnings += [f"{described(element)}: {problem}." for problem in _mend_attributes(element, ids)]
         if element.tag == f"{SVG}text" or element.tag in SPANS:
@@ -51,8 +61,6 @@ def _mend_attributes(element: Element, ids: dict[str, Element]) -> Iterator[str]
             yield f"the {name} {paint[:40]!r} is ignored. Write it as a name, as #rrggbb or with rgb()"
     if element.get("vector-effect") == "non-scaling-stroke":
         _unscale_stroke(element)
-    if element.get("transform-box") == "fill-box" and element.get("transform"):
-        yield "transform-box is ignored. State the centre in the transform itself"
 
 
 def _confined(effect: Element, path: Element) -> str:
@@ -76,12 +84,8 @@ def _confined(effect: Element, path: Element) -> str:
     return own.get("id", "")
 
 
-@lru_cache(maxsize=1024)
 def _is_paint(value: str) -> bool:
-    if value.lower().startswith(_PAINT_WORDS):
-        return True
-    colour = parse_color(value.partition(" icc-color")[0][:100])
-    return colour is not None and (isinstance(colour, str) or colour.space in ("srgb", "hsl"))
+    return value.lower().startswith(_PAINT_WORDS) or as_rgba(value) is not None
 
 
 def _unscale_stroke(element: Element) -> None:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import digest
+from scidiagedit.core.identity import code_id
 from scidiagedit.svg.document import XLINK_HREF, Element, described, elements, href_of, remove, serialize
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.fonts import SERIF, font_files
@@ -26,8 +27,6 @@ from scidiagedit.svg.units import view_box
 
 DEFAULT_SIZE = 1200
 MAX_SIZE = 8000
-# Raise it when a change here, or in this package, alters what some SVG looks like.
-REVISION = 3
 # How far from the origin the drawing is looked for, in an SVG that states no size.
 UNSIZED_REACH = 4000
 # In the SVG's own units. Office programs count 12,700 to the point; far beyond that the renderer draws nothing.
@@ -52,7 +51,7 @@ def render_warnings(figure: Figure) -> list[str]:
 def renderer_id() -> str:
     """Scores are comparable only if this is the same."""
     fonts = digest([(path.name, path.stat().st_size) for path in font_files()])
-    return f"resvg-py {version('resvg-py')}, fonts {fonts[:8]}, revision {REVISION}"
+    return f"resvg-py {version('resvg-py')}, fonts {fonts[:8]}, code {code_id('svg.render')}"
 
 
 def prepare(figure: Figure) -> Element:

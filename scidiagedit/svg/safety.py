@@ -17,6 +17,8 @@ _LINKS = frozenset({"href", "src", "srcset", "background", "poster", "action", "
 _CSS_LOADERS = frozenset({"url", "src", "image", "image-set", "-webkit-image-set"})
 # A backslash can spell any of the others.
 _MAY_LOAD = re.compile(r"url\((?!#)|src\(|image(-set)?\(|@import|\\", re.IGNORECASE)
+# What a CSS escape such as the `\b` of `\begin` can spell, and XML cannot hold.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 # The commonest attributes, none of which is ever read as CSS that could load something.
 _INERT = frozenset({"id", "class", "d", "points", "x", "y", "x1", "y1", "x2", "y2", "width", "height", "transform"})
@@ -55,7 +57,8 @@ def _disarm_attribute(element: Element, key: str) -> None:
             del element.attrib[key]
             if name_of(element) in ("use", "img"):
                 element.set("data-not-loaded", value[:80])
-    elif not key.startswith("data-") and (safe := _without_loads(value)) != value:
+    # No viewer reads these as CSS, and programs keep notes such as LaTeX in them.
+    elif not key.startswith(("data-", "aria-", "{")) and (safe := _without_loads(value)) != value:
         element.set(key, safe)
 
 
@@ -63,7 +66,7 @@ def _without_loads(css: str) -> str:
     if not _MAY_LOAD.search(css):
         return css
     try:
-        return str(tinycss2.serialize(_kept(tinycss2.parse_component_value_list(css))))
+        return _NOT_XML.sub("\ufffd", tinycss2.serialize(_kept(tinycss2.parse_component_value_list(css))))
     except RecursionError:
         return ""
 

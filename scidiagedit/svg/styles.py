@@ -11,10 +11,12 @@ from typing import Any
 
 import cssselect2
 import tinycss2
-from tinycss2.color4 import parse_color
 
 from scidiagedit.core.errors import ItemError
+from scidiagedit.svg.colours import as_rgba
 from scidiagedit.svg.document import SVG, Element, name_of, remove
+from scidiagedit.svg.transforms import svg_transform
+from scidiagedit.svg.typeset import inherited
 from scidiagedit.svg.units import NUMBER, length
 
 Declaration = tuple[str, str, bool]
@@ -31,10 +33,11 @@ _PROPERTY = re.compile(
     r"|background(-color)?|r[xy]?|c[xy]"
 )
 _BOX_PROPERTIES = ("x", "y", "width", "height")
-_ONLY_AS_STYLE = ("mix-blend-mode", "isolation", "font-kerning")
-COLOURS = ("fill", "stroke", "color", "stop-color", "flood-color", "background-color")
+_ONLY_AS_STYLE = ("mix-blend-mode", "isolation", "font-kerning", "vertical-align")
+COLOURS = ("color", "fill", "stroke", "stop-color", "flood-color", "lighting-color", "background-color", "border-color")
 _FUNCTION = re.compile(r"var\(|light-dark\(", re.IGNORECASE)
-_NEWER_COLOUR = re.compile(r"(rgb|hsl|hwb)a?\([^,]*\)", re.IGNORECASE)
+# The colours that both the renderer and CSS 3 know. Any other is rewritten.
+_OLD_COLOUR = re.compile(r"(?!rebeccapurple|currentcolor)[a-z]+|#([\da-fA-F]{3}){1,2}|rgb\(\d+, ?\d+, ?\d+\)")
 _FONT = re.compile(
     rf"(?P<before>(?:[\w-]+\s+)*?)(?P<size>{NUMBER}(?:[a-z]+|%)|[\w-]*(?:small|medium|large))"
     r"\s*(?:/\s*(?P<line>\S+))?\s+(?P<family>.+)",
@@ -117,7 +120,7 @@ def _apply(element: Element, matches: Mapping[Element, list[Declaration]], varia
     if element.tag.startswith(SVG):
         _write_attributes(element, style, variables)
     elif style:
-        element.set("style", ";".join(f"{name}:{_colour(value)}" for name, value in style.items() if value))
+        element.set("style", ";".join(f"{name}:{value}" for name, value in _colours(element, style).items() if value))
     for child in element.iterchildren("{*}*"):
         _apply(child, matches, variables)
 
@@ -128,13 +131,13 @@ def _write_attributes(element: Element, style: dict[str, str], variables: Mappin
     if name_of(element) in ("rect", "image"):
         values |= {name: style[name] for name in _BOX_PROPERTIES if length(style.get(name)) is not None}
     values |= {name: value for name, value in style.items() if _PROPERTY.fullmatch(name)}
-    if "transform" in style:
-        values["transform"] = _svg_transform(style["transform"])
-    for name, value in values.items():
+    if style.keys() & {"transform", "translate", "rotate", "scale"}:
+        values["transform"] = svg_transform(style, element.get("transform", ""))
+    for name, value in _colours(element, values).items():
         if value in ("", "unset", "initial"):
             element.attrib.pop(name, "")
         else:
-            element.set(name, _colour(value) if name in COLOURS else value)
+            element.set(name, value)
     if kept := [f"{name}:{style[name]}" for name in _ONLY_AS_STYLE if name in style]:
         element.set("style", ";".join(kept))
 
@@ -143,7 +146,7 @@ def _longhands(name: str, value: str) -> dict[str, str]:
     if name == "marker":
         return dict.fromkeys(("marker-start", "marker-mid", "marker-end"), value)
     if name == "background":
-        return {"background-color": value} if parse_color(value) else {}
+        return {"background-color": value} if as_rgba(value) else {}
     if name != "font":
         return {name: value}
     if not (font := _FONT.fullmatch(value[:MAX_VALUE_LENGTH])):
@@ -187,24 +190,11 @@ def _substituted(tokens: list[Any], variables: Mapping[str, str]) -> str:
     return "".join(parts)
 
 
-def _colour(value: str) -> str:
-    """The renderer reads `rgb(1, 2, 3)`, but not `rgb(1 2 3 / 50%)` or `currentcolor`."""
-    if value.lower() == "currentcolor":
-        return "currentColor"
-    return as_rgba(value) if _NEWER_COLOUR.fullmatch(value) else value
-
-
-@lru_cache(maxsize=1024)
-def as_rgba(value: str) -> str:
-    """A colour in the one notation that everything reads. Whatever else `value` is, it is left as it is."""
-    colour = parse_color(value.partition(" icc-color")[0][:100])
-    if colour is None or isinstance(colour, str) or colour.space not in ("srgb", "hsl", "hwb"):
-        return value
-    red, green, blue = (round(255 * min(1, max(0, channel or 0))) for channel in colour.to("srgb").coordinates)
-    return f"rgba({red},{green},{blue},{colour.alpha:g})"
-
-
-def _svg_transform(css: str) -> str:
-    plain = re.sub(r"(?<=[\d.])(px|deg)\b", "", css)
-    plain = re.sub(r"translateX\(([^()]*)\)", r"translate(\1)", plain)
-    return "" if plain == "none" else re.sub(r"translateY\(([^()]*)\)", r"translate(0,\1)", plain)
+def _colours(element: Element, style: Mapping[str, str]) -> dict[str, str]:
+    """`style`, with each colour as the renderer reads it."""
+    plain = dict(style)
+    for name in COLOURS:
+        if (value := style.get(name)) and not _OLD_COLOUR.fullmatch(value):
+            current = plain.get("color") if name != "color" else None
+            plain[name] = as_rgba(value, current or inherited(element, "color", "black")) or value
+    return plain

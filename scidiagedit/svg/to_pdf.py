@@ -14,13 +14,14 @@ from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.core.pictures import on_white, png_bytes
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import WINDOW, compare, wrong_pixels
+from scidiagedit.svg.colours import as_rgba
 from scidiagedit.svg.document import SVG, Element, elements, serialize
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.glyphs import outline_text
 from scidiagedit.svg.markers import expand_markers
 from scidiagedit.svg.render import DEFAULT_SIZE, prepare, rasterize
 from scidiagedit.svg.shadows import bake_shadows
-from scidiagedit.svg.styles import COLOURS, as_rgba
+from scidiagedit.svg.styles import COLOURS
 from scidiagedit.svg.units import length, view_box
 
 POINTS_PER_PIXEL = 0.75
@@ -95,7 +96,7 @@ def _simplify_paint(root: Element) -> None:
     for element in elements(root):
         for name in COLOURS:
             if value := element.get(name):
-                element.set(name, as_rgba(value))
+                element.set(name, as_rgba(value) or value)
 
 
 def _picture(page: pymupdf.Page, size: tuple[int, int]) -> Image.Image:

@@ -75,7 +75,7 @@ def test_any_text_survives_saving(tmp_path_factory, text):
         ("a: &x keep\nb: *x", "line 2: an alias"),
         ("a: " + "[" * 20 + "]" * 20, "nesting more than 10"),
         ("- a\n- b", "not a decisions file"),
-        ("format_version: 2", "format version 2"),
+        ("format_version: 3", "format version 3"),
     ],
     ids=lambda value: value[:20],
 )

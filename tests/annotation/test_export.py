@@ -6,6 +6,7 @@ from scidiagedit.annotation.export import export, exportable
 from scidiagedit.annotation.question_text import make_question
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.funnel import FUNNEL_FILE, Funnel
+from scidiagedit.benchmark.score import score_output
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.core.errors import UserError
 from scidiagedit.svg.render import render_png
@@ -96,12 +97,21 @@ def test_a_rewritten_instruction_keeps_only_what_it_states():
     kept = result.annotation
     assert (result.left_out, kept.instruction, kept.instruction_by) == (None, ONLY_THE_FIRST, "curator")
     assert [claim.new_text for claim in kept.claims] == ["Tokenizer"]
-    assert {check.claim for check in kept.checks} == {None, kept.claims[0].id}
-    assert [question.made_by for question in kept.checklist if question.claim != kept.claims[0].id] == ["curator"]
+    assert {check.claim for check in kept.checks} == {"c1"}
+    assert "c2" not in {question.claim for question in kept.checklist} and kept.checklist[0].text == OWN.text
     assert len({question.id for question in kept.checklist}) == len(kept.checklist)
-    assert sum(n for note, n in result.notes.items() if "does not state" in note) == len(annotation().checks) - len(
-        kept.checks
-    )
+    assert result.notes["claims that a curator struck"] == 1
+
+
+def test_an_instruction_in_doubt_is_exported_with_no_checks_and_put_to_the_curator(tmp_path, caplog):
+    work = annotated_work(tmp_path / "work", pairs=1)
+    text = f"{annotation().instruction} Add two arrows."
+    save_decision(work.folder / "decisions.yaml", IDS[0], Decision(instruction=text))
+    export(work.folder, tmp_path / "set", jobs=1)
+    (task,) = Dataset.open(tmp_path / "set").tasks()
+    scores = score_output(task, task.target)
+    assert (task.annotation.instruction, scores.solved, scores.preserved) == (text, None, 1)
+    assert f"{IDS[0]} gets no checks" in caplog.text and "Add two arrows." in caplog.text
 
 
 def test_the_reviewed_text_outlives_a_new_draft():

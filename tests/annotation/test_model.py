@@ -3,15 +3,17 @@ from dataclasses import replace
 
 import pytest
 
-from scidiagedit.annotation.draft import TOO_MANY, UNEXPLAINED, UNPROVED
-from scidiagedit.annotation.model import INVENTS, NO_REPLY, STATES_NOTHING, UNSTATED, annotator_id, rewritten
+from scidiagedit.annotation.changes import Changes
+from scidiagedit.annotation.decisions import Decision, curated
+from scidiagedit.annotation.model import DISPUTED, NO_REPLY, NO_TASK, UNTESTED, annotator_id, rewritten
 from scidiagedit.annotation.model_chat import chat_turn
 from scidiagedit.annotation.model_context import Context
+from scidiagedit.annotation.model_instruction import INCOMPLETE, INVENTS, UNSAID, UNTRUE
 from scidiagedit.annotation.model_questions import Proposed, prove
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.pictures import pictures_of
 from scidiagedit.llm.failures import ModelFailure
-from tests.support.curation import IDS, ONLY_THE_FIRST, annotated_work, annotation
+from tests.support.curation import ADD_CROSS, IDS, ONLY_THE_FIRST, add_held_pair, annotated_work, annotation
 from tests.support.in_process import InProcess, command  # noqa: F401
 from tests.support.judges import scripted_judge
 from tests.support.model_server import FAULTS, ModelServer, error
@@ -25,6 +27,13 @@ SEEN = {
     "Which block is last?": ("Output", "Output"),
     "What follows the input?": ("Encoder", "Tokenizer"),
 }
+
+
+def said(*sentences, **set_aside):
+    return {"sentences": [{"text": text, "changes": ids} for text, *ids in sentences], **set_aside}
+
+
+MERGED = said((BOTH, "c1", "c2"))
 
 
 def yes_no(**changes):
@@ -41,8 +50,8 @@ def logic(**changes):
     return choice(question="Which block is last?", answer="Output", about="logic") | changes
 
 
-def open_ended():
-    return yes_no(kind="open_ended", question="What follows the input?", answer="Tokenizer")
+def open_ended(claim="c1"):
+    return yes_no(kind="open_ended", question="What follows the input?", answer="Tokenizer", claim=claim)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +60,7 @@ def work(tmp_path_factory):
     return annotated_work(tmp_path_factory.mktemp("work"), pairs=1, **source)
 
 
-def annotator(work, instruction=BOTH, questions=(), *, restated=None, repairs=(), chat=None):
+def annotator(work, instruction=MERGED, questions=(), *, restated=None, untrue=(), repairs=(), chat=None):
     """A scripted model that writes what it is given, and reads the two figures as `SEEN` says."""
     pictures = pictures_of(work, IDS[0])
     reader = scripted_judge(
@@ -61,6 +70,7 @@ def annotator(work, instruction=BOTH, questions=(), *, restated=None, repairs=()
     )
     replies = {
         "cannot be used as it is": {"instruction": restated or instruction},
+        "Compare the two figures yourself": {"untrue": list(untrue), "missing": []},
         "did not work": {"questions": list(repairs)},
         "The curator's message": chat,
         "Write the instruction anew": {"instruction": instruction, "questions": list(questions)},
@@ -68,11 +78,16 @@ def annotator(work, instruction=BOTH, questions=(), *, restated=None, repairs=()
     return ModelServer(lambda request: next((r for k, r in replies.items() if k in request.text), 0) or reader(request))
 
 
-def annotated(work, server, *, held_back=None, name="scripted", **changes):
-    draft = work.draft(IDS[0])
-    draft = draft.model_copy(update={"held_back": held_back, "annotation": draft.annotation.model_copy(update=changes)})
+def annotated(work, server, name="scripted"):
     with server:
-        return rewritten(server.model(name), work, IDS[0], draft, InProcess())
+        return rewritten(server.model(name), work, IDS[0], work.draft(IDS[0]), InProcess())
+
+
+@pytest.fixture(scope="module")
+def held(tmp_path_factory):
+    work = annotated_work(tmp_path_factory.mktemp("held"), pairs=0)
+    add_held_pair(work, 1)
+    return work
 
 
 def by_model(draft):
@@ -90,11 +105,12 @@ def test_the_model_sees_both_figures_the_diff_and_the_papers_words_and_is_credit
         ("multiple_choice", "logic", "model:small"),
         ("open_ended", "change", "model:small"),
     ]
-    first, *proofs = server.requests
-    assert tuple(first.images) == pictures_of(work, IDS[0])
+    first, review, *proofs = server.requests
+    assert tuple(first.images[:2]) == pictures_of(work, IDS[0]) and len(set(first.images)) == 4
+    assert review.images == first.images[:2] and annotation().claims[1].sentence not in review.text
     assert all(part in first.text for part in ("A caption.", "As Figure 1 shows.", annotation().claims[1].sentence))
     # The reader gets one figure at a time, and nothing that gives an answer away.
-    assert [request.images for request in proofs if request.images] == [[picture] for picture in first.images]
+    assert [request.images for request in proofs if request.images] == [[picture] for picture in review.images]
     assert not [request for request in proofs if BOTH in request.text or "A caption." in request.text]
 
 
@@ -118,10 +134,10 @@ def test_a_question_that_fails_is_repaired_once_and_then_dropped_and_counted(wor
 
 
 def test_a_repaired_question_is_proved_and_the_diffs_cover_what_is_left(work):
-    made = annotated(work, annotator(work, questions=[choice(answer="Pooling"), open_ended()], repairs=[choice()]))
+    made = annotated(work, annotator(work, questions=[yes_no(answer="no"), open_ended("c2")], repairs=[yes_no()]))
     first, second = (claim.id for claim in annotation().claims)
     changes = [(q.made_by, q.claim) for q in made.annotation.checklist if q.about == "change"]
-    assert changes == [("model:scripted", second), ("model:scripted", first), ("diff", first)]
+    assert changes == [("model:scripted", first), ("model:scripted", second), ("diff", second)]
     assert made.dropped == {}
     assert len({question.id for question in made.annotation.checklist}) == len(made.annotation.checklist)
 
@@ -132,7 +148,7 @@ def test_a_question_that_is_there_twice_is_kept_once(work):
 
 
 def test_right_answers_are_balanced_though_the_model_always_writes_yes_and_the_right_option_first(work):
-    context, places = Context.of(work, IDS[0], InProcess()), Counter()
+    context, places = Context.of(work, IDS[0], Changes(annotation()), InProcess()), Counter()
     with annotator(work) as server:
         model = server.model()
         for number in range(200):
@@ -144,31 +160,48 @@ def test_right_answers_are_balanced_though_the_model_always_writes_yes_and_the_r
     assert all(35 <= places["multiple_choice", place] <= 65 for place in range(4))
 
 
-def test_a_check_that_the_instruction_does_not_state_is_asked_for_once_and_then_dropped_and_counted(work):
-    made = annotated(work, annotator(work, ONLY_THE_FIRST, [yes_no(), choice()]))
-    lost = len(annotation().checks) - len(made.annotation.checks)
-    assert lost > 0
-    assert made.dropped == {UNSTATED: lost, "question: not asked for by the instruction": 1}
-    assert {question.claim for question in made.annotation.checklist} <= {annotation().claims[0].id, None}
+def test_a_claim_that_the_model_disputes_loses_its_checks_and_questions_and_a_curator_can_restore_it(work):
+    made = annotated(work, annotator(work, said((ONLY_THE_FIRST, "c1"), no_change=["c2"]), [yes_no(), choice()]))
+    assert made.dropped == {DISPUTED: 1, "question: not asked for by the instruction": 1}
+    assert {each.claim for each in (*made.annotation.checks, *made.annotation.checklist)} - {None} == {"c1"}
+    restored = curated(made, Decision(sentences=[{"text": BOTH, "changes": ["c1", "c2"]}])).annotation
+    assert (restored.checks, restored.landmarks) == (annotation().checks, annotation().landmarks)
+    assert [(q.claim, q.made_by) for q in restored.checklist if q.claim] == [("c1", "model:scripted"), ("c2", "diff")]
 
 
-@pytest.mark.parametrize("first", [ONLY_THE_FIRST, f'{BOTH} Add "Dropout" too.'])
+UNFIT = [
+    (said((ONLY_THE_FIRST, "c1")), INCOMPLETE),
+    (said((BOTH, "c1", "c2", "c9")), INCOMPLETE),
+    (said(("Give the two blocks better names.", "c1", "c2")), UNSAID),
+    (said(("Call “Encoder” “Classifier”.", "c1"), ("Call “Decoder” “Tokenizer”.", "c2")), UNSAID),
+    (said((f"{BOTH} Add “Dropout”.", "c1", "c2")), INVENTS),
+]
+
+
+@pytest.mark.parametrize("first", [instruction for instruction, _ in UNFIT])
 def test_an_instruction_that_is_mended_loses_nothing(work, first):
-    made = annotated(work, annotator(work, first, restated=BOTH))
+    made = annotated(work, annotator(work, first, restated=MERGED))
     assert (made.annotation.instruction, made.annotation.checks, made.dropped) == (BOTH, annotation().checks, {})
 
 
-@pytest.mark.parametrize(
-    ("instruction", "reason"), [("Tidy it.", STATES_NOTHING), (f"{BOTH} Add “Dropout”.", INVENTS), ("", NO_REPLY)]
-)
+@pytest.mark.parametrize(("instruction", "reason"), [*UNFIT, (MERGED, UNTRUE), ("In prose.", NO_REPLY)])
 def test_an_unfit_instruction_leaves_the_diffs_annotation(work, caplog, instruction, reason):
-    made = annotated(work, annotator(work, instruction, [choice()]))
+    made = annotated(work, annotator(work, instruction, [choice()], untrue=["It is the wrong block."]))
     assert (made.annotation, made.dropped) == (annotation(), {reason: 1})
     assert f"{IDS[0]} keeps the diff's annotation" in caplog.text
 
 
+def test_a_pair_in_which_the_model_sees_no_change_is_held_back(work):
+    assert annotated(work, annotator(work, said(no_change=["c1", "c2"]))).held_back == NO_TASK
+
+
 def test_a_question_that_the_reader_never_answers_is_not_kept(work):
-    made = annotated(work, ModelServer(FAULTS["refusal"], first=[{"instruction": BOTH, "questions": [choice()]}]))
+    made = annotated(
+        work,
+        ModelServer(
+            FAULTS["refusal"], first=[{"instruction": MERGED, "questions": [choice()]}, {"untrue": [], "missing": []}]
+        ),
+    )
     assert (by_model(made), made.dropped) == ([], {"question: no usable answer": 1})
 
 
@@ -177,37 +210,39 @@ def test_a_servers_failure_is_left_for_the_next_run(work):
         annotated(work, ModelServer(error(400, "The prompt is too long")))
 
 
-@pytest.mark.parametrize(
-    ("held_back", "question", "completed"),
-    [
-        (UNEXPLAINED, lambda: choice(claim=None), True),
-        (UNEXPLAINED, choice, False),
-        (UNEXPLAINED, lambda: open_ended() | {"claim": None}, False),
-        (UNEXPLAINED, lambda: choice(claim=None, answer="Pooling"), False),
-        (UNPROVED, choice, True),
-        (UNPROVED, logic, False),
-        (TOO_MANY, lambda: choice(claim=None), False),
-    ],
-)
-def test_a_model_completes_a_pair_only_by_proving_what_the_diff_could_not(work, held_back, question, completed):
-    made = annotated(work, annotator(work, questions=[question()]), held_back=held_back, explained=0.4)
-    assert made.held_back == (None if completed else held_back)
+def test_a_model_completes_a_pair_and_the_scene_supplies_the_checks(held):
+    made = annotated(held, annotator(held, said((ONLY_THE_FIRST, "c1"), (ADD_CROSS, "x1", "x2"))))
+    assert (made.held_back, made.annotation.tier) == (None, "structural")
+    assert {check.claim for check in made.annotation.checks} == {"c1", "x1", "x2"}
+    assert curated(made, None).annotation == made.annotation
+
+
+def test_a_leftover_that_the_model_passes_over_keeps_the_pair_held_back(held):
+    made = annotated(held, annotator(held, said((ONLY_THE_FIRST, "c1"), (ADD_CROSS, "x1"))))
+    assert (made.held_back, made.dropped) == (held.draft(IDS[0]).held_back, {INCOMPLETE: 1})
+
+
+@pytest.mark.parametrize(("questions", "held_back"), [(list, UNTESTED), (lambda: [yes_no()], None)])
+def test_a_sentence_with_no_check_leaves_the_task_to_a_judge(held, questions, held_back):
+    instruction = said((ONLY_THE_FIRST, "c1"), (ADD_CROSS,), no_change=["x1", "x2"])
+    made = annotated(held, annotator(held, instruction, questions()))
+    assert (made.held_back, made.annotation.checks) == (held_back, ())
 
 
 def test_a_chat_proposes_only_proved_questions_and_says_what_an_instruction_loses(work):
     gone = annotation().checklist[0]
     added = [yes_no(), logic(answer="Input", wrong_options=["Output"])]
-    proposal = {"reply": "Done.", "instruction": ONLY_THE_FIRST, "remove": [gone.id], "add": added}
-    context = Context.of(work, IDS[0], InProcess())
+    proposal = {"reply": "Done.", "instruction": said((ONLY_THE_FIRST, "c1")), "remove": [gone.id], "add": added}
+    context = Context.of(work, IDS[0], Changes(annotation()), InProcess())
     with annotator(work, chat=proposal) as server:
         turn = chat_turn(server.model(), context, annotation(), [("Earlier.", "Noted.")], "Shorter, please.")
-    assert (turn.instruction, turn.checklist[:-1]) == (ONLY_THE_FIRST, annotation().checklist[1:])
+    assert (turn.wording.text, turn.checklist[:-1]) == (ONLY_THE_FIRST, annotation().checklist[1:])
     assert turn.checklist[-1].made_by == "model:scripted"
-    assert all(part in turn.reply for part in ("no longer states", "Left out 1 (question: wrong on the figure after)"))
+    assert all(part in turn.reply for part in ("nor sets aside c2", "Left out 1 (question: wrong on the figure after)"))
     assert "Earlier.\nNoted." in server.requests[0].text
     with ModelServer("It looks right to me.") as server:
         turn = chat_turn(server.model(), context, annotation(), [], "Is it right?")
-    assert (turn.reply, turn.instruction, turn.checklist) == ("It looks right to me.", None, None)
+    assert (turn.reply, turn.wording, turn.checklist) == ("It looks right to me.", None, None)
 
 
 def test_the_command_annotates_resumes_and_exports_with_the_makers_and_counts(tmp_path, monkeypatch, command):  # noqa: F811

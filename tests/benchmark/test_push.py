@@ -43,7 +43,7 @@ def test_nothing_of_a_withheld_figure_is_uploaded(tmp_path, hub):
     local = write_dataset([plain_task(1), secret], tmp_path)
     (tmp_path / "notes.txt").write_text("SECRET notes")
     traces = ["SECRET", repr(panel)[2:-1], base64.b64encode(panel).decode(), *(repr(data)[2:-1] for data in pictures)]
-    traces += ["Pooling", "is intact"]  # a label that only the landmarks and the checks hold
+    traces += ["Pooling", "The label that read"]  # only the landmarks hold the one, and only the checks the other
     everything = readable({path.name: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()})
     assert all(trace in everything for trace in traces)
 

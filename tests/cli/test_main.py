@@ -23,7 +23,7 @@ for name in group.commands:
     assert group([name, "--help"], standalone_mode=False) == 0
 print(len(group.commands), *{name.partition(".")[0] for name in sys.modules}, file=sys.stderr)
 """
-HEAVY = {"numpy", "pandas", "pyarrow", "datasets", "pymupdf", "openai", "PIL", "lxml", "requests", "gradio"}
+HEAVY = {"numpy", "pandas", "pyarrow", "datasets", "pymupdf", "openai", "PIL", "lxml", "requests", "uvicorn"}
 
 
 def test_every_command_has_help_that_imports_no_heavy_library():

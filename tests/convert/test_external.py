@@ -19,7 +19,8 @@ EPS = b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 10 10 130 60\n/Helvetica findfon
 @pytest.fixture(params=["bubblewrap", "no bubblewrap"])
 def either_way(request, monkeypatch):
     if request.param == "no bubblewrap":
-        monkeypatch.setattr(Program, "_starts_confined", False)
+        monkeypatch.setattr(Program, "_starts_confined", property(lambda _: False))
+        monkeypatch.setenv("SCIDIAGEDIT_UNCONFINED", "1")
     elif not can_confine():
         pytest.skip("bubblewrap does not work here")
 
@@ -152,3 +153,16 @@ def test_a_full_disk_is_not_blamed_on_the_picture(monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=0))
     with pytest.raises(OSError, match="No space left"):
         tikz_to_pdf(r"\tikz \nosuchcommand;")
+
+
+@pytest.mark.parametrize(
+    ("convert", "source"),
+    [pytest.param(eps_to_pdf, EPS, marks=needs_gs), pytest.param(quickly, "Words", marks=needs_tex)],
+    ids=["EPS", "TikZ"],
+)
+def test_nothing_runs_unconfined_unless_the_user_asks(convert, source, monkeypatch):
+    monkeypatch.setattr(Program, "_starts_confined", property(lambda _: False))
+    monkeypatch.delenv("SCIDIAGEDIT_UNCONFINED", raising=False)
+    with pytest.raises(ItemError, match="Install bubblewrap, or set SCIDIAGEDIT_UNCONFINED=1") as refusal:
+        convert(source)
+    assert not isinstance(refusal.value, BadPicture)

@@ -1,16 +1,18 @@
 """Pages and regions, the self-check, and the steps by which a conversion falls back."""
 
+import io
 from dataclasses import replace
 
 import pymupdf
 import pytest
+from PIL import Image
 
 from scidiagedit.convert import drafts, read_page
 from scidiagedit.convert.convert import vectorize, vectorize_bytes, vectorize_page
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.render import render
-from tests.support.pdfs import box, convert, document, found, labels, text
+from tests.support.pdfs import box, convert, document, found, image_entries, labels, text
 
 TWO_BOXES = box("Encoder", 20, 40) + box("Decoder", 180, 40)
 
@@ -123,3 +125,12 @@ def test_two_exports_of_a_real_figure_give_the_same_labels(corpus):
 def test_fine_lines_stay_vectors_wherever_they_fall_on_the_pixels(offset):
     lines = "".join(f"20 {20 + offset + n} m 280 {20 + offset + n} l S " for n in range(0, 80, 4))
     assert convert(".3 w " + lines * 3).form == "live"
+
+
+def test_an_enlarged_jpeg_with_a_sharp_change_of_colour_leaves_the_drawing_editable():
+    picture, jpeg = Image.new("RGB", (24, 16), (230, 20, 30)), io.BytesIO()
+    picture.paste((20, 170, 60), (11, 0, 24, 16))
+    picture.save(jpeg, "JPEG")
+    stream = image_entries(24, 16) + " /Filter/DCTDecode", jpeg.getvalue()
+    conversion = convert("q 150 0 0 100 10 10 cm /P Do Q " + box("Sample", 180, 40), "/XObject <</P #1>>", [stream])
+    assert (conversion.form, len(found(conversion, "rect")), len(conversion.figure.panels)) == ("live", 1, 1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from scidiagedit.convert.convert import vectorize_page
 from scidiagedit.convert.drafts import draft
 from scidiagedit.convert.from_pdf import visible_drawing
 from scidiagedit.convert.selfcheck import page_picture
@@ -61,9 +62,36 @@ def test_scripts_are_spans_and_a_stacked_one_keeps_its_place():
     assert float(below.get("dx")) == pytest.approx(-24.6, abs=0.5)
 
 
-def test_a_mixed_number_is_not_read_as_one_number():
-    fraction = text("1", 112, 68, 14) + "112 65 8 .6 re f " + text("4", 112, 53, 14)
-    assert labels(convert(text("2", 100, 60, 20) + fraction)) == ["2", "1", "4"]
+@pytest.mark.parametrize("bar", ["110 65 15 .6 re f ", ".6 w 110 65 m 125 65 l S ", text("\xd0", 110, 61, 15)])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_formula_with_a_fraction_stays_whole_as_outlines(bar, order):
+    pieces = [text("Rate =", 68, 61), text("2a", 112, 68, 10), bar, text("b", 115, 55, 10), text("+ 10", 129, 61)]
+    conversion = convert(text("Decay", 90, 90) + "".join(pieces[::order]), ocr=True)
+    (formula,) = (group for group in found(conversion, "g") if group.get("id", "").startswith("outlines"))
+    assert (labels(conversion), conversion.form) == (["Decay"], "live")
+    assert len(formula.findall(".//{*}*[@class]")) == len("Rate=2a/b+10")
+
+
+@pytest.mark.parametrize(
+    ("content", "wanted"),
+    [
+        (text("Stage", 100, 60) + "100 58 31 .6 re f " + text("one", 105, 47), ["Stage", "one"]),
+        (text("if x is 2", 100, 60) + "109 58 6 .6 re f " + text("so y is", 94, 47), ["if x is 2", "so y is"]),
+        (text("12", 100, 60) + "80 57 53 .6 re f " + text("34", 100, 46), ["12", "34"]),
+    ],
+    ids=["an underlined heading", "an underlined letter", "a table"],
+)
+def test_a_rule_between_lines_of_text_is_no_fraction(content, wanted):
+    assert " ".join(labels(convert(content))) == " ".join(wanted)
+
+
+@pytest.mark.parametrize("claimed", [b"004f", b"019f", b"0021", b"fffd"])
+def test_a_ligature_is_read_by_its_look_whatever_its_map_claims(claimed):
+    lie = b"1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <ae> <%s> endbfchar" % claimed
+    font = "/X <</Type/Font /Subtype/Type1 /BaseFont/Times-Roman /ToUnicode #1>>"
+    assert labels(convert(text("Classi\xaeer Output", 20, 60, font="X"), "", [("", lie)], fonts=font)) == [
+        "Classifier Output"
+    ]
 
 
 def test_pieces_drawn_backwards_make_the_same_label():
@@ -109,3 +137,32 @@ def test_ids_and_labels_do_not_depend_on_the_rest_of_the_figure():
 def test_the_edge_of_a_sheet_behind_its_box_does_not_part_a_label():
     sheets = "q 1 g 90 63 60 40 re B 100 40 60 50 re B Q "
     assert labels(convert(sheets + text("Visit", 120, 68) + text("log", 123, 53))) == ["Visit log"]
+
+
+@pytest.mark.parametrize(
+    ("content", "bold"),
+    [
+        (text("Stack", 100, 60, before="2 Tr .34 w"), True),
+        (text("Stack", 100, 60) + text("Stack", 100.4, 60), True),
+        (text("Stack", 100, 60) + text("Stack", 100.01, 60), False),
+    ],
+    ids=["stroked", "printed again beside itself", "printed again in place"],
+)
+def test_text_is_bold_only_if_drawing_it_twice_thickens_it(content, bold):
+    conversion = convert(content)
+    assert (labels(conversion), "font-weight:bold" in conversion.figure.svg) == (["Stack"], bold)
+    assert not found(conversion, "path")
+
+
+def test_a_label_in_a_box_is_no_part_of_the_fraction_beside_it():
+    fraction = text("2a", 112, 68, 10) + "110 65 15 .6 re f " + text("b", 115, 55, 10)
+    assert labels(convert(box("Gate", 78, 55, 30, 20) + fraction)) == ["Gate"]
+
+
+def test_a_word_with_a_letter_half_cut_off_is_not_split():
+    assert labels(convert("q 104 0 190 120 re W n " + text("BASE layer", 100, 60) + "Q")) == ["layer"]
+
+
+def test_a_mixed_number_whose_fraction_is_split_is_not_read_as_one_number():
+    page = document(text("2", 100, 60, 20) + text("1", 112, 68, 14) + "112 65 8 .6 re f " + text("4", 112, 53, 14))[0]
+    assert labels(vectorize_page(page, None, ocr=False, split_fractions=True)) == ["2", "1", "4"]

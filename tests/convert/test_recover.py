@@ -1,5 +1,7 @@
 """Live text from outlines and pixels. Most tests put a known reading, right or wrong, in the place of OCR's."""
 
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,6 +11,9 @@ from scidiagedit.convert.convert import vectorize_bytes
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.read import OcrLine
+from scidiagedit.svg.render import prepare, render
+from scidiagedit.svg.typeset import face_at
+from tests.support.drawing import figure
 from tests.support.pdfs import HEIGHT, box, convert, document, found, labels, picture_of, pixels_of, text
 
 DIAGRAM = box("Encoder", 40, 40) + box("Decoder 2", 180, 40) + "BT /H 12 Tf 0 1 -1 0 22 35 Tm (Accuracy) Tj ET"
@@ -69,6 +74,8 @@ def test_only_the_pixels_of_recovered_labels_are_painted_out(ocr_reads):
         ("Layer 16", "Layer 18"),
         ("Batch", "Batch norm"),
         ("DiffIm", "Difflm"),
+        ("TypeInfo", "Typelnfo"),
+        ("Corner", "Comer"),
         ("lrn rate", "Irn rate"),
         ("stage FP0", "stage FPO"),
         ("mode RW-", "mode RW."),
@@ -122,3 +129,45 @@ def test_a_figure_of_live_text_and_round_markers_needs_no_ocr(monkeypatch):
     dot = " ".join(f"{4 * np.cos(turn):.2f} {4 * np.sin(turn):.2f} {'l' if turn else 'm'}" for turn in turns)
     content = "".join(f"q 1 0 0 1 {x} 30 cm {dot} f Q " for x in (50, 90, 130, 170)) + text("Samples", 20, 80)
     assert labels(convert(content, ocr=True)) == ["Samples"]
+
+
+def weights(conversion):
+    spans = prepare(conversion.figure).iter("{*}text", "{*}tspan")
+    texts = ((span, part) for span in spans for part in (span.text, *(child.tail for child in span)))
+    return {word: face_at(span).bold for span, part in texts for word in (part or "").split()}
+
+
+def test_each_word_keeps_its_own_weight(flattened, ocr_reads):
+    mixed = text("Summary:", 20, 80, font="B") + text("the sum of parts", 84, 80)
+    plain, bold = text("Second stage", 20, 50), text("Head", 200, 50, font="B")
+    ocr_reads(("Summary: the sum of parts", mixed), ("Second stage", plain), ("Head", bold))
+    found = weights(vectorize_bytes(flattened(mixed + plain + bold)))
+    assert len(found) == 8
+    assert {word for word, is_bold in found.items() if is_bold} == {"Summary:", "Head"}
+
+
+@pytest.mark.parametrize("zoom", [0.8, 1, 1.2, 1.6, 4])
+@pytest.mark.parametrize("grey", [0, 0.2])
+def test_small_print_never_comes_back_bold_or_paler(ocr_reads, zoom, grey):
+    lines = {"Prompt tuning": 90, "Few-shot examples": 60, "Speech": 30}
+    ocr_reads(*((words, text(words, 20, y)) for words, y in lines.items()))
+    sharp = pixels_of(picture_of("".join(text(words, 20, y, before=f"{grey} g") for words, y in lines.items())))
+    small = sharp.resize((round(300 * zoom), round(HEIGHT * zoom)), Image.Resampling.HAMMING)
+    conversion = vectorize_bytes(png_bytes(small, 1))
+    assert not any(weights(conversion).values())
+    assert all(abs(int(red, 16) - 255 * grey) < 20 for red in re.findall("fill:#(..)", conversion.figure.svg))
+    assert zoom < 4 or len(labels(conversion)) == 3
+
+
+def test_the_parts_of_a_fraction_stay_as_they_are(flattened, ocr_reads):
+    over, under, title = text("256", 100, 68), text("32", 103, 53), text("Heading", 20, 100)
+    ocr_reads(("256", over), ("32", under), ("Heading", title))
+    assert labels(vectorize_bytes(flattened(over + "99 64 22 .6 re f " + under + title))) == ["Heading"]
+
+
+def test_typewriter_text_comes_back_as_typewriter_text():
+    label = '<text x="20" y="{}" font-family="Computer Modern Typewriter" font-size="14">{}</text>'
+    drawn = figure(label.format(30, "Prediction") + label.format(70, "response"))
+    conversion = vectorize_bytes(png_bytes(render(drawn), 1))
+    assert labels(conversion) == ["Prediction", "response"]
+    assert set(re.findall(r"font-family:[^;}]*,([\w-]+)", conversion.figure.svg)) == {"monospace"}

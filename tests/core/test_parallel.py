@@ -1,4 +1,7 @@
 import os
+import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -39,3 +42,17 @@ def test_a_stop_ends_the_batch_before_later_items_start():
     with pytest.raises(StopRun):
         list(thread_map(refuse, range(100), jobs=2))
     assert len(started) <= 2
+
+
+def test_a_worker_that_is_busy_in_native_code_dies_with_its_parent():
+    # The pattern backtracks for ever, and holds the interpreter's lock while it does.
+    hang = "import os, re; print(os.getpid(), flush=True); re.match('(a+)+b', 'a' * 99)"
+    script = f"from scidiagedit.core.parallel import Workers; Workers(1).call(exec, {hang!r}, timeout=600)"
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as parent:
+        worker = int(parent.stderr.readline())
+        parent.terminate()
+        try:
+            parent.communicate(timeout=60)  # the pipe stays open for as long as the worker lives
+        except subprocess.TimeoutExpired:
+            os.kill(worker, signal.SIGKILL)
+            pytest.fail("the worker outlived its parent")

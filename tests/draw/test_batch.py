@@ -23,6 +23,7 @@ from scidiagedit.llm.settings import Price
 from tests.support.browser import page  # noqa: F401
 from tests.support.classroom import CASES, Classroom, Script, kind_of, quiz
 from tests.support.command import scidiagedit
+from tests.support.manual import ROOT
 from tests.support.model_server import ModelServer
 from tests.support.programs import needs_tex
 from tests.support.tikz import picture
@@ -69,6 +70,7 @@ def batch(tmp_path_factory):
 
     with ModelServer(answer) as server:
         environment = {"PATH": os.environ["PATH"], "XDG_CACHE_HOME": str(home / "cache"), **server.environment}
+        environment["PYTHONPATH"] = str(ROOT)
         arguments = ["draw", "descriptions.csv", "--out", "out", "--model", "artist", "--judge", "critic"]
         arguments += ["--concurrency", "1", "--jobs", "1"]
         with subprocess.Popen([sys.executable, "-m", "scidiagedit", *arguments], cwd=home, env=environment) as first:

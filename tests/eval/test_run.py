@@ -42,7 +42,9 @@ def test_the_oracle_scores_one_and_the_identity_nothing(run, out):
     assert means(run("identity")) == {"verified": 0, "preserved": 1, "structural": 0, "solved": 0, "editable": 1}
     stored = json.loads((out / "summary.json").read_text())
     assert (stored["tasks"], stored["failed"], stored["unjudged"], stored["partial"]) == (3, 0, 0, None)
-    assert stored["scores"]["preserved"].items() >= {"mean": 1, "low": 1, "high": 1}.items()
+    assert (
+        stored["scores"]["preserved"].items() >= {"mean": 1, "low": pytest.approx(0.025 ** (1 / 3)), "high": 1}.items()
+    )
 
 
 def test_a_request_holds_nothing_of_the_target_the_claims_or_the_checks():

@@ -40,6 +40,31 @@ def test_one_paper_gives_no_false_certainty():
     assert (found.low, found.mean, found.high) == (0, 0.5, 1)
 
 
+@pytest.mark.parametrize("solved", [0, 1])
+def test_solving_every_task_or_none_gives_the_exact_binomial_interval_over_papers(solved):
+    found = estimate(samples([solved] * 36, per_paper=3))
+    assert (found.low, found.high) == pytest.approx(tuple(stats.binomtest(12 * solved, 12).proportion_ci()))
+
+
+def test_solving_one_task_more_never_lowers_an_end_and_rare_successes_are_covered():
+    papers = 30
+    found = [estimate(samples([1] * solved + [0] * (papers - solved))) for solved in range(papers + 1)]
+    for ends in ([each.low for each in found], [each.high for each in found]):
+        assert ends == sorted(ends)
+    for rate in (0.01, 0.03, 0.1, 0.97):
+        chances = stats.binom.pmf(range(papers + 1), papers, rate)
+        assert chances @ [each.low <= rate <= each.high for each in found] >= 0.95
+
+
+def test_partial_credit_near_the_top_claims_no_more_than_a_perfect_score():
+    assert estimate(samples([1] * 11 + [0.9])).low < estimate(samples([1] * 12)).low
+
+
+def test_two_editors_that_solve_the_same_tasks_are_not_certainly_equal():
+    found = paired_difference(samples([1, 0] * 6), samples([1, 0] * 6))
+    assert (found.low, found.mean, found.high) == pytest.approx((-0.265, 0, 0.265), abs=0.001)
+
+
 def test_pairing_finds_a_small_steady_gain_that_separate_intervals_hide():
     better, worse = samples(VALUES + 0.02 * VALUES[::-1]), samples(VALUES)
     assert estimate(better).low < estimate(worse).mean

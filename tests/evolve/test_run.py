@@ -31,14 +31,15 @@ def story(evolution):
 
 
 def test_a_helpful_patch_is_admitted_and_a_harmful_one_is_not_returned(evolve, coach, tmp_path):
-    coach.answer = by_step(HELPFUL, HARMFUL, appends("Be wordy."), appends("Be kind."), NOTHING, NOTHING)
+    mend = HARMFUL["edits"][0] | {"operator": "replace", "anchor": "Remove titles.", "content": "Keep titles."}
+    coach.answer = by_step(HELPFUL, HARMFUL, HARMFUL | {"edits": [mend]}, appends("Be kind."), NOTHING, NOTHING)
     evolution = evolve(epochs=3)
     assert story(evolution)[:5] == [
         (None, "start", None),
         (0, "admitted", None),
         (1, "admitted", None),  # there was room
-        (2, "admitted", 0),
-        (3, "rejected", None),  # it only ties with the worst
+        (2, "admitted", 2),  # of two that tie, the newer leaves
+        (0, "rejected", None),  # it only ties with the worst
     ]
     start, helped, harmed = (each.verdict.score for each in evolution.candidates[:3])
     assert helped > max(start, harmed)
@@ -82,8 +83,11 @@ def test_the_coach_sees_the_evidence_and_the_authors_figure_unless_it_is_withhel
     coach.answer, task = NOTHING, sample_task()
     evolve(batch_size=2, demonstrations=shown)
     [request] = coach.requests
-    for part in ("Be wordy.", "> edit-elements", "structural 0.", "(change) ", "(overflow) ", "# Task 2 of 2"):
+    for part in ("Be wordy.", "> edit-elements", "structural 0.", "# Task 2 of 2"):
         assert part in request.text
+    # Once for each of the two tasks. No check counts the overflow of words that should not have changed.
+    for finding in ("(Not removed) Expected: “frozen weights” is gone. Found: ", "(Changed unasked) ", "(overflow) "):
+        assert request.text.count(finding) == 2
     assert (len(request.images), request.images[0]) == (6 if shown else 4, task.input_image)
     assert (task.target_image in request.images, task.target.svg in request.text) == (shown, shown)
 

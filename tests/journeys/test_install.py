@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from scidiagedit.eval.scoring import checks_id
 from tests.support.manual import ROOT
 
 
@@ -46,6 +47,12 @@ def test_an_install_holds_every_template_prompt_skill_and_sample_and_runs(source
     pip("install", "--no-cache-dir", "--no-compile", "--target", "lib", requirement)
     assert files_of(home / "lib/scidiagedit") == expected
     assert {".html", ".txt", ".md", ".gz", ".pdf", ".ttf", ".csv", ".typed"} <= {path.suffix for path in expected}
+
+    asked = "from scidiagedit.eval import scoring; print(scoring.__file__, scoring.checks_id())"
+    installed = run(sys.executable, "-c", asked, env=os.environ | {"PYTHONPATH": "lib"})
+    assert installed.startswith(str(home / "lib"))
+    # The last commit may be behind the files here.
+    assert source is from_git or installed.endswith(f"{checks_id()}\n")
 
     skill = next((home / "lib").rglob("SKILL.md"))
     skill.write_text(f"{skill.read_text()}From the installed copy.\n")

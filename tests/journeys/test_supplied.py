@@ -9,8 +9,8 @@ import pytest
 
 import scidiagedit as sde
 from scidiagedit.annotation import annotate as annotating
-from scidiagedit.annotation.curate.panes import figure_panes
 from scidiagedit.annotation.curate.review import Review
+from scidiagedit.annotation.curate.views import view
 from scidiagedit.annotation.draft import Drafted
 from scidiagedit.annotation.export import export
 from scidiagedit.annotation.join import join
@@ -73,8 +73,9 @@ def holds(data, picture):
 def test_the_draft_keeps_it_and_the_review_page_shows_it(work):
     draft = work.draft(OPEN.task_id)
     assert (draft.supplied, draft.leftovers) == ({NAME: PICTURE}, (LEFTOVER,))
-    pane, _ = figure_panes(Review(work.folder), InProcess(), OPEN.task_id)
-    assert data_uri(PICTURE) in pane and f"Supplied: {NAME}" in pane and "A new &lt;b&gt;shape" in pane
+    review = Review(work.folder)
+    shown = view(review, review.item(OPEN.task_id))
+    assert (shown["supplied"], shown["changes"][-1]["sentence"]) == ({NAME: data_uri(PICTURE)}, LEFTOVER.sentence)
 
 
 def test_the_dataset_holds_it_beside_the_placed_panels(dataset):

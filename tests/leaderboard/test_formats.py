@@ -48,14 +48,14 @@ def test_names_stay_text_in_html(site):
     assert column(html.parse(site.index).find(".//table"), 1) == NAMES
     for path in site.index.parent.rglob("*.html"):
         page = html.parse(path)
-        assert len(page.findall(".//script")) == 1
+        assert len(page.findall(".//script")) == 1 + len(page.findall(".//dialog"))
         assert not page.xpath("//u | //*[@onerror]")
 
 
 def test_names_stay_text_in_markdown(site):
     page = html.fromstring(MarkdownIt().enable(["table", "strikethrough"]).render(read(site, "md")))
     assert column(page.find("table"), 1) == NAMES
-    assert column(page.find("table"), 2)[0] == "0.900 [0.900, 0.900]"
+    assert column(page.find("table"), 2)[0] == "0.900 [0.142, 0.984]"
     assert {element.tag for element in page.iterdescendants()} == {
         "h1", "h2", "h3", "p", "table", "thead", "tbody", "tr", "th", "td",
     }  # fmt: skip

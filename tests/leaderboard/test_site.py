@@ -6,10 +6,14 @@ from pathlib import Path
 import pytest
 from lxml import html
 from PIL import Image
+from playwright.sync_api import expect
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.eval.records import Run
+from scidiagedit.edits.tiers import TIERS
+from scidiagedit.edits.types import EDIT_TYPES
+from scidiagedit.eval.records import SCORES, Run
+from scidiagedit.leaderboard import meanings
 from scidiagedit.leaderboard.examples import EXAMPLES
 from scidiagedit.leaderboard.result import Result
 from scidiagedit.leaderboard.site import WRITTEN_FILE, build_leaderboard
@@ -32,7 +36,7 @@ def tasks_pictured(site):
 def test_the_command_prints_the_table_and_writes_every_format(tmp_path, command):  # noqa: F811
     runs = made_up_run(tmp_path / "good", [0.75] * 6), made_up_run(tmp_path / "poor", [0.25] * 6)
     printed = command("leaderboard", *runs, "--out", tmp_path / "site").stdout
-    assert "1 good 0.750 [0.750, 0.750]" in " ".join(printed.split())
+    assert "1 good 0.750 [0.406, 0.865]" in " ".join(printed.split())
     assert str(tmp_path / "site" / "index.html") in printed
     assert (tmp_path / "site" / ".nojekyll").exists()
     tables = {f"leaderboard.{suffix}" for suffix in ("md", "csv", "json", "tex")}
@@ -150,6 +154,46 @@ def test_a_wrong_path_is_named_and_nothing_is_written(tmp_path, name, message):
     with pytest.raises(UserError, match=message):
         build_leaderboard([tmp_path / name], tmp_path / "site")
     assert not (tmp_path / "site").exists()
+
+
+def test_every_column_is_defined_and_a_board_of_0_1_keeps_its_meanings(tmp_path):
+    now = {"judge": JUDGE, "checks_version": "checks 2, ocr", "each": lambda _: {"tier": "local", "seconds": 1}}
+    runs = [made_up_run(tmp_path / name, [dict.fromkeys(SCORES, 1)], **now) for name in "ab"]
+    runs.append(made_up_run(tmp_path / "old", [{"structural": 1, "preserved": 1}], checks_version="checks 1, ocr"))
+    index = html.parse(build_leaderboard(runs, tmp_path / "site").index)
+    for table in index.xpath("//table"):
+        (terms,) = table.xpath("following::dl[1]")
+        assert table.xpath("thead//button/text()") == terms.xpath("div[dd/text()]/dt/text()")
+    new, old = index.xpath("//div[dt='Preserved']/dd/text()")
+    assert "halved for each piece of damage" in new
+    assert "the share of what the author left alone" in old
+    assert (tuple(meanings.TIERS), tuple(meanings.EDIT_TYPES)) == (TIERS, EDIT_TYPES)
+
+
+def test_in_a_browser_wide_tables_say_that_they_scroll_and_examples_are_linked_and_enlarge(tmp_path, page):  # noqa: F811
+    closed = made_up_run(tmp_path / "closed", [0] * 2, each=lambda _: {"old_licence": None})
+    page.goto(build_leaderboard([made_up_run(tmp_path / "open", [1] * 2), closed], tmp_path / "site").index.as_uri())
+    hint, frame = page.get_by_text("Scroll sideways").first, page.locator(".scroll").first
+    expect(hint).to_be_hidden()
+    page.set_viewport_size({"width": 360, "height": 740})
+    expect(hint).to_be_visible()
+    expect(frame).not_to_have_css("mask-image", "none")
+    frame.evaluate("frame => frame.scrollTo(frame.scrollWidth, 0)")
+    expect(frame).to_have_css("mask-image", "none")
+
+    links = page.get_by_role("navigation", name="Examples").get_by_role("link")
+    assert links.all_inner_texts() == ["open"]
+    links.click()
+    expect(page.get_by_role("heading", name="Examples")).to_be_in_viewport()
+    page.get_by_role("button", name="Enlarge Output").last.click()
+    viewer = page.get_by_role("dialog")
+    shown = viewer.locator("img:visible")
+    assert shown.bounding_box()["width"] > 360
+    viewer.get_by_role("button", name="Author's revision").click()
+    assert shown.get_attribute("src") == page.locator("article img").last.get_attribute("src")
+    viewer.get_by_role("button", name="Close").click()
+    expect(viewer).to_be_hidden()
+    assert page.outside == page.errors == []
 
 
 def test_in_a_browser_it_sorts_links_fits_a_phone_and_asks_for_nothing_outside(tmp_path, page):  # noqa: F811

@@ -61,3 +61,14 @@ def test_a_blank_picture_has_no_text(size):
 @pytest.mark.parametrize("size", [(2, 2), (3000, 1), (1, 40)])
 def test_a_sliver_of_noise_has_no_text(size):
     assert read_text(Image.linear_gradient("L").rotate(45).resize(size)) == []
+
+
+@pytest.mark.parametrize(
+    ("read", "wanted"),
+    [("Few-shot Leaming", "Few-shot Learning"), ("Kemel pattems", "Kernel patterns"), ("gleaming Streaming item",) * 2],
+)
+def test_rn_that_ran_together_is_parted_only_where_m_makes_no_word(picture, monkeypatch, tmp_path, read, wanted):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    read_line = ocr.read_line
+    monkeypatch.setattr(ocr, "read_line", lambda *given: read_line(*given)._replace(text=read))
+    assert wanted in {line.text for line in read_text(picture)}

@@ -1,15 +1,23 @@
+import numpy as np
 import pytest
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.scene.read import read_scene
 from scidiagedit.scene.words import MAX_WORDS
 from scidiagedit.svg.figure import Figure
-from tests.support.diagrams import diagram, label, node, svg
+from tests.support.diagrams import arrow, diagram, label, node, svg
 from tests.support.lookalikes import as_png
+from tests.support.planted import export, random_diagram
 
 
 def texts(*body):
     return [each.text for each in read_scene(Figure.from_svg(svg(body))).labels]
+
+
+def joined(scene):
+    """The words at the tail and at the head of each arrow."""
+    ends = (scene.ends[edge] for edge in scene.edges if edge.heads == 1)
+    return {tuple(scene.captions(end.target)[0].text if end.target else None for end in both) for both in ends}
 
 
 def test_a_scene_has_the_labels_shapes_and_arrows_of_a_diagram():
@@ -20,9 +28,14 @@ def test_a_scene_has_the_labels_shapes_and_arrows_of_a_diagram():
     encoder = next(each for each in scene.labels if each.text == "Encoder")
     assert encoder.box.centre == pytest.approx((200, 240), abs=3)
     assert (encoder.size, encoder.main.background) == (28, (0xCF, 0xE2, 0xF7))
-    assert [shape.kind for shape in scene.shapes] == ["rectangle"] * 5
-    assert [(line.head_at_start, line.head_at_end) for line in scene.connectors] == [(False, True)] * 4
-    assert not scene.used_ocr
+    assert [(node.form, node.filled) for node in scene.nodes] == [("rounded", True)] * 5
+    assert joined(scene) == {
+        ("Tokens", "Encoder"),
+        ("Encoder", "Attention"),
+        ("Attention", "Decoder"),
+        ("Decoder", "Loss"),
+    }
+    assert not scene.pictures
 
 
 @pytest.mark.parametrize(
@@ -74,9 +87,122 @@ def test_rotated_and_reused_text_is_read():
 def test_labels_in_pixels_are_read_by_ocr():
     scene = read_scene(as_png(diagram()))
     assert {"Encoder", "Attention", "Decoder", "Tokens"} <= {each.text for each in scene.labels}
-    assert scene.used_ocr and not any(each.live for each in scene.labels)
+    assert not any(each.live for each in scene.labels)
 
 
 def test_a_figure_with_too_many_words_is_refused():
     with pytest.raises(ItemError, match="more than 8,000 words"):
         texts(label("a " * (MAX_WORDS + 1), 0, 100))
+
+
+TWO_BOXES = node("Left", 100, 150) + node("Right", 400, 150)
+DASHES = "".join(f"M{x} 150h8" for x in range(155, 330, 13))
+ARROWS = {
+    "a marker": arrow((155, 150), (344, 150)),
+    "a loose head": '<path d="M155 150H336" stroke="black"/><path d="M335 146l10 4l-10 4z"/>',
+    "an open head": '<path d="M155 150H344M336 145L344 150L336 155" fill="none" stroke="black"/>',
+    "two barbs": '<path d="M155 150H344M336 145L344 150M336 155L344 150" stroke="black"/>',
+    "one stroke": '<path d="M155 150H344L336 145L344 150L336 155" fill="none" stroke="black"/>',
+    "a filled outline": '<path d="M155 149H335V145L345 150L335 155V151H155z"/>',
+    "a bent outline": '<path d="M99 170V211H401V180H405L400 170L395 180H399V209H101V170z"/>',
+    "a block": '<path d="M160 140H315V130L340 150L315 170V160H160z" fill="orange" stroke="black"/>',
+    "segments": '<path d="M100 170V210M100 210H400M400 210V179" stroke="black"/><path d="M396 180l4 -10l4 10z"/>',
+    "dashes": f'<path d="{DASHES}" stroke="black"/><path d="M335 146l10 4l-10 4z"/>',
+    "a halo": '<path d="M155 150H336" stroke="#ddd" stroke-width="4"/>' + arrow((155, 150), (344, 150)),
+}
+
+
+@pytest.mark.parametrize("drawn", ARROWS.values(), ids=ARROWS)
+def test_an_arrow_is_one_edge_however_it_is_drawn(drawn):
+    scene = read_scene(Figure.from_svg(svg([TWO_BOXES, drawn])))
+    assert joined(scene) == {("Left", "Right")}
+    assert (len(scene.nodes), len(scene.edges), len(scene.pictures)) == (2, 1, 0)
+    assert scene.edges[0].dashed == (drawn == ARROWS["dashes"])
+
+
+SIDES = 'x="200" y="100" width="120" height="50"'
+BOXES = {
+    "four lines": '<path d="M200 100H320M320 100V150M200 150H320M200 100V150" stroke="black"/>',
+    "a fill and a stroke": f'<rect {SIDES} fill="#fc9"/><rect {SIDES} fill="none" stroke="black"/>',
+    "a filled ring": '<path d="M199 99H321V151H199zM201 101V149H319V101z"/>',
+    "a shadow": f'<rect {SIDES} fill="#999" transform="translate(4 4)"/><rect {SIDES} fill="#fc9" stroke="black"/>',
+    "a clipped fill": f'<clipPath id="c"><rect {SIDES}/></clipPath><rect width="600" height="300" fill="#fc9" '
+    f'clip-path="url(#c)"/><rect {SIDES} fill="none" stroke="black"/>',
+}
+
+
+@pytest.mark.parametrize("drawn", BOXES.values(), ids=BOXES)
+def test_a_box_is_one_node_however_it_is_drawn(drawn):
+    scene = read_scene(Figure.from_svg(svg([drawn, label("Unit", 260, 130)])))
+    (box,) = scene.nodes
+    assert (box.form, box.stroke, scene.captions(box)[0].text) == ("rectangle", (0, 0, 0), "Unit")
+    assert box.box == pytest.approx((400, 200, 640, 300), abs=1.5) and not scene.edges and not scene.pictures
+
+
+def test_a_divided_box_has_cells():
+    table = '<path d="M200 60H320V180H200zM200 100H320M200 140H320" fill="none" stroke="black"/>'
+    scene = read_scene(Figure.from_svg(svg([table, *(label(x, 260, 85 + 40 * at) for at, x in enumerate("abc"))])))
+    assert [scene.parents[each].box.height for each in scene.labels] == pytest.approx([80] * 3, abs=1)
+
+
+def test_a_shape_that_cannot_be_seen_is_not_in_the_scene():
+    unseen = node("", 300, 60, "white", "none") + node("", 300, 200, width=40) + arrow((280, 190), (320, 190))
+    scene = read_scene(Figure.from_svg(svg([unseen, '<rect x="200" y="150" width="200" height="90" fill="#fc9"/>'])))
+    assert ([each.fill for each in scene.nodes], scene.edges) == ([(0xFF, 0xCC, 0x99)], ())
+
+
+def test_a_fraction_is_one_label_and_its_bar_is_no_line():
+    formula = [
+        label("y =", 262, 155),
+        label("a + b", 300, 145),
+        label("n", 300, 165),
+        '<path d="M281 150H319" stroke="black"/>',
+    ]
+    scene = read_scene(Figure.from_svg(svg(formula)))
+    assert ([each.text for each in scene.labels], scene.edges) == (["y = (a + b)/n"], ())
+
+
+def test_three_dots_are_an_ellipsis():
+    assert texts(*(f'<circle cx="{x}" cy="100" r="2"/>' for x in (290, 300, 310))) == ["…"]
+
+
+def test_outlined_letters_are_never_arrows():
+    typeset = random_diagram(3)
+    drawn, outlined = (
+        read_scene(Figure.from_svg(export(typeset, "plain", route)[0]), ocr=False) for route in ("svg", "outlined")
+    )
+    assert sum(edge.heads for edge in outlined.edges) == sum(edge.heads for edge in drawn.edges) > 0
+
+
+def test_ink_with_no_plain_form_is_a_picture():
+    icon = '<path d="M300 100l12 36h38l-30 22l12 36l-32 -22l-32 22l12 -36l-30 -22h38z" fill="gold"/>'
+    scene = read_scene(Figure.from_svg(svg([icon, '<circle cx="300" cy="150" r="9" fill="red"/>'])))
+    assert not scene.nodes and [picture.pictorial for picture in scene.pictures] == [True]
+
+
+def test_boxes_and_arrows_are_traced_in_pixels():
+    scene = read_scene(as_png(diagram()))
+    assert [(node.traced, node.fill) for node in scene.nodes[:1]] == [(True, (0xCF, 0xE2, 0xF7))] and len(
+        scene.nodes
+    ) == 5
+    assert {(a.lower(), b.lower()) for a, b in joined(scene)} == {
+        (a.lower(), b.lower()) for a, b in joined(read_scene(diagram()))
+    }
+
+
+def test_a_cloud_of_points_is_read_as_few_objects():
+    places = np.random.default_rng(0).normal((300, 150), 30, (6000, 2))
+    scene = read_scene(Figure.from_svg(svg([f'<circle cx="{x:.1f}" cy="{y:.1f}" r="1.5"/>' for x, y in places])))
+    assert scene.pictures and len(scene.things) < 150
+
+
+def test_a_long_thin_arrow_that_is_one_outline_has_its_head():
+    outline = '<path d="M155 149.8H436V146l8 4l-8 4v-3.8H155z" stroke="black" stroke-width="0.8"/>'
+    scene = read_scene(Figure.from_svg(svg([node("From", 100, 150), node("Into", 500, 150), outline])))
+    assert joined(scene) == {("From", "Into")}
+
+
+def test_a_hollow_head_is_read_from_pixels():
+    line = '<path d="M155 150H428M428 143l14 7l-14 7z" fill="none" stroke="black" stroke-width="1.5"/>'
+    scene = read_scene(as_png(Figure.from_svg(svg([node("From", 100, 150), node("Into", 500, 150), line]))))
+    assert joined(scene) == {("From", "Into")}

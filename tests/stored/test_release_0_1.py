@@ -65,7 +65,7 @@ def test_a_dataset_has_the_digests_and_the_hash_that_it_had(name):
 def test_a_work_folder_is_reviewed_and_once_annotated_again_is_exported_with_its_decisions():
     work = Work(Path("work"))
     assert [work.draft(task_id).annotation.instruction_by for task_id in work.task_ids()] == ["diff"] * 3
-    assert Review(work.folder).show("curated").form.instruction == CURATED
+    assert [each["text"] for each in Review(work.folder).item("curated").fields()["wording"]["sentences"]] == [CURATED]
     with pytest.raises(UserError, match="Run `scidiagedit annotate` again"):
         export(work.folder, Path("new"), jobs=1)
     annotate(work.folder, jobs=1)

@@ -4,5 +4,7 @@ import shutil
 
 import pytest
 
-needs_tex = pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is not installed")
-needs_gs = pytest.mark.skipif(shutil.which("gs") is None, reason="Ghostscript is not installed")
+from scidiagedit.core.confinement import can_confine
+
+needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and can_confine()), reason="needs pdflatex and bubblewrap")
+needs_gs = pytest.mark.skipif(not (shutil.which("gs") and can_confine()), reason="needs Ghostscript and bubblewrap")

@@ -54,7 +54,7 @@ def figures(codes):
             page = document[0]
             for slot in range(len(batch)):
                 area = pymupdf.Rect(0, slot * SLOT + 10, page.rect.width, (slot + 1) * SLOT - 10)
-                yield vectorize_page(page, _inked(page, area), ocr=False).figure
+                yield vectorize_page(page, _inked(page, area), ocr=False, split_fractions=True).figure
 
 
 def readings(measures, sketch):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from scidiagedit.svg.fonts import text_width
@@ -65,3 +66,20 @@ def test_the_fallback_stands_in_for_dropped_html_and_that_is_reported():
 def test_a_switch_takes_its_first_choice_that_applies():
     choices = f'<rect {FULL} systemLanguage="de"/><rect {FULL} fill="blue" systemLanguage="en-GB"/><rect {FULL}/>'
     assert centre(f"<switch>{choices}</switch>") == BLUE
+
+
+def test_an_svg_in_a_label_stands_in_its_line_as_mathjax_needs():
+    formula = (
+        '<mjx-container><svg xmlns="http://www.w3.org/2000/svg" width="30" height="2ex" viewBox="0 0 1 1" '
+        'preserveAspectRatio="none"><rect width="1" height="1" fill="currentColor"/></svg>'
+        "<mjx-assistive-mml><math>unseen</math></mjx-assistive-mml></mjx-container>"
+    )
+    body = (
+        '<foreignObject width="200" height="100"><div xmlns="http://www.w3.org/1999/xhtml" style="font:20px Arial">'
+        f'HH <span style="color:red">{formula}</span> HH</div></foreignObject>'
+    )
+    pixels = np.asarray(drawn(body))
+    red, black = (np.nonzero((pixels == colour).all(axis=2)) for colour in ((255, 0, 0), (0, 0, 0)))
+    assert not render_warnings(figure(body))
+    assert (red[1].min(), red[1].max(), red[0].max()) == pytest.approx((35, 63, black[0].max()), abs=1)
+    assert 95 < black[1].max() < 100

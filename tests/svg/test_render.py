@@ -55,9 +55,9 @@ def test_the_machines_fonts_change_nothing(tmp_path):
     assert ours == render_png(Figure.from_svg(text), 200).hex()
 
 
-def test_the_identity_follows_the_renderer_the_fonts_and_the_revision(monkeypatch):
+def test_the_identity_follows_the_renderer_the_fonts_and_our_code(monkeypatch):
     identities = {renderer_id.__wrapped__()}
-    for name, other in (("REVISION", 999), ("font_files", lambda: fonts.font_files()[1:]), ("version", lambda _: "9")):
+    for name, other in (("code_id", str), ("font_files", lambda: fonts.font_files()[1:]), ("version", lambda _: "9")):
         monkeypatch.setattr(rendering, name, other)
         identities.add(renderer_id.__wrapped__())
     assert len(identities) == 4

@@ -126,3 +126,11 @@ def test_scripts_and_handlers_are_removed_and_the_drawing_is_kept():
 def test_references_within_the_svg_still_work():
     pattern = f'<pattern id="p" width="1" height="1"><image {FULL} href="{embedded(BLUE)}"/></pattern>'
     assert centre(f'{pattern}<defs><rect id="r" {FULL} style="fill: url(\'#p\')"/></defs><use href="#r"/>') == BLUE
+
+
+@pytest.mark.parametrize("name", ["tex:source", "aria-label", "alt", "style", "font-family"])
+def test_latex_in_an_attribute_is_no_fault(name):
+    latex = r"\begin{bmatrix} 1 \end{bmatrix}) \d800"
+    made = figure(f'<rect xmlns:tex="urn:invented" {name}="{latex}" {FULL} fill="blue"/>')
+    assert render(made).getpixel((600, 300)) == BLUE
+    assert (latex in made.svg) == (name in ("tex:source", "aria-label"))

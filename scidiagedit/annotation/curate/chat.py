@@ -2,44 +2,44 @@
 
 from collections import defaultdict
 
-from scidiagedit.annotation.curate.review import Form, Review, Shown
+from scidiagedit.annotation.changes import Changes
+from scidiagedit.annotation.curate.review import Review
+from scidiagedit.annotation.curate.views import Json
+from scidiagedit.annotation.decisions import revised
 from scidiagedit.annotation.model_chat import ChatReply, chat_turn
 from scidiagedit.annotation.model_context import Context
-from scidiagedit.annotation.model_questions import made_by
 from scidiagedit.annotation.question_text import to_text
-from scidiagedit.benchmark.task import Annotation
+from scidiagedit.benchmark.task import Question
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.parallel import Workers
 from scidiagedit.llm.model import Model
 
 
 class Chats:
-    def __init__(self, review: Review, model: Model, workers: Workers) -> None:
-        self._review, self.model, self._workers = review, model, workers
-        self.turns: defaultdict[str, list[tuple[str, ChatReply]]] = defaultdict(list)
+    def __init__(self, review: Review, model: Model | None, workers: Workers) -> None:
+        self._review, self._model, self._workers = review, model, workers
+        self._turns: defaultdict[str, list[tuple[str, ChatReply, str]]] = defaultdict(list)
+        """What was said, the reply, and the fingerprint of the changes that it is about."""
 
-    def say(self, shown: Shown, form: Form, message: str) -> None:
-        annotation = self._review.annotation(shown, form) or Annotation(instruction="", instruction_by="curator")
-        turns = self.turns[shown.task_id]
-        history = [(said, answer.reply) for said, answer in turns]
-        context = Context.of(self._review.work, shown.task_id, self._workers)
-        turns.append((message, chat_turn(self.model, context, annotation, history, message)))
+    def say(self, task_id: str, message: str) -> None:
+        if self._model is None:
+            raise UserError("there is no model to ask. Start `curate` with --model MODEL.")
+        item, turns = self._review.item(task_id), self._turns[task_id]
+        context = Context.of(self._review.work, task_id, Changes.of(item.draft), self._workers)
+        annotation, history = revised(item.draft, item.decision).annotation, [(x, y.reply) for x, y, _ in turns]
+        turns.append((message, chat_turn(self._model, context, annotation, history, message), item.seen.changes))
 
-    def proposal(self, task_id: str) -> ChatReply | None:
-        """The latest reply that proposes a change."""
-        answers = (answer for _, answer in reversed(self.turns[task_id]))
-        return next((answer for answer in answers if answer.instruction or answer.checklist is not None), None)
+    def proposed(self, task_id: str) -> tuple[Question, ...]:
+        return tuple(question for _, answer, _ in self._turns[task_id] for question in answer.checklist or ())
 
-    def accept(self, shown: Shown, form: Form) -> tuple[Shown, Form]:
-        """The form with the latest proposal in it. What the curator then leaves unchanged is credited to the model."""
-        proposal = self.proposal(shown.task_id)
-        if proposal is None:
-            raise UserError("the model has proposed no change to this pair.")
-        if proposal.instruction:
-            credit = {"instruction": proposal.instruction, "instruction_by": made_by(self.model)}
-            shown = shown.model_copy(update={"basis": shown.basis.model_copy(update=credit)})
-            form = form.model_copy(update={"instruction": proposal.instruction})
-        if proposal.checklist is not None:
-            shown = shown.model_copy(update={"questions": shown.questions + proposal.checklist})
-            form = form.model_copy(update={"checklist": to_text(proposal.checklist)})
-        return shown, form
+    def view(self, task_id: str) -> list[Json]:
+        return [
+            {
+                "said": said,
+                "reply": answer.reply,
+                "changes": changes,
+                "wording": answer.wording and answer.wording.model_dump(),
+                "checklist": None if answer.checklist is None else to_text(answer.checklist),
+            }
+            for said, answer, changes in self._turns[task_id]
+        ]

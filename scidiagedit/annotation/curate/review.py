@@ -1,151 +1,161 @@
-"""What the curator's page shows and saves, apart from how it looks."""
+"""What the curator's page reads and saves, apart from how it looks."""
 
 import threading
-import uuid
-from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from scidiagedit.annotation.decisions import CURATOR, FINGERPRINT_LENGTH, Decision, revised, same_words
+from pydantic import JsonValue
+
+from scidiagedit.annotation.changes import FINGERPRINT_LENGTH, Changes
+from scidiagedit.annotation.decisions import CURATOR, Decision, wording_of
 from scidiagedit.annotation.decisions_file import choose_decisions, decisions_path, read_decisions, save_decision
 from scidiagedit.annotation.question_text import from_text, to_text
-from scidiagedit.benchmark.task import Annotation, Question
-from scidiagedit.benchmark.work import Work
+from scidiagedit.benchmark.task import Provenance, Question
+from scidiagedit.benchmark.work import Draft, Wording, Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Record
 
-Verdict = Literal["keep", "drop"]
+Name = Literal["decision", "wording", "checklist", "accurate", "faithful", "note"]
 
 
-class Form(Record):
-    """The fields that a curator fills in."""
+class Seen(Record):
+    """What the curator had in view. It travels with each entry, which may arrive long after it was typed."""
 
-    instruction: str
-    accurate: bool | None
-    checklist: str
-    faithful: bool | None
-    note: str
+    figures: str
+    changes: str
+    draft: str
+    draft_by: str
 
 
-class Shown(Record):
-    """What a form was filled from. It travels with the form, so a late request cannot reach another pair's entry."""
+class Entry(Record):
+    """A new value for one field of one pair."""
+
+    name: Name
+    value: JsonValue
+    was: JsonValue
+    """The value that it is to replace."""
+    seen: Seen
+
+
+@dataclass(frozen=True)
+class Item:
+    """A pair as it stands."""
 
     task_id: str
-    visit: str
-    """Differs each time that a form is filled."""
-    form: Form
-    basis: Decision
-    """The figures and texts that were shown, and the checklist if it was not the draft's."""
-    questions: tuple[Question, ...]
-    """Those that were shown or proposed. One that is left as it is keeps its maker."""
+    source: Provenance
+    draft: Draft
+    """Without its landmarks. An empty one, if the pair is not annotated."""
+    saved: Decision
+
+    @property
+    def decision(self) -> Decision:
+        """For new figures, the curator's own words are offered again. What was said of the old ones is not."""
+        said = dict.fromkeys(("decision", "figures", "accurate", "faithful", "draft", "draft_by"))
+        return self.saved if self.saved.fits(self.draft.figures) else self.saved.model_copy(update=said)
+
+    @property
+    def seen(self) -> Seen:
+        changes, drafted = Changes.of(self.draft), self.draft.annotation
+        return Seen(
+            figures=self.draft.figures[:FINGERPRINT_LENGTH],
+            changes=changes.fingerprint,
+            draft=(drafted or changes.found).instruction,
+            draft_by=(drafted or changes.found).instruction_by,
+        )
+
+    def fields(self) -> dict[str, JsonValue]:
+        """A wording or a checklist of None follows the draft."""
+        decision = self.decision
+        wording = wording_of(self.draft, decision)
+        return decision.model_dump(include={"decision", "accurate", "faithful", "note"}) | {
+            "wording": wording.model_dump(mode="json") if wording else None,
+            "checklist": None if decision.checklist is None else to_text(decision.checklist),
+        }
+
+
+@dataclass
+class Saved:
+    conflicts: list[Name] = field(default_factory=list)
+    """The fields that were changed elsewhere since they were read."""
+    mistakes: dict[Name, str] = field(default_factory=dict)
 
 
 class Review:
     def __init__(self, work: Path, decisions: Path | None = None) -> None:
         self.work = Work(work)
         self.task_ids = self.work.task_ids()
-        if not any(self.work.draft(task_id) for task_id in self.task_ids):
+        if not any(self.work.draft_path(task_id).exists() for task_id in self.task_ids):
             raise UserError(f"{work} has no annotated pair to review. Run `scidiagedit annotate {work}` first.")
         self.path = decisions_path(self.work, decisions)
         self.decisions()
         choose_decisions(self.work, self.path)
-        self._figures = {task_id: self.work.pair_file(task_id).figures for task_id in self.task_ids}
         self._saving = threading.Lock()
-        self._last_saved: dict[str, Form] = {}
+        self._read: dict[str, tuple[list[int], Provenance, Draft]] = {}
 
     def decisions(self) -> dict[str, Decision]:
         """Read each time, since the file may be edited or merged while the page is open."""
         return read_decisions(self.path) if self.path.exists() else {}
 
-    def verdicts(self) -> dict[str, Verdict | None]:
-        """None for a pair that is undecided, or was decided for other figures."""
-        decided = self.decisions()
-        return {
-            task_id: found.decision if (found := decided.get(task_id)) and found.fits(figures) else None
-            for task_id, figures in self._figures.items()
-        }
+    def item(self, task_id: str, decided: dict[str, Decision] | None = None) -> Item:
+        if task_id not in self.task_ids:
+            raise UserError(f"{self.work.folder} has no pair {task_id[:80]!r}. Choose one from the list.")
+        files = self.work.draft_path(task_id), self.work.pair_folder(task_id) / "pair.json"
+        stamps = [path.stat().st_mtime_ns for path in files if path.exists()]
+        if task_id not in self._read or self._read[task_id][0] != stamps:
+            pair = self.work.pair_file(task_id)
+            draft = self.work.draft(task_id) or Draft(figures=pair.figures, settings="", annotation=None)
+            light = draft.annotation and draft.annotation.model_copy(update={"landmarks": None})
+            self._read[task_id] = stamps, pair.provenance, draft.model_copy(update={"annotation": light})
+        saved = (self.decisions() if decided is None else decided).get(task_id, Decision())
+        return Item(task_id, *self._read[task_id][1:], saved)
 
-    def counts(self) -> Counter[Verdict | None]:
-        return Counter(self.verdicts().values())
-
-    def neighbour(self, task_id: str, step: int) -> str:
-        return self.task_ids[(self.task_ids.index(task_id) + step) % len(self.task_ids)]
-
-    def next_undecided(self, after: str | None = None) -> str:
-        """The pair itself if every other one is decided."""
-        start = self.task_ids.index(after) + 1 if after else 0
-        verdicts = self.verdicts()
-        order = self.task_ids[start:] + self.task_ids[:start]
-        return next((task_id for task_id in order if verdicts[task_id] is None), after or order[0])
-
-    def show(self, task_id: str, *, from_draft: bool = False) -> Shown:
-        """The pair's form as it was last saved, or with `from_draft`, with the texts that `annotate` now has."""
-        figures = self._figures[task_id] = self.work.pair_file(task_id).figures
-        saved = self.decisions().get(task_id, Decision())
-        if from_draft:
-            saved = Decision(faithful=saved.faithful, note=saved.note, figures=saved.figures)
-        if not saved.fits(figures):
-            # The curator's own words are offered again. What was said of the old figures is not.
-            saved = saved.model_copy(update=dict.fromkeys(("accurate", "faithful", "draft", "draft_by")))
-        drafted = self._drafted(task_id)
-        annotation, _ = revised(drafted, saved)
-        basis = {"figures": figures[:FINGERPRINT_LENGTH]}
-        if drafted and saved.draft is None:
-            basis |= {"draft": drafted.instruction, "draft_by": drafted.instruction_by}
-        questions = annotation.checklist if annotation else saved.checklist or ()
-        form = Form(
-            instruction=annotation.instruction if annotation else "",
-            accurate=saved.accurate,
-            checklist=to_text(questions),
-            faithful=saved.faithful,
-            note=saved.note or "",
-        )
-        visit = uuid.uuid4().hex
-        if not from_draft:
-            self._last_saved[visit] = form
-        return Shown(task_id=task_id, visit=visit, form=form, basis=saved.model_copy(update=basis), questions=questions)
-
-    def annotation(self, shown: Shown, form: Form) -> Annotation | None:
-        """The task as the form now has it."""
-        return revised(self._drafted(shown.task_id), _decision(shown, form))[0]
-
-    def save(self, shown: Shown, form: Form, verdict: Verdict | None = None) -> None:
-        """With no `verdict`, the earlier one stands, and so does the record of which figures it was for."""
+    def save(self, task_id: str, entries: list[Entry], proposed: tuple[Question, ...] = ()) -> Saved:
+        """Each field is saved by itself, and only over the value that its writer saw. `proposed` keep their makers."""
+        result = Saved()
         with self._saving:
-            # Merely looking at a pair must not undo what another tab or an editor has saved meanwhile.
-            if verdict is None and form == self._last_saved.get(shown.visit):
-                return
-            earlier = self.decisions().get(shown.task_id)
-            decision = _decision(shown, form).model_copy(update={"decision": verdict})
-            if earlier and verdict is None:
-                decision = decision.model_copy(update={"decision": earlier.decision, "figures": earlier.figures})
-            save_decision(self.path, shown.task_id, decision)
-            self._last_saved[shown.visit] = form
+            item = first = self.item(task_id)
+            for entry in entries:
+                present = first.fields()[entry.name]
+                if present not in (entry.was, entry.value):
+                    result.conflicts.append(entry.name)
+                    continue
+                try:
+                    saved = Decision.model_validate(dict(item.saved) | _changed(item, entry, proposed))
+                    item = Item(task_id, item.source, item.draft, saved)
+                except ValueError as error:
+                    result.mistakes[entry.name] = str(error)
+            if item.saved != first.saved:
+                save_decision(self.path, task_id, item.saved)
+        return result
 
-    def _drafted(self, task_id: str) -> Annotation | None:
-        draft = self.work.draft(task_id)
-        return draft.annotation if draft else None
 
-
-def _decision(shown: Shown, form: Form) -> Decision:
-    basis, text = shown.basis, form.instruction.strip()
-    if basis.draft and not text:
-        raise UserError("the instruction is empty. Write one, or press “Back to the draft”.")
-    checklist = basis.checklist
-    if form.checklist.strip() != shown.form.checklist:
-        try:
-            checklist = from_text(form.checklist, shown.questions)
-        except ValueError as error:
-            raise UserError(f"in the checklist, {error}.") from None
-    rewritten = not same_words(text, basis.draft or "")
-    by = basis.instruction_by if same_words(text, basis.instruction or "") else None
-    return basis.model_copy(
-        update={
-            "accurate": form.accurate,
-            "instruction": text if rewritten else None,
-            "instruction_by": by if rewritten and by != CURATOR else None,
-            "checklist": checklist,
-            "faithful": form.faithful,
-            "note": form.note.strip() or None,
-        }
-    )
+def _changed(item: Item, entry: Entry, proposed: tuple[Question, ...]) -> dict[str, Any]:
+    """The keys of the decision that an entry sets. Raises `ValueError`."""
+    seen, saved, value = entry.seen, item.saved, entry.value
+    shown = {"draft": seen.draft or None, "draft_by": seen.draft_by}
+    keys: dict[str, Any] = {} if saved.draft else dict(shown)
+    if saved.figures not in (None, seen.figures):
+        # Only a new verdict carries a decision over to other figures.
+        if entry.name in ("accurate", "faithful"):
+            raise ValueError("the figures have changed since this pair was reviewed. Keep or drop it first")
+        keys |= (
+            {"figures": seen.figures, "accurate": None, "faithful": None, **shown} if entry.name == "decision" else {}
+        )
+    else:
+        keys["figures"] = seen.figures
+    if entry.name == "wording":
+        wording = None if value is None else Wording.model_validate(value)
+        keys |= shown | dict.fromkeys(("instruction", "instruction_by", "changes", "sentences", "set_aside"))
+        if saved.draft not in (None, seen.draft):
+            keys["accurate"] = None
+        if wording:
+            keys |= {"changes": seen.changes, "sentences": wording.sentences, "set_aside": wording.set_aside or None}
+            keys["instruction_by"] = None if wording.by == CURATOR else wording.by
+    elif entry.name == "checklist":
+        drafted = item.draft.annotation.checklist if item.draft.annotation else ()
+        known = (*(saved.checklist or ()), *drafted, *Changes.of(item.draft).questions, *proposed)
+        keys["checklist"] = None if value is None else from_text(str(value), known)
+    else:
+        keys[entry.name] = None if value == "" else value
+    return keys

@@ -11,9 +11,8 @@ from scidiagedit.draw.measure.clips import Clips, cut
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.scene.ink import strongest
-from scidiagedit.scene.read import Scene
-from scidiagedit.scene.vectors import outlines
-from scidiagedit.scene.walk import length, paint
+from scidiagedit.scene.read import Reading
+from scidiagedit.scene.walk import length, outlines, paint
 from scidiagedit.svg.units import numbers
 
 WHITE = (255, 255, 255)
@@ -106,7 +105,7 @@ def is_paper(colour: Colour) -> bool:
     return distance(colour, WHITE) < TINT
 
 
-def read_marks(scene: Scene, clips: Clips) -> list[Mark]:
+def read_marks(scene: Reading, clips: Clips) -> list[Mark]:
     """In paint order. Arrowheads are part of their lines, and a fill and its outline are one mark."""
     marks: list[Mark] = []
     places: dict[tuple[int, int], list[int]] = {}
@@ -126,7 +125,7 @@ def read_marks(scene: Scene, clips: Clips) -> list[Mark]:
     return [mark for mark in marks if (mark.tinted or mark.stroke) and mark.edges]
 
 
-def _painted(scene: Scene, clips: Clips) -> Iterator[Mark]:
+def _painted(scene: Reading, clips: Clips) -> Iterator[Mark]:
     for drawn in scene.elements:
         style = drawn.style
         has_curves = drawn.tag in ("circle", "ellipse") or bool(re.search("[AaCcQqSs]", drawn.element.get("d", "")))

@@ -13,8 +13,6 @@ from scidiagedit.draw.measure.geometry import Angle, Lengths, Polygon
 from scidiagedit.draw.measure.number_lines import Dots, Jumps, NumberLine
 from scidiagedit.draw.measure.sketch import Measure, Sketch, Unreadable, Wrong
 
-# Raise it when a change in this package alters the verdict on some drawing.
-REVISION = 1
 # A hundred chart with a counter in each cell has 300 marks. Several measures compare marks in pairs.
 MOST_MARKS = 2000
 
@@ -38,7 +36,7 @@ def take(measure: Measure, sketch: Sketch) -> Reading:
         if len(sketch.marks) > MOST_MARKS:
             raise Unreadable(f"the drawing has more than {MOST_MARKS} lines and shapes")
         # What is pixels has no outlines, so a count of the rest would be short.
-        if sketch.scene.panels and not isinstance(measure, Label):
+        if sketch.scene.vectors.panels and not isinstance(measure, Label):
             raise Unreadable("part of the drawing is pixels, as shadings and some patterns become")
         measure.check(sketch)
     except Wrong as wrong:

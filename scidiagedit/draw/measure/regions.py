@@ -78,7 +78,7 @@ def rows_of(items: Iterable[T], box: Callable[[T], Box]) -> list[tuple[T, ...]]:
 
 
 def _boundaries(sketch: Sketch) -> Mask:
-    shape = sketch.scene.height + 2 * MARGIN, sketch.scene.width + 2 * MARGIN
+    shape = tuple(side + 2 * MARGIN for side in sketch.scene.picture.shape[:2])
     lines, clipped, dashed, closed = (np.zeros(shape, np.uint8) for _ in range(4))
     for mark in filter(_can_enclose, sketch.marks):
         outline = [np.array([(point.real, point.imag) for point in mark.points]).round().astype(np.int32) + MARGIN]

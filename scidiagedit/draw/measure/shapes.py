@@ -8,7 +8,7 @@ from typing import Literal
 from scidiagedit.draw.measure.marks import TINT, Mark, is_paper
 from scidiagedit.draw.measure.sketch import Sketch
 from scidiagedit.geometry.colours import Colour, distance, family
-from scidiagedit.scene.lines import clusters
+from scidiagedit.geometry.groups import clusters
 
 ShapeName = Literal["circle", "triangle", "square", "rectangle", "pentagon", "hexagon", "octagon", "star"]
 ColourName = Literal[

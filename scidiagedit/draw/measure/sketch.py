@@ -17,7 +17,7 @@ from scidiagedit.draw.measure.marks import Segment, read_marks
 from scidiagedit.draw.measure.writing import Token, Writing, plain, read_number
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.scene.ink import as_colour
-from scidiagedit.scene.read import read_scene
+from scidiagedit.scene.read import Reading
 from scidiagedit.svg.figure import Figure
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class Unreadable(Exception):
 class Sketch:
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
-        self.scene = scene = read_scene(figure, ocr=False)
+        self.scene = scene = Reading(figure, ocr=False)
         self.point = scene.scale
         """Pixels to a printer's point. Tolerances are in points, so that they do not depend on the drawing's size."""
         marks = read_marks(scene, read_clips(figure, scene.scale))
@@ -50,8 +50,8 @@ class Sketch:
         return [edge for mark in self.marks if not mark.curved for edge in mark.edges]
 
     def colour_at(self, point: complex) -> Colour:
-        x = min(max(round(point.real), 0), self.scene.width - 1)
-        y = min(max(round(point.imag), 0), self.scene.height - 1)
+        x = min(max(round(point.real), 0), self.scene.picture.shape[1] - 1)
+        y = min(max(round(point.imag), 0), self.scene.picture.shape[0] - 1)
         return as_colour(self.scene.backdrop[y, x])
 
     def labels(self, text: str) -> list[Token]:

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from scidiagedit.draw.measure.marks import Mark
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.read import Scene
+from scidiagedit.scene.read import Reading
 from scidiagedit.scene.words import Word
 
 # Distances are in ems. TeX sets a fraction's parts within the first of its bar, and a relation within the second.
@@ -50,7 +50,7 @@ class Token:
 
 
 class Writing:
-    def __init__(self, scene: Scene, marks: Sequence[Mark]) -> None:
+    def __init__(self, scene: Reading, marks: Sequence[Mark]) -> None:
         tokens = _unspaced(scene)
         self.bars: set[Mark] = set()
         """The marks that are the bars of fractions."""
@@ -61,7 +61,9 @@ class Writing:
                 self.bars.add(mark)
         self._phrases = _phrases(tokens)
         self._wrapped = [
-            [Token(plain(label.glyphs), label.box, label.box, label.size)] for label in scene.labels if label.lines[1:]
+            [Token(plain(label.glyphs), label.box, label.box, label.size)]
+            for label in scene.scene.labels
+            if label.lines[1:]
         ]
         self.tokens = [token for phrase in self._phrases for token in phrase]
 
@@ -111,7 +113,7 @@ def _without_thousands(text: str) -> str:
     return re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
 
 
-def _unspaced(scene: Scene) -> list[Token]:
+def _unspaced(scene: Reading) -> list[Token]:
     """The scene's words, with those joined that only a change of font parts. Stacked ones stay apart."""
     tokens: list[Token] = []
     words = sorted(scene.words, key=lambda word: word.order)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from scidiagedit.core.confinement import can_confine
 from scidiagedit.core.errors import UserError
+from scidiagedit.core.identity import code_id
 from scidiagedit.core.parallel import Workers, default_jobs
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.loop import Loop
@@ -28,8 +29,6 @@ from scidiagedit.llm.usage import Usage
 
 log = logging.getLogger(__name__)
 
-# Raise it when a change outside the prompts alters what a tool does or returns.
-REVISION = 1
 # For estimates only, and not measured with a real model: the steps of a task, and the tokens that each writes.
 LIKELY_STEPS = 8
 LIKELY_OUTPUT_TOKENS = 400
@@ -76,7 +75,14 @@ class Agent(Editor):
         # Under a limit on cost, the prices decide how far it gets.
         prices = options.task_cost and [options.task_cost, str(model.settings.price), options.icon_price]
         limits = [options.steps, timeout, prices]
-        self.identity = ["agent", REVISION, models, PROMPTS.fingerprint, skill and skill.digest, self._offered, limits]
+        self.identity = [
+            "agent",
+            code_id("editors.agent.editor"),
+            models,
+            skill and skill.digest,
+            self._offered,
+            limits,
+        ]
 
     def edit(self, request: EditRequest) -> Attempt:
         return self.work(request)[0]

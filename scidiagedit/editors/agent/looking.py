@@ -13,8 +13,7 @@ from scidiagedit.editors.agent.lettering import wording
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
 from scidiagedit.scene.lint import Finding, lint
-from scidiagedit.scene.vectors import outlines
-from scidiagedit.scene.walk import Drawn, length, paint, walk
+from scidiagedit.scene.walk import Drawn, length, outlines, paint, walk
 from scidiagedit.svg.document import Element, by_id, name_of
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.glyphs import glyphs_of

@@ -1,42 +1,48 @@
 """The `rules` editor. It reads the instruction and the SVG, and nothing else."""
 
-import math
 import re
 from collections.abc import Callable
 
 from scidiagedit.editors.protocol import EditRequest
-from scidiagedit.editors.rules.references import POSITION, QUOTED, resolve
-from scidiagedit.editors.rules.sheet import Sheet, restyle
-from scidiagedit.scene.elements import Label
-from scidiagedit.svg.document import remove
+from scidiagedit.editors.rules.references import AND, QUOTED, References
+from scidiagedit.editors.rules.sheet import Sheet
+from scidiagedit.edits.words import SIDES
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 
-SENTENCE = re.compile(r"(?:“[^”]*”|\"[^\"]*\"|[^.])+")
-ADD = rf"Add (the label|.+ labelled) {QUOTED}"
-COLOUR = r"[\w ]+ \((#[0-9a-f]{6})\)"
+SENTENCE = re.compile(r"(?:“[^”]*”|\"[^\"]*\"|`[^`]*`|[^.])+")
+COLOUR = r"(?:[a-z ]+ \((#[0-9a-f]{6})\)|(black|white))"
+SIDE = "|".join(sorted(SIDES.values(), key=len, reverse=True))
+TYPE = {"bold": "font-weight:bold", "regular weight": "font-weight:normal", "italic": "font-style:italic"}
 
 
 def edit(request: EditRequest) -> str:
-    rules = Rules(Sheet(request.figure), scripts="subscript" in request.instruction)
+    rules = Rules(Sheet(request.figure, scripts="subscript" in request.instruction))
     for sentence in SENTENCE.findall(request.instruction):
         rules.apply(sentence.strip())
     return rules.sheet.svg()
 
 
 class Rules:
-    def __init__(self, sheet: Sheet, *, scripts: bool) -> None:
-        self.sheet, self._scripts = sheet, scripts
+    """A rule does nothing unless every name in its sentence is understood."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self._scene = sheet, sheet.scene
+        self._resolve = References(sheet.scene).resolve
 
     def apply(self, sentence: str) -> None:
         rules: dict[str, Callable[..., None]] = {
-            rf"(?:Change|Rename|Replace) (.+) (?:to|with) {QUOTED}": self._reword,
-            r"(?:Remove|Delete) ((?!the (?:dashed )?(?:line|arrow)|everything).+)": self._remove,
-            rf"{ADD} ((?:above|below|to the)[a-z ]*?) ((?:the \w+ |the )?“.+)": self._add,
-            rf"{ADD} {POSITION}.*": self._add_at,
-            rf"Fill (.+) with {COLOUR}": self._fill,
-            rf"Colour the text of (.+?) {COLOUR}": lambda who, colour: self._typeset(who, f"fill:{colour}"),
-            r"Set (.+) in bold": lambda who: self._typeset(who, "font-weight:bold"),
-            r"Set (.+) in regular weight.*": lambda who: self._typeset(who, "font-weight:normal"),
-            r"Move (.+?) ((?:left|right|up|down) by about .+)": self._move,
+            rf"Replace {QUOTED} with {QUOTED} throughout": lambda old, new: self._substitute(None, old, new),
+            rf"In (.+), change {QUOTED} to {QUOTED}": self._substitute,
+            r"(?:Change|Rename|Replace) (.+)": self._reword,
+            r"Swap the labels (.+)": self._swap,
+            r"(?:Remove|Delete) (.+?)(, with (?:its|their|everything) [\w ]+)?": self._remove,
+            rf"Add (?:the|another) label {QUOTED} ({SIDE}) (.+?)(?:, at its \w+ end)?": self._add,
+            rf"Fill (.+) with {COLOUR}": lambda who, code, name: self._restyle(who, Node, f"fill:{code or name}"),
+            rf"Give (.+) an? {COLOUR} outline": lambda who, code, name: self._restyle(
+                who, Node, f"stroke:{code or name}"
+            ),
+            rf"Make (.+?) {COLOUR}": lambda who, code, name: self._restyle(who, Label, f"fill:{code or name}"),
+            rf"Make (.+) ({'|'.join(TYPE)})": lambda who, word: self._restyle(who, Label, TYPE[word]),
         }
         for pattern, rule in rules.items():
             if match := re.fullmatch(pattern, sentence):
@@ -44,48 +50,43 @@ class Rules:
                 return
 
     def _labels(self, phrase: str) -> list[Label]:
-        found = resolve(phrase, self.sheet.scene.labels, self.sheet.scene.canvas)
-        return [label for label in found if self.sheet.texts(label)]
+        things = self._resolve(phrase)
+        labels = [thing for thing in things if isinstance(thing, Label) and self.sheet.elements(thing)]
+        return labels if len(labels) == len(things) else []
 
-    def _reword(self, who: str, text: str) -> None:
-        for label in self._labels(who):
-            self.sheet.reword(label, text, scripts=self._scripts)
+    def _reword(self, changes: str) -> None:
+        """One change, or a list of them."""
+        *pieces, rest = re.split(rf" (?:to|with) {QUOTED}(?:,? and |, |$)", changes)
+        wanted = [(self._labels(who), text) for who, text in zip(pieces[::2], pieces[1::2], strict=True)]
+        for labels, text in wanted if not rest and all(labels for labels, _ in wanted) else ():
+            for label in labels:
+                self.sheet.reword(label, text)
 
-    def _remove(self, who: str) -> None:
-        for label in self._labels(who):
-            shape = self.sheet.holder(label) if ", with its " in who else None
-            for element in (*self.sheet.texts(label), *([self.sheet.element(shape)] if shape else [])):
-                remove(element)
+    def _substitute(self, who: str | None, old: str, new: str) -> None:
+        for label in self._labels(who) if who else self._scene.labels:
+            if old in label.text and self.sheet.elements(label):
+                self.sheet.reword(label, label.text.replace(old, new))
 
-    def _add(self, what: str, text: str, side: str, anchor: str) -> None:
+    def _swap(self, both: str) -> None:
+        labels = [label for part in AND.split(both) for label in self._labels(part)]
+        for label, other in zip(labels, labels[::-1], strict=True) if len(labels) == 2 else ():
+            self.sheet.reword(label, other.text)
+
+    def _remove(self, who: str, with_more: str | None) -> None:
+        for thing in self._resolve(who):
+            going: list[Thing] = [thing, *self._scene.contents(thing)]
+            lines: list[Edge] = [edge for each in going for edge in self._scene.edges_at(each)] if with_more else []
+            for each in (*going, *lines):
+                self.sheet.remove(each)
+
+    def _add(self, text: str, side: str, anchor: str) -> None:
+        across, down = next(signs for signs, words in SIDES.items() if words == side)
         for like in self._labels(anchor)[:1]:
-            across = (like.box.width + like.size * (0.6 * len(text) + 2)) / 2
-            x = like.box.centre[0] + across * (("right" in side) - ("left" in side))
-            y = like.box.centre[1] + (like.box.height / 2 + 1.4 * like.size) * (("below" in side) - ("above" in side))
-            self.sheet.add_label(text, (x, y), like, boxed=what != "the label", scripts=self._scripts)
+            box = self._scene.whole(like).box
+            x = box.centre[0] + across * (box.width + like.size * (0.6 * len(text) + 1)) / 2
+            self.sheet.add_label(text, (x, box.centre[1] + down * (box.height / 2 + like.size)), like)
 
-    def _add_at(self, what: str, text: str, across: str, down: str) -> None:
-        scene = self.sheet.scene
-        centre = int(across) * scene.width / 100, int(down) * scene.height / 100
-        if like := min(scene.labels, key=lambda label: math.dist(label.box.centre, centre), default=None):
-            self.sheet.add_label(text, centre, like, boxed=what != "the label", scripts=self._scripts)
-
-    def _fill(self, who: str, colour: str) -> None:
-        for shape in filter(None, map(self.sheet.holder, self._labels(who))):
-            restyle(self.sheet.element(shape), f"fill:{colour}")
-
-    def _typeset(self, who: str, declaration: str) -> None:
-        for label in self._labels(who):
-            for element in self.sheet.texts(label):
-                restyle(element, declaration)
-
-    def _move(self, who: str, way: str) -> None:
-        steps = {word: int(share) / 100 for word, share in re.findall(r"(left|right|up|down) by about (\d+)%", way)}
-        offset = (
-            (steps.get("right", 0) - steps.get("left", 0)) * self.sheet.scene.width,
-            (steps.get("down", 0) - steps.get("up", 0)) * self.sheet.scene.height,
-        )
-        for label in self._labels(who):
-            shape = self.sheet.holder(label) if "together with" in way else None
-            for element in (*self.sheet.texts(label), *([self.sheet.element(shape)] if shape else [])):
-                self.sheet.move(element, offset)
+    def _restyle(self, who: str, kind: type, declaration: str) -> None:
+        for thing in self._resolve(who):
+            if isinstance(thing, kind):
+                self.sheet.restyle(thing, declaration)

@@ -1,45 +1,46 @@
-"""The labels that a phrase such as `the left “Dense”` points at."""
+"""The objects that a phrase such as `the left “Dense”` stands for."""
 
-import math
 import re
-from collections.abc import Sequence
+from functools import cached_property
 
-from scidiagedit.edits.diff.spelling import key
-from scidiagedit.geometry.box import Box
-from scidiagedit.scene.elements import Label
+from scidiagedit.edits.names import Names
+from scidiagedit.scene.objects import Thing
+from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.spelling import key
 
 QUOTED = r"[“\"]([^”\"]+)[”\"]"
-POSITION = r"at (-?\d+)% from the left, (-?\d+)% from the top"
-EXCEPTION = re.compile(r" \(except ((?:“[^”]*”|\([^()]*\)|[^()])*)\)| except (.*)")
-REFERENCE = re.compile(rf"(?:(\w+) )?{QUOTED}(?: \(the (\w+) from the (left|top)\)| nearest to {QUOTED}| {POSITION})?")
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
-# The axis to sort by, and the place in that order.
-ENDS = {
-    "left": (0, 0), "leftmost": (0, 0), "right": (0, -1), "rightmost": (0, -1),
-    "upper": (1, 0), "topmost": (1, 0), "lower": (1, -1), "lowest": (1, -1),
-}  # fmt: skip
+EVERY = re.compile(rf"(?:every|both|all|the labels?|the text) {QUOTED}( \w+)?")
+# Between the members of a list, and not within a quotation.
+AND = re.compile(r"(?:,| and) (?=(?:[^“”]*“[^”]*”)*[^“”]*$)")
+# A phrase that is longer is no name.
+LONGEST = 600
 
 
-def resolve(phrase: str, labels: Sequence[Label], canvas: Box) -> list[Label]:
-    def named(text: str) -> list[Label]:
-        return [label for match in REFERENCE.finditer(text) for label in _meant(match, labels, canvas)]
+class References:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
 
-    spared = [label for match in EXCEPTION.finditer(phrase) for label in named(match[1] or match[2])]
-    chosen = labels if phrase.startswith("every label") else named(EXCEPTION.sub("", phrase))
-    return [label for label in chosen if label not in spared]
+    def resolve(self, phrase: str) -> list[Thing]:
+        """Empty unless all of the phrase is understood."""
+        if len(phrase) > LONGEST:
+            return []
+        phrase = re.sub(r'"([^"]*)"', r"“\1”", phrase)
+        if whole := self._one(phrase):
+            return whole
+        noun = re.fullmatch(r"the (“.*”) (\w+?)e?s", phrase)
+        parts = [
+            self._one(f"the {part} {noun[2]}" if noun else part) for part in AND.split(noun[1] if noun else phrase)
+        ]
+        return [thing for part in parts for thing in part] if all(parts) else []
 
+    def _one(self, phrase: str) -> list[Thing]:
+        if phrase in self._named:
+            return [self._named[phrase]]
+        match = EVERY.fullmatch(phrase)
+        labels = [label for label in self._scene.labels if match and key(label.text) == key(match[1])]
+        return [self._scene.whole(x) if match and match[2] and "label" not in match[2] else x for x in labels]
 
-def _meant(match: re.Match[str], labels: Sequence[Label], canvas: Box) -> list[Label]:
-    word, text, ordinal, counted_from, neighbour, x, y = match.groups()
-    twins = [label for label in labels if key(label.text) == key(text)]
-    if len(twins) < 2:
-        return twins
-    if word in ENDS or ordinal in ORDINALS:
-        axis, at = ENDS.get(word) or (int(counted_from == "top"), min(ORDINALS.index(ordinal), len(twins) - 1))
-        return [sorted(twins, key=lambda label: label.box.centre[axis])[at]]
-    if anchor := next((label for label in labels if neighbour and key(label.text) == key(neighbour)), None):
-        return [min(twins, key=lambda label: label.box.gap(anchor.box))]
-    if x and y:
-        point = int(x) * canvas.width / 100, int(y) * canvas.height / 100
-        return [min(twins, key=lambda label: math.dist(label.box.centre, point))]
-    return twins
+    @cached_property
+    def _named(self) -> dict[str, Thing]:
+        names = Names(self._scene)
+        return {name: thing for thing in self._scene.things if (name := names.of(thing))}

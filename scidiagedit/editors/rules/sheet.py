@@ -1,4 +1,4 @@
-"""An SVG that is edited by pointing at its labels."""
+"""An SVG that is edited by pointing at its objects."""
 
 import re
 
@@ -6,9 +6,8 @@ from lxml import etree
 
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.colours import to_hex
-from scidiagedit.scene.elements import Label, Shape
-from scidiagedit.scene.read import read_scene
-from scidiagedit.svg import units
+from scidiagedit.scene.objects import Label, Thing
+from scidiagedit.scene.read import Reading
 from scidiagedit.svg.document import SVG, Element, by_id, elements, parse, remove, serialize
 from scidiagedit.svg.figure import Figure
 
@@ -18,60 +17,47 @@ SCRIPT = re.compile(r"(?<=[^\s_])([_^])(?:\{([^{}]*)\}|([^\s_^]))")
 class Sheet:
     """Places are in the scene's pixels, and refer to the figure as it was before any edit."""
 
-    def __init__(self, figure: Figure) -> None:
-        self._root = parse(figure.svg)
+    def __init__(self, figure: Figure, *, scripts: bool) -> None:
+        """With `scripts`, `_` and `^` in new words start subscripts and superscripts."""
+        self._root, self._scripts = parse(figure.svg), scripts
         for number, element in enumerate(elements(self._root)):
             element.set("id", element.get("id") or f"element-{number}")
         self._elements = by_id(self._root)
-        self.scene = read_scene(Figure(serialize(self._root), figure.panels), ocr=False)
-        self._origin = (units.view_box(self._root) or (0, 0, 0, 0))[:2]
+        self._reading = Reading(Figure(serialize(self._root), figure.panels), ocr=False)
+        self.scene = self._reading.scene
 
     def svg(self) -> str:
         return serialize(self._root)
 
-    def texts(self, label: Label) -> list[Element]:
-        return [self._elements[name] for name in label.ids if name in self._elements]
+    def elements(self, thing: Thing) -> list[Element]:
+        """Those that draw it and nothing else."""
+        shared = {name for other in self.scene.things if other is not thing for name in other.ids}
+        return [self._elements[name] for name in thing.ids if name in self._elements and name not in shared]
 
-    def holder(self, label: Label) -> Shape | None:
-        """The smallest shape around a label."""
-        around = [shape for shape in self.scene.shapes if shape.box.contains(label.box.grown(-1))]
-        return min(around, key=lambda shape: (shape.box.area, shape.fill is None), default=None)
+    def remove(self, thing: Thing) -> None:
+        for element in self.elements(thing):
+            remove(element)
 
-    def element(self, shape: Shape) -> Element:
-        return self._elements[shape.id]
+    def restyle(self, thing: Thing, declaration: str) -> None:
+        for part in (part for element in self.elements(thing) for part in elements(element)):
+            part.set("style", ";".join(filter(None, (part.get("style"), declaration))))
 
-    def reword(self, label: Label, text: str, *, scripts: bool) -> None:
-        first, *others = self.texts(label)
+    def reword(self, label: Label, text: str) -> None:
+        first, *others = self.elements(label)
         for name in ("x", "y"):
             if name not in first.attrib and len(first):
                 first.set(name, first[0].get(name, "0"))
         del first[:]
-        _write(first, text, scripts=scripts)
+        _write(first, text, scripts=self._scripts)
         for other in others:
             remove(other)
 
-    def add_label(self, text: str, centre: Point, like: Label, *, boxed: bool, scripts: bool) -> None:
-        scale = self.scene.scale
-        x, y, size = centre[0] / scale + self._origin[0], centre[1] / scale + self._origin[1], like.size / scale
-        if boxed:
-            width, height = size * (0.6 * len(text) + 0.8), 1.5 * size
-            place = {"x": x - width / 2, "y": y - height / 2, "width": width, "height": height}
-            box = etree.SubElement(self._root, f"{SVG}rect", {name: f"{value:.2f}" for name, value in place.items()})
-            box.set("style", f"fill:white;stroke:black;stroke-width:{size / 14:.2f}")
+    def add_label(self, text: str, centre: Point, like: Label) -> None:
+        (x, y), size = self._reading.to_pixels.inverse().transformPoint(centre), like.size / self._reading.scale
         label = etree.SubElement(self._root, f"{SVG}text", x=f"{x:.2f}", y=f"{y + 0.3 * size:.2f}")
-        label.set(
-            "style", f"font:{size:.2f}px sans-serif;text-anchor:middle;stroke:none;fill:{to_hex(like.main.colour)}"
-        )
-        _write(label, text, scripts=scripts)
-
-    def move(self, element: Element, offset: Point) -> None:
-        dx, dy = (part / self.scene.scale for part in offset)
-        element.set("transform", f"translate({dx:.2f} {dy:.2f}) {element.get('transform', '')}".strip())
-
-
-def restyle(element: Element, declaration: str) -> None:
-    for part in elements(element):
-        part.set("style", ";".join(filter(None, (part.get("style"), declaration))))
+        font = f"font:{size:.2f}px {str(like.main.font).replace('monospaced', 'monospace')}"
+        label.set("style", f"{font};text-anchor:middle;stroke:none;fill:{to_hex(like.main.colour)}")
+        _write(label, text, scripts=self._scripts)
 
 
 def _write(element: Element, text: str, *, scripts: bool) -> None:

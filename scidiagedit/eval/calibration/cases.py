@@ -7,16 +7,17 @@ import numpy as np
 from lxml import etree
 from PIL import Image
 
+from scidiagedit.benchmark.score import Structural, claims_made, score_output
 from scidiagedit.benchmark.task import Claim, Task
 from scidiagedit.core.files import digest
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.editors.output import read_output
-from scidiagedit.edits.diff.align import Outline, align
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.judge import evidence as shown
-from scidiagedit.judge.checks.score import Structural, score_output
 from scidiagedit.judge.judgement import Criterion, Evidence, Outcome
-from scidiagedit.scene.ink import Picture
+from scidiagedit.scene.alignment import align
+from scidiagedit.scene.ink import Pixels
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.document import SVG_NAMESPACE, serialize
 from scidiagedit.svg.figure import Figure
@@ -28,8 +29,6 @@ KNOWN_CASES = ("author", "unedited", "undone", "damaged")
 MARGIN = 4
 # Each try costs a scoring, and most first tries succeed.
 CLAIMS_TRIED = 4
-# Undoing an edit must leave the rest about whole, or the case would test more than that edit.
-LEAST_PRESERVED = 0.9
 # Damage moves ink by this share of the figure's size: about a line of text, so that labels collide.
 DAMAGE_SHIFT = 0.025
 
@@ -81,19 +80,19 @@ def _undone(task: Task, evidence: Evidence) -> Case | None:
     asked_about = {question.claim for question in task.annotation.checklist}
     claims.sort(key=lambda claim: (claim.id not in asked_about, digest(task.task_id, claim.id)))
     old, new = read_scene(task.input), read_scene(task.target)
-    frame = align(Outline(old.picture, old.labels), Outline(new.picture, new.labels))
-    back = frame.inverse
+    frame = align(old, new)
+    back = frame.inverse()
     laid = Image.fromarray(old.picture).transform(
         (new.width, new.height),
         Image.Transform.AFFINE,
-        (back.sx, 0, back.dx, 0, back.sy, back.dy),
+        (back.xx, 0, back.dx, 0, back.yy, back.dy),
         Image.Resampling.BICUBIC,
         fillcolor="white",
     )
     restored = np.asarray(laid)
 
     def undo(claim: Claim) -> Figure:
-        places = [frame.box(box.scaled(old.width, old.height)) for box in claim.before]
+        places = [transformed_box(box.scaled(old.width, old.height), frame) for box in claim.before]
         places += [box.scaled(new.width, new.height) for box in claim.after]
         return _patched(task.target, restored, (place.grown(MARGIN) for place in places))
 
@@ -101,11 +100,8 @@ def _undone(task: Task, evidence: Evidence) -> Case | None:
         figure = undo(claim)
         score = score_output(task, figure)
         passed = _claims(score)
-        still_there = any(
-            result.passed for result in score.results if (result.role, result.claim) == ("change", claim.id)
-        )
-        intact = score.preserved is None or score.preserved >= LEAST_PRESERVED
-        if intact and not still_there and sum(not each for each in passed.values()) == 1:
+        # The rest must be whole, or the case would test more than that edit.
+        if score.preserved == 1 and [name for name, is_made in passed.items() if not is_made] == [claim.id]:
             known = {q.id: q.claim != claim.id for q in task.annotation.checklist if q.claim in passed}
             return Case("undone", shown.prepare(task, figure, evidence), known, {"instruction": "loss"}, passed)
     return None
@@ -129,7 +125,7 @@ def _damaged(task: Task, evidence: Evidence) -> Case | None:
     return Case("damaged", shown.prepare(task, figure, evidence), None, {"aesthetic": "loss"})
 
 
-def _patched(figure: Figure, picture: Picture, places: Iterable[Box]) -> Figure:
+def _patched(figure: Figure, picture: Pixels, places: Iterable[Box]) -> Figure:
     """`figure`, covered in `places` by those parts of `picture`, which has the size of its render."""
     root = prepare(figure)
     left, top, width, height = map(float, root.get("viewBox", "").split())
@@ -151,8 +147,4 @@ def _score(task: Task, figure: Figure) -> Structural | None:
 
 
 def _claims(score: Structural | None) -> dict[str, bool]:
-    passed: dict[str, bool] = {}
-    for result in score.results if score else ():
-        if result.role == "change" and result.claim:
-            passed[result.claim] = passed.get(result.claim, True) and result.passed
-    return passed
+    return claims_made(score.results) if score else {}

@@ -105,7 +105,13 @@ class Study:
         ]
         return sorted(sides, key=lambda side: chance("order", side[0].task_id))
 
+    def answered(self, participant: str) -> list[int]:
+        """The places in this person's schedule, from 1, that have a vote."""
+        places = enumerate(self.schedule(participant), start=1)
+        return [place for place, (trial, _) in places if self.vote_file(participant, trial).exists()]
+
     def vote_file(self, participant: str, trial: Trial) -> Path:
+        """One for each person and trial, so a correction replaces the vote before it."""
         return self.folder / "votes" / participant / f"{self.plan.trials.index(trial) + 1}.json"
 
     def votes(self) -> list[Vote]:

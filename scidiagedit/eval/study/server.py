@@ -11,12 +11,13 @@ from urllib.parse import parse_qsl
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import locked
 from scidiagedit.core.pages import render_page
-from scidiagedit.eval.study.plan import CRITERIA, Study, Vote, Which
+from scidiagedit.eval.study.differences import differences
+from scidiagedit.eval.study.plan import CRITERIA, Study, Trial, Vote, Which
 
 HOST = "127.0.0.1"
 # Another site can point its own name at this address, and would then be allowed to read the pages.
 LOCAL_NAMES = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
-# A form holds a name or two choices.
+# A form holds a name, or two choices and where to go next.
 MAX_FORM_BYTES = 4096
 TRIAL_PATH = re.compile(
     r"/(?P<participant>\w+)/(?:(?P<place>[1-9][0-9]{0,5})(?:/(?P<picture>input|left|right)\.png)?)?"
@@ -84,13 +85,14 @@ class _Handler(BaseHTTPRequestHandler):
         if found["picture"]:
             picture = self.served.picture(trial, sides.get(found["picture"], "input"))
             return self._send(HTTPStatus.OK, picture.read_bytes(), {"Content-Type": "image/png"})
-        if form is not None:
-            if any(form.get(criterion) not in sides for criterion in CRITERIA):
-                raise _Refused(HTTPStatus.BAD_REQUEST, "Go back, and choose left or right for both questions.")
-            preferred = {criterion: sides[form[criterion]] for criterion in CRITERIA}
-            vote = Vote(participant=participant, task_id=trial.task_id, left=left, preferred=preferred)
-            vote.save(self.served.vote_file(participant, trial))
-        return self._go(participant)
+        if form is None:
+            return self._trial(participant, place, trial, sides)
+        if any(form.get(criterion) not in sides for criterion in CRITERIA):
+            raise _Refused(HTTPStatus.BAD_REQUEST, "Go back, and choose A or B for both questions.")
+        preferred = {criterion: sides[form[criterion]] for criterion in CRITERIA}
+        vote = Vote(participant=participant, task_id=trial.task_id, left=left, preferred=preferred)
+        vote.save(self.served.vote_file(participant, trial))
+        return self._go(participant, next((n for n in self._places() if str(n) == form.get("then")), None))
 
     def _start(self, form: dict[str, str] | None) -> None:
         if form is None:
@@ -101,11 +103,26 @@ class _Handler(BaseHTTPRequestHandler):
             raise _Refused(HTTPStatus.BAD_REQUEST, "Go back, and give a name.")
 
     def _next_trial(self, participant: str) -> None:
-        schedule = self.served.schedule(participant)
-        for place, (trial, _) in enumerate(schedule, start=1):
-            if not self.served.vote_file(participant, trial).exists():
-                return self._page("trial.html", place=place, trials=len(schedule), instruction=trial.instruction)
-        return self._page("message.html", heading="Thank you", message="All your answers are saved.")
+        answered = self.served.answered(participant)
+        if place := next((place for place in self._places() if place not in answered), None):
+            return self._go(participant, place)
+        return self._page("done.html", answered=answered, place=None)
+
+    def _trial(self, participant: str, place: int, trial: Trial, sides: dict[str, Which]) -> None:
+        file = self.served.vote_file(participant, trial)
+        preferred = Vote.load(file).preferred if file.exists() else {}
+        self._page(
+            "trial.html",
+            place=place,
+            trials=len(self.served.plan.trials),
+            instruction=trial.instruction,
+            answered=self.served.answered(participant),
+            saved={criterion: "left" if run == sides["left"] else "right" for criterion, run in preferred.items()},
+            differences=differences(*(self.served.picture(trial, run).read_bytes() for run in sides.values())),
+        )
+
+    def _places(self) -> range:
+        return range(1, len(self.served.plan.trials) + 1)
 
     def _form(self) -> dict[str, str]:
         length = self.headers.get("Content-Length", "0")
@@ -113,8 +130,9 @@ class _Handler(BaseHTTPRequestHandler):
             raise _Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A form may have up to {MAX_FORM_BYTES} bytes.")
         return dict(parse_qsl(self.rfile.read(int(length)).decode(errors="replace")))
 
-    def _go(self, participant: str) -> None:
-        self._send(HTTPStatus.SEE_OTHER, b"", {"Location": f"/{participant}/"})
+    def _go(self, participant: str, place: int | None = None) -> None:
+        """Each comparison has an address of its own, so that the browser's Back button leads to the one before."""
+        self._send(HTTPStatus.SEE_OTHER, b"", {"Location": f"/{participant}/{place or ''}"})
 
     def _page(self, template: str, status: HTTPStatus = HTTPStatus.OK, **values: object) -> None:
         page = render_page("scidiagedit.eval.study", template, **values)

@@ -1,10 +1,9 @@
 """Faults of layout that a reader would notice, found from geometry and named by element."""
 
-from scidiagedit.scene.lint.arrows import loose_arrows
 from scidiagedit.scene.lint.bands import blank_bands
-from scidiagedit.scene.lint.boxes import overflowing_labels
 from scidiagedit.scene.lint.lettering import overlapping_texts, small_texts, texts_off_canvas
 from scidiagedit.scene.lint.page import Finding, Kind, Page
+from scidiagedit.scene.lint.shapes import loose_arrows, overflowing_labels
 from scidiagedit.svg.figure import Figure
 
 __all__ = ["Finding", "Kind", "lint"]

@@ -47,9 +47,7 @@ def blank_bands(page: Page) -> Iterator[Finding]:
 
 def _beside(page: Page, band: Box, axis: int) -> list[str]:
     """The nearest element on each side."""
-    scene = page.scene
-    boxes = [(label.ids[0], label.box) for label in scene.labels]
-    boxes += [(each.id, each.box) for group in (scene.shapes, scene.connectors, scene.panels) for each in group]
+    boxes = [(thing.ids[0], thing.box) for thing in page.scene.things if thing.ids]
     before = [(band[axis] - box[axis + 2], name) for name, box in boxes if box[axis + 2] < band.centre[axis]]
     after = [(box[axis] - band[axis + 2], name) for name, box in boxes if box[axis] > band.centre[axis]]
     return [min(side)[1] for side in (before, after) if side]

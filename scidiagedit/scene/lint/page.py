@@ -2,23 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
-import numpy as np
-from fontTools.misc.transform import Identity
-from lxml import etree
-
-from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box, Point
-from scidiagedit.scene.ink import Picture
+from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.lint.texts import Text, texts_of
-from scidiagedit.scene.read import read_scene
+from scidiagedit.scene.read import Reading
 from scidiagedit.scene.walk import walk
-from scidiagedit.svg.document import SVG
 from scidiagedit.svg.figure import Figure
-from scidiagedit.svg.render import prepare, rasterize
-from scidiagedit.svg.units import numbers
+from scidiagedit.svg.render import prepare
 
 Kind = Literal["overlap", "overflow", "off_canvas", "loose_arrow", "small_text", "blank_band"]
 
@@ -38,27 +30,22 @@ class Finding:
 
 class Page:
     def __init__(self, figure: Figure) -> None:
-        self.scene = read_scene(figure, ocr=False)
-        self._root = prepare(figure)
-        left, top, *_ = numbers(self._root.get("viewBox"))
-        self._origin = left, top
-        drawn = walk(self._root, Identity.scale(self.scene.scale).translate(-left, -top))
+        reading = Reading(figure, ocr=False)
+        self.scene, self._scale, self._to_units = reading.scene, reading.scale, reading.to_pixels.inverse()
+        drawn = walk(prepare(figure), reading.to_pixels)
+        self.headed = {each.id for each in drawn if each.style.get("marker-end", "none") != "none"}
+        """The lines that end in a marker, even if that is off the canvas."""
         self.texts: list[Text] = texts_of(drawn, {name for label in self.scene.labels for name in label.ids})
 
-    @cached_property
-    def without_text(self) -> Picture:
-        etree.strip_elements(self._root, f"{SVG}text")
-        return np.asarray(on_white(rasterize(self._root)))
-
     def finding(self, kind: Kind, ids: Iterable[str], message: str, box: Box) -> Finding:
-        edges = box.scaled(1 / self.scene.scale, 1 / self.scene.scale).shifted(*self._origin)
+        edges = transformed_box(box, self._to_units)
         return Finding(kind, tuple(dict.fromkeys(ids)), message, Box(*(round(edge, 2) for edge in edges)))
 
     def units(self, pixels: float) -> str:
-        return f"{float(f'{pixels / self.scene.scale:.2g}'):g} units"
+        return f"{float(f'{pixels / self._scale:.2g}'):g} units"
 
     def place(self, point: Point) -> str:
-        x, y = (origin + pixels / self.scene.scale for origin, pixels in zip(self._origin, point, strict=True))
+        x, y = self._to_units.transformPoint(point)
         return f"({x:.4g}, {y:.4g})"
 
 

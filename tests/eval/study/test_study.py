@@ -5,9 +5,12 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
 import pytest
 import requests
+from PIL import Image
+from playwright.sync_api import expect
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.editors.protocol import Failure
@@ -62,10 +65,10 @@ def test_votes_in_a_browser_count_for_the_figure_that_was_clicked(tmp_path, page
             page.get_by_text(f"Comparison {place} of 4").wait_for()
             assert len(study.votes()) == place - 1
             assert page.locator(".instruction").inner_text() == "Write <b>x</b>."
-            red, blue = ("Left", "Right") if page.get_by_alt_text("Left").evaluate(is_red) else ("Right", "Left")
+            red, blue = "AB" if page.get_by_alt_text("A", exact=True).evaluate(is_red) else "BA"
             page.get_by_role("group", name="polished").get_by_label(red).check()
             page.get_by_role("group", name="faithfully").get_by_label(blue).check()
-            page.get_by_role("button").click()
+            page.get_by_role("button", name="Save").click()
         page.get_by_text("Thank you").wait_for()
     report = report_on(study)
     assert report.editors == ("crimson", "navy")
@@ -74,11 +77,98 @@ def test_votes_in_a_browser_count_for_the_figure_that_was_clicked(tmp_path, page
     assert page.outside == page.errors == []
 
 
+def choose(browser, **answers):
+    for question, output in answers.items():
+        browser.get_by_role("group", name=question).get_by_label(output).check()
+
+
+def test_a_slip_is_corrected_with_nothing_lost_and_nothing_counted_twice(tmp_path, page):  # noqa: F811
+    study = study_of(tmp_path, tasks=2)
+    ada = study.enrol("Ada")
+    (first, left), _ = study.schedule(ada)
+    save, back = page.get_by_role("button", name="Save"), page.get_by_role("link", name="Back")
+
+    def shows(place, *sides):
+        page.wait_for_url(f"**/{place}")
+        assert page.locator("[type=radio]:checked").evaluate_all("all => all.map(one => one.value)") == list(sides)
+
+    def stored():
+        return Vote.load(study.vote_file(ada, first)).preferred
+
+    with serving(study) as url:
+        page.goto(f"{url}{ada}/")
+        choose(page, polished="A", faithfully="A")
+        save.click()
+        shows(2)
+        choose(page, polished="B")
+        page.reload()
+        shows(2, "right")
+        expect(page.get_by_role("status")).to_have_text("Not saved yet.")
+        back.click()
+        shows(1, "left", "left")
+        choose(page, faithfully="B")
+        warnings = []
+        page.once("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+        page.reload()
+        assert warnings == ["beforeunload"]
+        shows(1, "left", "right")
+        save.click()
+        shows(2, "right")
+        assert (len(study.votes()), stored()) == (1, {"polish": left, "faithfulness": 1 - left})
+
+        choose(page, faithfully="A")
+        back.click()  # saves the whole answer on its way
+        shows(1, "left", "right")
+        requests.post(page.url, {"polish": "right", "faithfulness": "right"})  # as from another tab
+        page.get_by_role("link", name="2").click()
+        shows(2, "right", "left")
+        page.go_back()
+        shows(1, "right", "right")
+        save.click()
+        page.get_by_text("Thank you").wait_for()
+        page.get_by_role("link", name="2").click()
+        shows(2, "right", "left")
+    assert (report_on(study).answered, stored()) == (2, {"polish": 1 - left, "faithfulness": 1 - left})
+    assert page.outside == page.errors == []
+
+
+def test_on_a_phone_outputs_enlarge_flip_in_place_and_show_where_they_differ(tmp_path, page):  # noqa: F811
+    runs = study_of(tmp_path, [1], [0], each=lambda _: {"instruction": "Move the box. " * 90}).runs
+    for run, colour in zip(runs, ("red", "blue"), strict=True):
+        picture = Image.new("RGB", (1200, 600), "white")
+        picture.paste(colour, (850, 100, 950, 200))
+        picture.save(run.task("task-000").picture("output"))
+    study = Study.of(*runs, tmp_path / "study")
+    page.set_viewport_size({"width": 360, "height": 740})
+    with serving(study) as url:
+        page.goto(f"{url}{study.enrol('Ada')}/")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.locator(".instruction").evaluate("text => text.scrollHeight === text.clientHeight")
+        assert page.get_by_alt_text("B", exact=True).bounding_box()["width"] > 320
+        expect(page.locator("polygon:visible")).to_have_count(0)
+        page.get_by_role("button", name="Enlarge A").click()
+        viewer = page.get_by_role("dialog")
+        viewer.get_by_role("button", name="Zoom in").click()
+        viewer.get_by_label("Outline").check()
+        shown = viewer.locator("img:visible")
+        place, outline = shown.bounding_box(), viewer.locator("polygon:visible").bounding_box()
+        assert (shown.get_attribute("alt"), place["width"] > 720) == ("A", True)
+        assert (outline["x"] + outline["width"] / 2 - place["x"]) / place["width"] == pytest.approx(0.75, abs=0.01)
+        viewer.get_by_role("button", name="B", exact=True).click()
+        assert (shown.get_attribute("alt"), shown.bounding_box()) == ("B", place)
+        assert viewer.locator("polygon:visible").bounding_box() == outline
+        page.keyboard.press("ArrowRight")
+        assert shown.get_attribute("alt") == "Before"
+        page.keyboard.press("Escape")
+        expect(page.locator(".outputs polygon:visible")).to_have_count(2)
+    assert page.outside == page.errors == []
+
+
 def test_nothing_that_is_sent_gives_the_editor_or_the_revision_away(tmp_path):
     study = study_of(tmp_path)
     with serving(study) as url:
         replies = [requests.get(url), requests.post(url, {"name": "Ada"})]
-        home = replies[-1].url
+        home = urljoin(replies[-1].url, ".")
         for place in range(1, 7):
             sources = re.findall(r'<img src="([^"]+)"', replies[-1].text)
             assert sources == [f"{place}/{name}.png" for name in ("input", "left", "right")]
@@ -106,7 +196,7 @@ def test_each_person_has_an_order_of_their_own_with_each_run_on_the_left_for_hal
 def test_a_bad_request_stores_nothing_and_a_repeated_one_counts_once(tmp_path):
     study = study_of(tmp_path)
     with serving(study) as url:
-        home = requests.post(url, {"name": "Ada"}).url
+        home = urljoin(requests.post(url, {"name": "Ada"}).url, ".")
         assert requests.post(url, {"name": " "}).status_code == 400
         assert requests.post(f"{home}1", {"polish": "left"}).status_code == 400
         assert requests.post(f"{home}1", BOTH_LEFT | {"more": "x" * 5000}).status_code == 413
@@ -126,7 +216,7 @@ def test_the_command_keeps_votes_through_a_kill_and_reports_on_ctrl_c(tmp_path):
             try:
                 reply = requests.post(process.stdout.readline().split()[1], {"name": name})
                 assert f"Comparison {place} of 6" in reply.text
-                requests.post(f"{reply.url}{place}", BOTH_LEFT)
+                requests.post(reply.url, BOTH_LEFT)
             finally:
                 process.send_signal(stop)
             return process.stdout.read()

@@ -1,0 +1,148 @@
+"""All that a draft found to differ, and the task that a wording makes of it. A check follows its claim."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from scidiagedit.annotation.stated import plain, sentences_in, unstated_looks
+from scidiagedit.benchmark.checks import Check
+from scidiagedit.benchmark.task import Annotation, Claim, Question
+from scidiagedit.benchmark.work import Completion, Draft, Sentence, Wording
+from scidiagedit.core.files import digest
+from scidiagedit.edits.proof import TOO_MANY, UNEXPLAINED, is_too_long
+from scidiagedit.edits.tiers import tier_of
+
+FINGERPRINT_LENGTH = 12
+ASKS_NOTHING = "the instruction asks for no change"
+
+
+@dataclass(frozen=True)
+class Worded:
+    annotation: Annotation
+    held_back: str | None
+    """Why it fails the proof."""
+    open: tuple[str, ...]
+    """The changes that are neither asked for nor set aside."""
+    unchecked: tuple[str, ...]
+    """What it asks for that has no check. With any, the annotation has no checks at all."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    found: Annotation
+    """The diff's."""
+    leftovers: tuple[Claim, ...] = ()
+    completion: Completion = field(default_factory=Completion)
+
+    @classmethod
+    def of(cls, draft: Draft) -> Self:
+        found = draft.annotation or Annotation(instruction="", instruction_by="diff")
+        if draft.from_diff:
+            found = draft.from_diff.model_copy(update={"landmarks": found.landmarks})
+        return cls(found, draft.leftovers, draft.completion)
+
+    @cached_property
+    def claims(self) -> dict[str, Claim]:
+        return {claim.id: claim for claim in (*self.found.claims, *self.leftovers)}
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        return (*self.found.checks, *self.completion.checks)
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return (*self.found.checklist, *self.completion.questions)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """An id means the same change wherever this is the same."""
+        claims = [claim.model_dump(mode="json") for claim in self.claims.values()]
+        return digest(claims, [check.statement for check in self.checks])[:FINGERPRINT_LENGTH]
+
+    def checks_of(self, name: str) -> list[Check]:
+        return [check for check in self.checks if check.claim == name]
+
+    def as_found(self) -> Wording:
+        sentences, rest = [], self.found.instruction
+        for claim in self.found.claims:
+            sentences.append(Sentence(text=claim.sentence, changes=(claim.id,)))
+            rest = rest.replace(claim.sentence, "", 1)
+        sentences += (Sentence(text=text, remark=True) for text in sentences_in(rest))
+        return Wording(sentences=tuple(sentences), by=self.found.instruction_by)
+
+    def worded(self, wording: Wording, questions: Sequence[Question] = ()) -> Worded:
+        """`questions` are a model's, which take the place of the diff's."""
+        asking = [each for each in wording.sentences if each.text.strip() and not each.remark]
+        said = {name: _said(wording, name) for name in self.claims}
+        claims = {name: self.claims[name].model_copy(update={"sentence": text}) for name, text in said.items() if text}
+        left = tuple(name for name in self.claims if name not in claims and name not in wording.set_aside)
+        unchecked = (
+            *(each.text.strip() for each in asking if claims.keys().isdisjoint(each.changes)),
+            *(f"{name}: {self.claims[name].sentence}" for name in claims if not self._is_checked(name, set(claims))),
+        )
+        supplied = (name for name in self.found.supplied if name in wording.text)
+        annotation = self.found.model_copy(
+            update={
+                "instruction": wording.text,
+                "instruction_by": wording.by,
+                "claims": tuple(claims.values()),
+                "checks": () if unchecked else tuple(check for check in self.checks if check.claim in claims),
+                "checklist": self._checklist(questions, set(claims)),
+                "explained": self.found.explained if left else 1.0,
+                "tier": None if unchecked else tier_of(claim.kind for claim in claims.values()),
+                "supplied": tuple(supplied),
+            }
+        )
+        relabels = {name for name, claim in claims.items() if claim.type == "relabel"}
+        is_long = is_too_long([(each.text, bool(each.changes) and relabels >= set(each.changes)) for each in asking])
+        reasons = (self.completion.barred, left and UNEXPLAINED, is_long and TOO_MANY, not asking and ASKS_NOTHING)
+        return Worded(annotation, next((reason for reason in reasons if reason), None), left, unchecked)
+
+    def unsaid(self, wording: Wording) -> dict[str, list[str]]:
+        """For each change that is asked for, the words that its checks demand and that its sentence does not give."""
+        missing = {}
+        for name, claim in self.claims.items():
+            text = _said(wording, name)
+            if text and self.checks_of(name):
+                missing[name] = [word for word in self._new_words(claim) if word not in _words(text)]
+                missing[name] += (x for x in self.found.supplied if x in claim.sentence and x not in text)
+        return {name: words for name, words in missing.items() if words}
+
+    def unstated_looks(self, wording: Wording) -> list[Check]:
+        said = ((_said(wording, name), claim) for name, claim in self.claims.items())
+        return [check for text, claim in said if text for check in unstated_looks(text, claim, self.checks)]
+
+    def _new_words(self, claim: Claim) -> list[str]:
+        """Those that an editor could not know. A number may follow from a rule, and a copy has its original's."""
+        if claim.kind in ("duplicate", "swap_labels") or claim.type == "move":
+            return []
+        old, told = _words(claim.old_text or ""), _words(claim.sentence)
+        new = (word for word in _words(claim.new_text or "") if word not in old and not word.isdigit())
+        return [word for word in new if word in told or claim in self.leftovers]
+
+    def _is_checked(self, name: str, asked: set[str]) -> bool:
+        """An arrow cannot be checked if it ends at a new object that nothing asks for."""
+        unasked = {role for check in self.checks if check.claim not in asked for role in _added(check)}
+        own = self.checks_of(name)
+        return bool(own) and not any(check.test.get(end) in unasked for check in own for end in ("source", "target"))
+
+    def _checklist(self, written: Sequence[Question], asked: set[str]) -> tuple[Question, ...]:
+        """The diff's questions stay for what the others leave untested. Open-ended ones are outside the ranking."""
+        covered = {(question.about, question.claim) for question in written if question.kind != "open_ended"}
+        spare = (q for q in self.questions if (q.about, q.claim) not in covered and q not in written)
+        return tuple(q for q in (*written, *spare) if q.claim is None or q.claim in asked)
+
+
+def _said(wording: Wording, name: str) -> str:
+    return " ".join(each.text.strip() for each in wording.sentences if name in each.changes and not each.remark).strip()
+
+
+def _added(check: Check) -> Iterator[object]:
+    roles = check.test.get("roles")
+    yield from roles if check.test.get("kind") == "present" and isinstance(roles, list) else ()
+
+
+def _words(text: str) -> dict[str, None]:
+    return dict.fromkeys(re.findall(r"[^\W_]+", plain(text)))

@@ -1,0 +1,41 @@
+"""The file for a picture that the author added: that picture alone, cut from the author's figure."""
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from scidiagedit.core.pictures import png_bytes
+from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.scene.ink import paint_over
+from scidiagedit.scene.objects import Picture
+from scidiagedit.scene.read import Reading
+from scidiagedit.scene.walk import walk
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import DEFAULT_SIZE, prepare, rasterize
+
+# It is cut at this many times the size at which figures are read, so that it stays sharp.
+SHARPNESS = 3
+
+
+def cut_out(picture: Picture, figure: Figure, reading: Reading) -> bytes:
+    root, scene = prepare(figure), reading.scene
+    others = {name for thing in scene.things if thing is not picture for name in thing.ids}
+    for drawn in walk(root, reading.to_pixels):
+        if drawn.id not in picture.ids if picture.ids else (drawn.id in others or drawn.tag == "text"):
+            drawn.element.set("visibility", "hidden")
+    box = transformed_box(picture.box, reading.to_pixels.inverse())
+    # An inner <svg> keeps the old canvas, on which percentages depend.
+    left, top, width, height = root.get("viewBox", "").split()
+    inner = root.makeelement(root.tag, viewBox=root.get("viewBox", ""), x=left, y=top, width=width, height=height)
+    inner.extend(list(root))
+    root.append(inner)
+    root.set("viewBox", f"{box.x0} {box.y0} {box.width} {box.height}")
+    side = max(picture.box.width, picture.box.height)
+    pixels = np.array(rasterize(root, round(min(DEFAULT_SIZE, SHARPNESS * side))))
+    if not picture.ids:
+        scale, own = max(pixels.shape[:2]) / side, np.zeros(pixels.shape[:2], np.uint8)
+        paint_over(
+            own, shapely.transform(picture.geometry, lambda points: (points - picture.box[:2]) * scale), 2 * scale
+        )
+        pixels[own == 0] = 0
+    return png_bytes(Image.fromarray(pixels))

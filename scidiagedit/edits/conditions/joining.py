@@ -1,0 +1,70 @@
+"""That a line joins two objects."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+import shapely
+
+from scidiagedit.edits.conditions.base import Condition, Finding, named
+from scidiagedit.edits.output import Output
+from scidiagedit.edits.reference import Fact, Reference
+from scidiagedit.edits.words import WAYS, Side, capital, mention, sign_of, state
+from scidiagedit.scene.ends import End
+from scidiagedit.scene.objects import Edge
+
+# Ems from its target within which an end has reached it, though something else is nearer.
+REACHED = 1.0
+
+
+class Joins(Condition):
+    """By any route. An end that is None is loose, and then the line runs the `way` that is given."""
+
+    kind: Literal["joins"] = "joins"
+    source: int | None
+    target: int | None
+    heads: int
+    way: Side | None = None
+
+    def effect(self) -> Iterable[Fact]:
+        return [(self.roles[0], aspect) for aspect in ("new", "place", "direction", "heads")]
+
+    def expected(self, reference: Reference) -> str:
+        words = [
+            f"{word} {named(end, reference)}"
+            for word, end in (("from", self.source), ("to", self.target))
+            if end is not None
+        ]
+        way = [WAYS[self.way]] if self.way else []
+        return " ".join([("A line", "An arrow", "A two-headed arrow")[self.heads], "runs", *way, *words]) + "."
+
+    def failures(self, output: Output) -> Iterator[Finding]:
+        number = self.roles[0]
+        edge, wanted = output.cast.get(number), output.reference.roles[number].thing
+        if not isinstance(edge, Edge):
+            yield from [] if output.is_inked(number) else [Finding("No line does.", output.expected_box(number))]
+            return
+        if output.with_after.pairs.get(wanted) is edge and not output.with_after.changed.get(wanted, set()) & {
+            "heads",
+            "direction",
+        }:
+            return
+        start, end = output.scene.ends[edge]
+        ways = [(start, end)] if edge.heads == 1 else [(start, end), (end, start)]
+        if not any(self._runs(*way, output) for way in ways):
+            yield Finding(f"There is {mention(edge, output.scene)} instead.", edge.box)
+        elif edge.heads != self.heads:
+            yield Finding(f"{capital(mention(edge, output.scene))} {state(edge, 'heads', output.scene)}.", edge.box)
+
+    def _runs(self, start: End, end: End, output: Output) -> bool:
+        way = sign_of(start.point, end.point)
+        is_onward = self.way is None or way[0] * self.way[0] + way[1] * self.way[1] > 0
+        return is_onward and _reaches(start, self.source, output) and _reaches(end, self.target, output)
+
+
+def _reaches(end: End, number: int | None, output: Output) -> bool:
+    if number is None:
+        return True
+    thing, box = output.cast.get(number), output.box(number)
+    if thing and end.target and output.scene.whole(thing) is output.scene.whole(end.target):
+        return True
+    return box is not None and shapely.box(*box).exterior.distance(shapely.Point(end.point)) < REACHED * output.scene.em

@@ -1,0 +1,314 @@
+"""What an output has spoilt: things that should have stayed, stray things, and untidiness that is not the author's."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from statistics import median, mode
+from typing import Literal
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from scidiagedit.edits.comparison import Comparison
+from scidiagedit.edits.conditions.placing import is_in_line
+from scidiagedit.edits.output import Output
+from scidiagedit.edits.reference import Fact, Role
+from scidiagedit.edits.traits import Trait, differing, growth, is_rough
+from scidiagedit.edits.words import WAYS, capital, mention, side_of, sign_of, state
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.groups import clusters
+from scidiagedit.scene.faults import Fault, Kind, faults
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.scene import Scene
+
+DamageKind = Kind | Literal["lost", "changed", "moved", "stray", "out_of_line", "odd_type", "canvas"]
+
+# What is expected of the things at fault, and what is found instead.
+UNTIDY: dict[Kind, tuple[str, str]] = {
+    "overflow": ("{0} fits in its box", "It runs over the outline"),
+    "overlap": ("{0} is clear of other text", "It overlaps {1}"),
+    "obscured": ("{0} can be read whole", "Something crosses or covers it"),
+    "collision": ("{0} is clear of other shapes", "It collides with {1}"),
+    "run_through": ("{0} keeps clear of other boxes", "It runs through {1}"),
+    "loose_arrow": ("{0} leads to something", "It points at nothing"),
+    "cut_off": ("{0} is on the canvas", "The edge cuts it off"),
+}
+# Ems: how exactly the author's boxes are in a row, how far one must be out of it, and how long its gaps may be.
+IN_ROW, OUT_OF_ROW, ROW_GAP = 0.1, 0.4, 8.0
+# New text may be this many times as large as the author's, and a new wording may be shrunk to this share.
+LARGEST, SMALLEST = 1.4, 0.6
+# A drawing that fills less than this of what the author's fills of its canvas has more than a margin around it.
+EMPTIEST = 0.6
+# The ratio by which all shapes may be stretched one way.
+STRETCH = 1.15
+# If more than this share of the labels is in another font, the figure was typeset anew, which spoils nothing.
+RETYPESET = 0.6
+
+
+@dataclass(frozen=True)
+class Damage:
+    kind: DamageKind
+    expected: str
+    found: str
+    box: Box
+    causes: frozenset[object]
+    """Two pieces that share one of these are one piece."""
+
+
+def damage(output: Output, asked: Collection[Fact], *, is_whole: bool = True) -> list[Damage]:
+    """`asked` is what the checks answer for. If that is not the whole edit, only what the author kept counts."""
+    pieces = [] if output.is_the_authors else [*_spoilt(output, asked, is_whole), *(_stray(output) if is_whole else ())]
+    if is_whole:
+        pieces += [*_untidy(output), *_out_of_line(output, asked), *_odd_type(output, asked), *_misshapen(output)]
+    owners: dict[object, int] = {}
+    links = [(at, owners.setdefault(cause, at)) for at, piece in enumerate(pieces) for cause in piece.causes]
+    return [pieces[group[0]] for group in sorted(clusters(len(pieces), links))]
+
+
+def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator[Damage]:
+    reference, views = output.reference, (output.with_before, output.with_after)
+    fonts = [
+        "font" in output.with_after.changed.get(x, ())
+        for x in reference.after.labels
+        if x.live and sum(map(str.isascii, x.glyphs)) > 2
+    ]
+    free = {"font"} if sum(fonts) > RETYPESET * len(fonts) else set()
+    lost = {thing for view in views for thing in view.lost}
+    for number, role in sorted(enumerate(reference.roles), key=lambda each: -each[1].thing.box.area):
+        sides = [(view, thing) for view, thing in zip(views, (role.before, role.after), strict=True) if thing]
+        if not role.stays or any(thing in view.misread for view, thing in sides):
+            continue
+        if not is_whole and role.before and role.after and differing(role.before, role.after, reference.scale):
+            continue
+        scene, thing = reference.scene_of(number), output.cast.get(number)
+        name, causes = capital(mention(role.thing, scene)), _causes(role.thing, scene, lost)
+        if thing is None:
+            if any(each in lost for _, each in sides) or len(sides) == 2:
+                yield Damage("lost", f"{name} is still there.", "It is gone.", output.expected_box(number), causes)
+            continue
+        changes = [view.changed.get(each, set()) for view, each in sides if view.pairs.get(each) is thing]
+        traits: set[Trait] = (
+            set.intersection(*changes) if changes else differing(role.thing, thing, output.with_after.scale)
+        )
+        for trait in sorted(
+            trait
+            for trait in traits - free
+            if (number, trait) not in asked and not _is_refit(role, trait, asked, number)
+        ):
+            now = state(thing, trait, output.scene)
+            if trait == "bold" and now == state(role.thing, trait, scene):
+                continue  # strokes that are only measured a little wider
+            alike = frozenset(
+                [thing] if trait in ("text", "look") else [thing, (type(thing), trait, now if trait != "size" else "")]
+            )
+            yield Damage(
+                "changed",
+                f"{name} {state(role.thing, trait, scene)}."
+                if trait not in ("look", "route", "text")
+                else f"{name} is as it was.",
+                f"It {now}.",
+                thing.box,
+                alike,
+            )
+        shifts = [
+            next((s for s in view.shifts if each in s.things and not s.slight), None)
+            for view, each in sides
+            if view.pairs.get(each) is thing
+        ]
+        if is_whole and shifts and (shift := shifts[-1]) and all(shifts) and (number, "place") not in asked:
+            way = WAYS[sign_of((0, 0), shift.offset)]
+            yield Damage(
+                "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
+            )
+
+
+def _is_refit(role: Role, trait: Trait, asked: Collection[Fact], number: int) -> bool:
+    """The size of new words is judged with the other new text, and an outline that was asked for is free to be any."""
+    return (trait == "size" and (number, "text") in asked) or (
+        trait in ("width", "dashed") and (number, "stroke") in asked and getattr(role.before, "stroke", 0) is None
+    )
+
+
+def _causes(thing: Thing, scene: Scene, alike: Collection[Thing]) -> frozenset[object]:
+    """A box takes its words and its arrows with it. `alike` are the things that have fared as this one has."""
+    ends = [end.target for end in scene.ends[thing] if end.target in alike] if isinstance(thing, Edge) else []
+    return frozenset([thing, scene.whole(thing), *ends[:1]])
+
+
+def _stray(output: Output) -> Iterator[Damage]:
+    scene, played = output.scene, output.roles
+    strays = [x for x in output.with_after.new if x not in played and x not in output.with_before.misread]
+    strays += [
+        x
+        for x in output.with_after.back
+        if x not in played and x not in output.with_before.misread and x not in output.with_before.back
+    ]
+    strays = [x for x in strays if not _is_outline(x, scene)]
+    unplayed = [at for at, role in enumerate(output.reference.roles) if role.stays and output.box(at) is None]
+    for thing in sorted(strays, key=lambda x: -x.box.area):
+        # What stands in the place of something lost is the same mistake.
+        replaced = (
+            output.reference.roles[at].thing
+            for at in unplayed
+            if type(output.reference.roles[at].thing) is type(thing)
+            and output.expected_box(at).grown(2).overlap(thing.box)
+        )
+        causes = _causes(thing, scene, strays).union(
+            replaced,
+            (x for x in scene.labels if x.box.grown(2).overlap(thing.box.grown(1)) and not scene.children(thing)),
+        )
+        yield Damage(
+            "stray",
+            "Nothing is added that was not asked for.",
+            f"There is {mention(thing, scene)}.",
+            thing.box,
+            causes,
+        )
+
+
+def _is_outline(thing: Thing, scene: Scene) -> bool:
+    """Where shapes are drawn as loose strokes, a stroke may be read once more, as a line."""
+    if not isinstance(thing, Edge) or thing.heads:
+        return False
+    near = [x for x in scene.nodes if x.stroke and x.box.grown(2 * x.width).overlap(thing.box.grown(1))]
+    rims = [shapely.buffer(shapely.boundary(x.geometry), 1.5 * x.width + 1) for x in near]
+    return (
+        bool(rims) and shapely.difference(thing.geometry, shapely.union_all(rims)).length < 0.05 * thing.geometry.length
+    )
+
+
+def _untidy(output: Output) -> Iterator[Damage]:
+    reference = output.reference
+    found = [fault for fault in faults(output.scene) if fault.amount >= 1 and not any(map(is_rough, fault.things))]
+    excused = {
+        (fault.kind, frozenset(reference.numbers[thing] for thing in _parties(fault)))
+        for scene in ((reference.before, reference.after) if found else ())
+        for fault in faults(scene)
+        if fault.amount > 0.3
+    }
+    excused |= {
+        ("loose_arrow", frozenset([reference.numbers[edge]]))
+        for edge, ends in reference.after.ends.items()
+        if any(end.headed and end.target is None for end in ends)
+    }
+    for fault in found:
+        numbers = frozenset(output.roles.get(thing, -1) for thing in _parties(fault))
+        is_known = -1 not in numbers and not any(
+            is_rough(reference.roles[at].thing) and not isinstance(reference.roles[at].thing, Label) for at in numbers
+        )
+        if is_known and (fault.kind, numbers) not in excused:
+            expected, instead = (
+                text.format(*(mention(x, output.scene) for x in fault.things)) for text in UNTIDY[fault.kind]
+            )
+            causes = frozenset([*fault.things, output.scene.whole(fault.things[0])])
+            yield Damage(fault.kind, f"{capital(expected)}.", f"{instead}.", fault.box, causes)
+
+
+def _parties(fault: Fault) -> tuple[Thing, ...]:
+    return fault.things[:1] if fault.kind == "overflow" else fault.things
+
+
+def _out_of_line(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
+    """A box that the author has in line with two others, or with one on each side if it is new."""
+    roles, after, em = output.reference.roles, output.reference.after, output.scene.em
+    boxes = {
+        at: roles[at].thing.box
+        for at, x in output.cast.items()
+        if isinstance(x, Node)
+        and roles[at].after
+        and after.captions(roles[at].thing)
+        and not after.is_frame(roles[at].thing)
+    }
+    for number, box in boxes.items():
+        for axis in (0, 1):
+            own = output.cast[number].box
+            row = [
+                at
+                for at, other in boxes.items()
+                if at != number
+                and abs(other.centre[axis] - box.centre[axis]) < IN_ROW * after.em
+                and _were_in_line(roles[at], roles[number], axis, output.reference.before.em)
+            ]
+            row = sorted(
+                (at for at in row if boxes[at].gap(box) < 2 * ROW_GAP * after.em), key=lambda at: boxes[at].gap(box)
+            )[:2]
+            others = [output.cast[at].box for at in row]
+            is_bound = (
+                len(row) == 2
+                and boxes[row[0]].gap(box) < ROW_GAP * after.em
+                and is_in_line(others[0], others[1], axis, 2 * IN_ROW * em)
+            )
+            is_free = (number, "place") in asked and len({side_of(box, boxes[at]) for at in row}) == 1
+            if is_bound and not is_free and not any(is_in_line(own, other, axis, OUT_OF_ROW * em) for other in others):
+                name, peer = (mention(output.cast[at], output.scene) for at in (number, row[0]))
+                yield Damage(
+                    "out_of_line",
+                    f"{capital(name)} is in line with {peer}.",
+                    "It is out of line.",
+                    own,
+                    frozenset([output.cast[number]]),
+                )
+
+
+def _were_in_line(one: Role, other: Role, axis: int, em: float) -> bool:
+    return not (one.before and other.before) or is_in_line(one.before.box, other.before.box, axis, IN_ROW * em)
+
+
+def _misshapen(output: Output) -> Iterator[Damage]:
+    scene, reference = output.scene, output.reference
+
+    def filled(each: Scene) -> NDArray[np.float64]:
+        return np.array((each.extent.width / each.width, each.extent.height / each.height))
+
+    def stretch(view: Comparison) -> float:
+        ratios = (
+            growth(x, y, 1) for x, y in view.pairs.items() if isinstance(x, Node | Picture) and not view.a.is_frame(x)
+        )
+        return abs(median([math.log(wide / tall) for wide, tall in ratios] or [0]))
+
+    if (filled(scene) < EMPTIEST * np.minimum(filled(reference.before), filled(reference.after))).any():
+        yield Damage("canvas", "The canvas fits the drawing.", "Much of it is blank.", scene.canvas, frozenset())
+    if stretch(output.with_after) > math.log(STRETCH) and stretch(output.with_before) > math.log(STRETCH):
+        yield Damage("canvas", "The figure keeps its proportions.", "It is stretched.", scene.canvas, frozenset())
+
+
+def _odd_type(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
+    """New words in a size or a font that neither the author nor the words around them have."""
+    for number in sorted({number for number, aspect in asked if aspect == "text"}):
+        role, label = output.reference.roles[number], output.cast.get(number)
+        if not (isinstance(label, Label) and label.live and isinstance(role.after, Label)):
+            continue
+        peers = sorted((x for x in output.scene.labels if x is not label), key=lambda x: x.box.gap(label.box))[:4]
+        models = [(role.after, output.with_after.scale)] + (
+            [(role.before, output.with_before.scale)] if isinstance(role.before, Label) else []
+        )
+        sizes = [model.size * scale for model, scale in models] + [
+            peer.size
+            for peer in peers
+            if not role.before and _is_boxed(peer, output.scene) == _is_boxed(label, output.scene)
+        ]
+        fonts = {model.main.font for model, _ in models} | {mode(peer.main.font for peer in peers or [label])}
+        name, causes = capital(mention(label, output.scene)), frozenset([label, output.scene.whole(label)])
+        if (number, "size") not in asked and not any(
+            (SMALLEST if role.before else 1 / LARGEST) < label.size / size < LARGEST for size in sizes
+        ):
+            yield Damage(
+                "odd_type",
+                f"{name} is as large as the text around it.",
+                f"It is {label.size / sizes[0]:.1f} times that size.",
+                label.box,
+                causes,
+            )
+        elif None not in fonts and label.main.font not in fonts and len(label.glyphs) > 2 and label.glyphs.isascii():
+            yield Damage(
+                "odd_type",
+                f"{name} is in the figure's font.",
+                f"It {state(label, 'font', output.scene)}.",
+                label.box,
+                causes,
+            )
+
+
+def _is_boxed(label: Label, scene: Scene) -> bool:
+    return scene.whole(label) is not label

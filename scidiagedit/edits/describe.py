@@ -1,0 +1,71 @@
+"""A revision as edits: the kinds, in the order in which they get to explain what differs."""
+
+import math
+from collections.abc import Iterable
+
+from scidiagedit.edits.comparison import compare
+from scidiagedit.edits.kinds import (
+    add,
+    align,
+    brace,
+    connect,
+    duplicate,
+    insert,
+    move,
+    place_picture,
+    reconnect,
+    regroup,
+    relabel,
+    remove,
+    renumber,
+    reorder,
+    resize,
+    restyle,
+    reverse,
+    swap,
+)  # fmt: skip
+from scidiagedit.edits.revision import Revision
+from scidiagedit.scene.rewrap import rewrapped
+from scidiagedit.scene.scene import Scene
+
+# An edit that says more comes before those that would say the same piece by piece.
+DETECTORS = (
+    swap.detect,
+    renumber.detect,
+    relabel.detect,
+    insert.detect,
+    remove.detect_parts,
+    regroup.detect,
+    duplicate.detect,
+    add.detect,
+    place_picture.detect,
+    brace.detect,
+    reconnect.detect,
+    remove.detect,
+    reverse.detect,
+    connect.detect,
+    add.detect_remaining_labels,
+    reorder.detect,
+    align.detect,
+    move.detect,
+    restyle.detect,
+    resize.detect,
+)
+# A figure that differs in more ways than this is not put into words.
+MAX_DIFFERENCES = 1500
+# Ems. A lesser shift is no edit, even if it is the only change.
+LEAST_MOVE = 1.2
+
+
+def describe(before: Scene, after: Scene, panels: Iterable[str] = ()) -> Revision:
+    """`panels` are the names that the input's own pictures have."""
+    after = rewrapped(after, before)
+    revision = Revision(compare(rewrapped(before, after), after), panels)
+    if not revision.open and not revision.shows_data:
+        # Where nothing else has changed, a shift makes room for nothing.
+        seen = (shift for shift in revision.found.shifts if math.hypot(*shift.offset) > LEAST_MOVE * after.em)
+        revision.open |= {(revision.role(thing), "place") for shift in seen for thing in shift.things}
+    for detect in DETECTORS if len(revision.open) <= MAX_DIFFERENCES else ():
+        for edit in detect(revision):
+            revision.accept(edit)
+    return revision

@@ -1,0 +1,126 @@
+"""A new box or a new label."""
+
+from collections.abc import Iterator, Sequence
+
+from scidiagedit.edits.conditions.base import Condition
+from scidiagedit.edits.conditions.being import Present
+from scidiagedit.edits.conditions.placing import Beside, Inside
+from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.looks import Look, look_of_label, look_of_node
+from scidiagedit.edits.places import Place, place_of
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.words import an, listed, noun, quoted, side_of
+from scidiagedit.scene.objects import Label, Node, Thing
+from scidiagedit.scene.spelling import key
+
+# A box with more labels than this has each of them added by itself.
+MAX_CAPTIONS = 3
+
+
+def detect(revision: Revision) -> Iterator[Edit]:
+    """Outer things come first, and then those nearest to what is there already, so that each has a landmark."""
+    scene = revision.after
+    kept = [y.box for y in revision.found.back if isinstance(y, Label | Node)]
+    things: list[Thing] = [*revision.new(Node), *revision.new(Label)]
+    things.sort(
+        key=lambda y: (
+            sum(x in things for x in scene.ancestors(y)),
+            isinstance(y, Label),
+            min((y.box.gap(box) for box in kept), default=0) // scene.em,
+        )
+    )
+    for thing in things:
+        if revision.is_open(thing, "new") and isinstance(thing, Node):
+            yield from _node(thing, revision)
+        elif revision.is_open(thing, "new") and isinstance(thing, Label) and not _waits_for_a_line(thing, revision):
+            yield from adding_label(thing, revision)
+
+
+def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | None:
+    """A new node with its words, as “a box labelled “X””, and the conditions of that."""
+    scene = revision.after
+    captions = [x for x in scene.captions(node) if revision.is_open(x, "new")] if not scene.is_frame(node) else []
+    # Pixels show a space between lines as a box too.
+    is_doubtful = node.form in ("irregular", "polygon", "brace") or (
+        node.traced and not (scene.children(node) or (node.filled and node.box.area > scene.em**2))
+    )
+    if is_doubtful or not all(label.sure for label in captions) or (revision.shows_data and not captions):
+        return None
+    captions = captions if len(captions) <= MAX_CAPTIONS else []
+    look, role = look_of_node(node, revision), revision.role(node)
+    conditions: list[Condition] = [Present(roles=revision.roles([node, *captions])), *look.conditions]
+    words = []
+    for label in captions:
+        like = [
+            x
+            for x in scene.labels
+            if x in revision.found.back and scene.whole(x) is not x and x.main.background == label.main.background
+        ]
+        type_look = look_of_label(label, revision, like)
+        words.append(
+            quoted(label.text)
+            + (f" in {style}" if (style := type_look.phrase.removesuffix("label").strip()) else "")
+            + type_look.clause
+        )
+        conditions += [*type_look.conditions, Inside(roles=(revision.role(label),), anchors=(role,))]
+    phrase = f"{an(look.phrase)} labelled {listed(words)}" if words else an(look.phrase)
+    return Look(phrase, look.clause, ()), conditions
+
+
+def adding_label(label: Label, revision: Revision) -> Iterator[Edit]:
+    place = place_of([label], revision) if label.sure and label not in revision.ticks | revision.line_numbers else None
+    if place and not _is_there_already(label, place, revision):
+        look = look_of_label(label, revision)
+        is_copy = any(key(x.text) == key(label.text) for x in revision.before.labels)
+        opening = f"another {look.phrase}" if is_copy else f"the {look.phrase}"
+        conditions = [Present(roles=(revision.role(label),)), *look.conditions, *place.conditions]
+        question = Asked(f"Is there a label {quoted(label.text)} {place.shown}?")
+        sentence = f"Add {opening} {quoted(label.text)} {place.words}{look.clause}."
+        revision.introduce(label)
+        yield Edit("add_label", "add_element", sentence, conditions, question, None, label.text)
+
+
+def _is_there_already(label: Label, place: Place, revision: Revision) -> bool:
+    """Whether the input has these words in that place, so that the sentence would ask for nothing, or for two."""
+    twins = [x for x in revision.before.labels if key(x.text) == key(label.text)]
+    marks = [(revision.reference.roles[x.anchors[0]], x.side) for x in place.conditions if isinstance(x, Beside)]
+    return any(
+        side_of(twin.box, mark.before.box) == side
+        and twin.box.gap(mark.before.box) * revision.found.scale < label.box.gap(mark.thing.box) + revision.after.em
+        for twin in twins
+        for mark, side in marks
+        if mark.before
+    )
+
+
+def text_of(labels: Sequence[Label]) -> str | None:
+    return " ".join(label.text for label in labels) or None
+
+
+def _node(node: Node, revision: Revision) -> Iterator[Edit]:
+    description, place = described(node, revision), place_of([node], revision)
+    if description and place:
+        (look, conditions), scene = description, revision.after
+        text = (
+            None if scene.is_frame(node) else text_of([x for x in scene.captions(node) if revision.is_open(x, "new")])
+        )
+        question = Asked(
+            f"Is there {an(noun(node, scene))}{f' labelled {quoted(text)}' if text else ''} {place.shown}?"
+        )
+        revision.introduce(node)
+        sentence = f"Add {look.phrase} {place.words}{look.clause}."
+        yield Edit("add_node", "add_element", sentence, [*conditions, *place.conditions], question, None, text)
+
+
+def _waits_for_a_line(label: Label, revision: Revision) -> bool:
+    """The label of a new line or a new brace is added with it."""
+    line = revision.after.lines_under.get(label)
+    braces = (node for node in revision.new(Node) if node.form == "brace")
+    return bool(line and revision.is_open(line, "new")) or any(
+        brace.box.gap(label.box) < 1.5 * revision.after.em for brace in braces
+    )
+
+
+def detect_remaining_labels(revision: Revision) -> Iterator[Edit]:
+    for label in revision.new(Label):
+        yield from adding_label(label, revision)

@@ -1,0 +1,87 @@
+"""A new brace that spans some things, with its label."""
+
+from collections.abc import Iterator
+
+from scidiagedit.edits.conditions.base import Condition
+from scidiagedit.edits.conditions.being import Has, Present
+from scidiagedit.edits.conditions.placing import Beside, Spans
+from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.looks import look_of_label, look_of_line
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.words import SIDES, Side, an, quoted, side_of
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
+
+# Ems from a brace's point to its label, and by which what it spans may end short of it or beyond it.
+LABEL_WITHIN, SPAN_WITHIN = 1.5, 1.4
+
+
+def detect(revision: Revision) -> Iterator[Edit]:
+    for brace in revision.new(Node):
+        if brace.form != "brace":
+            continue
+        axis, side = _facing(brace)
+        ends = _spanned(brace, axis, side, revision)
+        if not ends:
+            continue
+        role, anchors, look = (revision.role(brace),), revision.roles(ends), look_of_line(brace, revision)
+        conditions: list[Condition] = [
+            Present(roles=role),
+            Has(roles=role, trait="form", roughly=True),
+            *look.conditions,
+        ]
+        conditions += [Beside(roles=role, anchors=anchors, side=side), Spans(roles=role, anchors=anchors, axis=axis)]
+        labels = [
+            x
+            for x in revision.new(Label)
+            if x.sure and side_of(x.box, brace.box) == side and x.box.gap(brace.box) < LABEL_WITHIN * revision.after.em
+        ]
+        for label in labels[:1]:
+            own = (revision.role(label),)
+            conditions += [
+                Present(roles=own),
+                look_of_label(label, revision).conditions[0],
+                Beside(roles=own, anchors=role, side=side),
+            ]
+        text = labels[0].text if labels else None
+        first, last = (revision.landmark(end) for end in (ends[0], ends[-1]))
+        is_far = Box.union(end.box for end in ends).gap(brace.box) > 3 * revision.after.em
+        what = f"the {('columns', 'rows')[axis]} " * is_far + (f"{first} to {last}" if ends[1:] else str(first))
+        where = f"{SIDES[side]} {what}" if not ends[1:] else f"that spans {what}, {SIDES[side]} them"
+        labelled = f", labelled {quoted(text)}" if text else ""
+        revision.introduce(brace)
+        question = Asked(f"Is there a curly brace{labelled.lstrip(',')} {SIDES[side]} {revision.shown(ends[0])}?")
+        yield Edit(
+            "brace", "add_element", f"Add {an(look.phrase)} {where}{labelled}.", conditions, question, None, text
+        )
+
+
+def _facing(brace: Node) -> tuple[int, Side]:
+    """The axis that it runs along, and the way that its point faces."""
+    axis = int(brace.box.height > brace.box.width)
+    sign = 1 if brace.box.centre[1 - axis] > brace.outline[0][1 - axis] else -1
+    return axis, (sign, 0) if axis else (0, sign)
+
+
+def _spanned(brace: Node, axis: int, side: Side, revision: Revision) -> list[Thing]:
+    """The nearest things with good names that are level with its two ends."""
+    scene, ends = revision.after, []
+    behind = [
+        x for x in scene.things if not isinstance(x, Edge) and scene.whole(x) is x and side_of(brace.box, x.box) == side
+    ]
+    for edge in (axis, axis + 2):
+        choices = [
+            x for x in behind if abs(x.box[edge] - brace.box[edge]) < SPAN_WITHIN * scene.em and revision.landmark(x)
+        ]
+        if not choices:
+            return []
+        ends.append(
+            min(
+                choices,
+                key=lambda x: (
+                    not str(revision.landmark(x)).startswith("“"),
+                    x.box.gap(brace.box) + 6 * abs(x.box[edge] - brace.box[edge]),
+                ),
+            )
+        )
+    return list(dict.fromkeys(ends))

@@ -1,0 +1,138 @@
+"""A new arrow or line."""
+
+from collections.abc import Iterator, Sequence
+
+import shapely
+
+from scidiagedit.edits.conditions.base import Condition
+from scidiagedit.edits.conditions.being import Present
+from scidiagedit.edits.conditions.joining import Joins
+from scidiagedit.edits.conditions.placing import Along
+from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.looks import look_of_label, look_of_line
+from scidiagedit.edits.places import place_of
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.words import PARTS, WAYS, an, listed, plural, quoted, sign_of
+from scidiagedit.scene.objects import Edge, Label
+
+# Ems. A line with a loose end is described only if it is this straight; one from pixels, only if it is this long.
+STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
+# A sentence lists at most this many ends.
+MAX_FAN = 5
+
+
+def detect(revision: Revision) -> Iterator[Edit]:
+    ends = revision.after.ends
+    for edge in revision.new(Edge) if not revision.shows_data else ():
+        source, target = (revision.landmark(end.target) for end in ends[edge])
+        is_speck = (
+            edge.traced
+            and not (edge.heads and source and target)
+            and edge.geometry.length < SHORTEST_TRACED * revision.after.em
+        )
+        # Tracing cuts a line where it crosses a frame.
+        is_cut = edge.traced and any(end.target and revision.after.is_frame(end.target) for end in ends[edge])
+        if not revision.is_open(edge, "new") or is_speck or is_cut:
+            continue
+        if source and target and ends[edge][0].target is not ends[edge][1].target:
+            yield _between(_fan(edge, revision), revision)
+        elif (
+            _is_straight(edge, revision)
+            and not _is_fragment(edge, revision)
+            and all(name or not end.target for name, end in zip((source, target), ends[edge], strict=True))
+        ):
+            yield from _loose(edge, source, target, revision)
+
+
+def joins(edge: Edge, revision: Revision) -> Joins:
+    source, target = (None if end.target is None else revision.role(end.target) for end in revision.after.ends[edge])
+    way = sign_of(edge.route[0], edge.route[-1]) if source is None or target is None else None
+    return Joins(roles=(revision.role(edge),), source=source, target=target, heads=edge.heads, way=way)
+
+
+def _captions(edge: Edge, revision: Revision) -> list[Label]:
+    return [label for label in revision.new(Label) if label.sure and revision.after.lines_under.get(label) is edge]
+
+
+def _fan(edge: Edge, revision: Revision) -> list[Edge]:
+    """The new lines of its look that share one of its ends."""
+    ends, phrase = revision.after.ends, look_of_line(edge, revision).phrase
+    alike = [x for x in revision.new(Edge) if look_of_line(x, revision).phrase == phrase and not _captions(x, revision)]
+    alike = [x for x in alike if all(revision.landmark(end.target) for end in ends[x])]
+    fans = (
+        list({ends[x][1 - at].target: x for x in alike[::-1] if ends[x][at].target is ends[edge][at].target}.values())[
+            ::-1
+        ]
+        for at in (0, 1)
+    )
+    return max((fan[:MAX_FAN] for fan in fans if edge in fan[:MAX_FAN]), key=len, default=[edge])
+
+
+def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
+    edge, ends = fan[0], revision.after.ends
+    sources, targets = (
+        listed(list(dict.fromkeys(str(revision.landmark(ends[x][at].target)) for x in fan))) for at in (0, 1)
+    )
+    phrase = look_of_line(edge, revision).phrase
+    conditions: list[Condition] = [
+        each for x in fan for each in (joins(x, revision), *look_of_line(x, revision).conditions)
+    ]
+    captions = _captions(edge, revision)
+    for label in captions:
+        role = (revision.role(label),)
+        conditions += [
+            Present(roles=role),
+            look_of_label(label, revision).conditions[0],
+            Along(roles=role, anchors=(revision.role(edge),)),
+        ]
+    ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
+    is_second = any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
+    what = plural(phrase) if fan[1:] else f"another {phrase}" if is_second else an(phrase)
+    labelled = f", labelled {listed([quoted(label.text) for label in captions])}" if captions else ""
+    start, end = (revision.shown(each.target) for each in ends[edge] if each.target)
+    question = Asked(f"Is there {an(phrase)} from {start} to {end}?")
+    joining = f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] else f"between {sources} and {targets}"
+    text = captions[0].text if captions else None
+    return Edit("connect", "connection", f"Add {what} {joining}{labelled}.", conditions, question, None, text)
+
+
+def _is_fragment(edge: Edge, revision: Revision) -> bool:
+    """Whether a loose end of it is next to another new line, of which it may be a part."""
+    loose = [shapely.Point(end.point) for end in revision.after.ends[edge] if end.target is None]
+    others = (x for x in revision.found.new if isinstance(x, Edge) and x is not edge)
+    return any(other.geometry.distance(end) < revision.after.em for other in others for end in loose)
+
+
+def _is_straight(edge: Edge, revision: Revision) -> bool:
+    return bool(edge.geometry.length - edge.geometry.boundary.convex_hull.length < STRAIGHT * revision.after.em)
+
+
+def _loose(edge: Edge, source: str | None, target: str | None, revision: Revision) -> Iterator[Edit]:
+    look, way = look_of_line(edge, revision), sign_of(edge.route[0], edge.route[-1])
+    conditions: list[Condition] = [joins(edge, revision), *look.conditions]
+    if source and target:
+        return
+    if source or target:
+        words = (
+            f"that leads from {source} {WAYS[way]}"
+            if source
+            else f"that comes to {target} from the {PARTS[-way[0], -way[1]]}"
+        )
+        yield Edit(
+            "connect",
+            "connection",
+            f"Add {an(look.phrase)} {words}.",
+            conditions,
+            Asked(f"Is there {an(look.phrase)} {words}?"),
+        )
+    elif 0 in way and (place := place_of([edge], revision)):
+        what = (
+            f"{look.phrase} pointing {WAYS[way]}"
+            if edge.heads == 1
+            else f"{'vertical' if way[1] else 'horizontal'} {look.phrase}"
+        )
+        question = Asked(f"Is there {an(what)} {place.shown}?")
+        revision.introduce(edge)
+        yield Edit(
+            "add_line", "add_element", f"Add {an(what)} {place.words}.", [*conditions, *place.conditions], question
+        )

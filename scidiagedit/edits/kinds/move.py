@@ -1,0 +1,90 @@
+"""An object, or a group that keeps together, that goes elsewhere."""
+
+from collections.abc import Iterator
+
+from scidiagedit.edits.arrangement import Shift
+from scidiagedit.edits.conditions.placing import Shifted
+from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.places import place_of
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.words import WAYS, listed, side_of, sign_of, title_of
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.objects import Edge, Label, Thing
+
+# A group is named by at most this many of its members.
+MAX_NAMED = 4
+# Ems. A shorter slide is "a little".
+LITTLE = 3.0
+# A slide is measured from this many things that stay.
+LANDMARKS = 3
+
+
+def detect(revision: Revision) -> Iterator[Edit]:
+    for shift in revision.shifts():
+        yield from moving(shift, revision)
+
+
+def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
+    name, pairs = subject_of(shift, revision), revision.found.pairs
+    if not name:
+        return
+    was, now = Box.union(x.box for x in shift.things), [pairs[x] for x in shift.things]
+    now.sort(key=lambda thing: -thing.box.area)
+    kind = "move_label" if all(isinstance(thing, Label) for thing in now) else "move"
+    text = now[0].text if isinstance(now[0], Label) and not now[1:] else None
+    if shift.flips:
+        place = place_of(now, revision, avoid={(y, side_of(was, x.box)) for x, y in pairs.items()})
+        if place:
+            question = Asked(f"Is {revision.shown(now[0])} {place.shown}?")
+            sentence = (
+                f"Move {name} so that {'they are' if members_of(shift, revision)[1:] else 'it is'} {place.words}."
+            )
+            yield Edit(kind, "move", sentence, place.conditions, question, text)
+        return
+    moved = {x for each in revision.found.shifts for x in each.things}
+    still = [
+        x
+        for x in pairs
+        if x not in moved
+        and not isinstance(x, Edge)
+        and not revision.before.is_frame(x)
+        and revision.before.parents.get(x) not in moved
+    ]
+    if anchors := sorted(still, key=lambda x: x.box.gap(was))[:LANDMARKS]:
+        way = sign_of((0, 0), shift.offset)
+        little = "a little " if max(map(abs, shift.offset)) < LITTLE * revision.after.em else ""
+        place = place_of(now, revision)
+        shifted = Shifted(roles=revision.roles(now), anchors=revision.roles(anchors), way=way)
+        sentence = f"Move {name} {little}further {WAYS[way]}" + (f", {place.words}." if place and not little else ".")
+        question = Asked(f"Is {revision.shown(now[0])} {place.shown if place else 'in the figure'}?")
+        yield Edit(kind, "move", sentence, [shifted], question, text)
+
+
+def members_of(shift: Shift, revision: Revision) -> list[Thing]:
+    """Its things, without those that another of them carries."""
+    return [x for x in shift.things if not any(outer in shift.things for outer in revision.before.ancestors(x))]
+
+
+def subject_of(shift: Shift, revision: Revision) -> str | None:
+    members, scene = members_of(shift, revision), revision.before
+    if len(members) == 1:
+        name = revision.names.of(members[0]) if scene.is_frame(members[0]) else revision.names.short(members[0])
+        return name and name + " with everything in it" * (len(shift.things) > 1)
+    names = [revision.names.short(x) for x in members] if len(members) <= MAX_NAMED else [None]
+    if all(names):
+        return listed([str(name) for name in names])
+    box = Box.union(x.box for x in members)
+    is_block = not any(
+        box.holds(x.box.centre) and box.area > x.box.area and x not in shift.things
+        for x in revision.found.pairs
+        if not isinstance(x, Edge) and scene.whole(x) is x and scene.parents.get(x) not in shift.things
+    )
+    axis = int(box.height > box.width)
+    worded = sorted(
+        (x for x in members if (isinstance(x, Label) or title_of(x, scene)) and revision.names.short(x)),
+        key=lambda x: x.box.centre[axis],
+    )
+    if not (is_block and worded):
+        return None
+    ends = dict.fromkeys(str(revision.names.short(x)) for x in (worded[0], worded[-1]))
+    return f"the whole group with {listed(list(ends))}"

@@ -1,0 +1,72 @@
+"""A picture that the author added or exchanged. It cannot be put into words, so it comes with the task."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from scidiagedit.edits.conditions.being import Has, Present
+from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.places import place_of
+from scidiagedit.edits.revision import Revision
+from scidiagedit.scene.objects import Picture
+from scidiagedit.scene.witness import look_alike, share_kept
+
+# A picture that covers more than this share of the figure is the figure.
+LARGEST = 0.35
+# One that keeps more than this share of its ink was touched up, and handing it over would hand over the answer.
+TOUCHED_UP = 0.6
+MAX_SUPPLIED = 6
+
+
+def detect(revision: Revision) -> Iterator[Edit]:
+    supplied: dict[str, Picture] = {}
+
+    def supply(picture: Picture) -> str:
+        same = (name for name, other in supplied.items() if look_alike(other, revision.after, picture, revision.after))
+        free = (name for n in count(1) if (name := f"picture-{n}.png") not in supplied and name not in revision.panels)
+        name = next(same, None) or next(free)
+        supplied.setdefault(name, picture)
+        return name
+
+    for old in revision.before.pictures:
+        new = revision.found.pairs.get(old)
+        if (
+            (
+                revision.is_open(old, "look")
+                and isinstance(new, Picture)
+                and _may_be_supplied(new, revision)
+                and len(supplied) < MAX_SUPPLIED
+            )
+            and (name := revision.names.of(old))
+            and share_kept(old, revision.before, new, revision.after) < TOUCHED_UP
+        ):
+            file, place = supply(new), place_of([new], revision)
+            sentence = f"Replace {name} with the supplied picture `{file}`."
+            question = Asked(f"Is there a picture {place.shown if place else 'in the figure'}?")
+            look = Has(roles=(revision.role(old),), trait="look")
+            yield Edit("replace_picture", "add_element", sentence, [look], question, supplied=((file, supplied[file]),))
+    for new in revision.new(Picture):
+        if _may_be_supplied(new, revision) and len(supplied) < MAX_SUPPLIED and (place := place_of([new], revision)):
+            file, role = supply(new), (revision.role(new),)
+            revision.introduce(new)
+            conditions = [Present(roles=role), Has(roles=role, trait="look"), *place.conditions]
+            sentence = f"Put the supplied picture `{file}` {place.words}."
+            question = Asked(f"Is there a picture {place.shown}?")
+            yield Edit(
+                "place_picture", "add_element", sentence, conditions, question, supplied=((file, supplied[file]),)
+            )
+
+
+def _may_be_supplied(picture: Picture, revision: Revision) -> bool:
+    """It is never a way to hand over labels, boxes, arrows or new data."""
+    scene = revision.after
+    is_drawn_on = any(
+        x not in revision.found.back and picture.geometry.contains(x.geometry.centroid)
+        for x in scene.labels
+        if not x.live
+    )
+    return (
+        picture.pictorial
+        and picture.box.area < LARGEST * scene.extent.area
+        and not revision.shows_data
+        and not is_drawn_on
+    )

@@ -1,0 +1,72 @@
+"""Two labels, or two objects, that trade places."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from scidiagedit.edits.conditions.placing import InOrder
+from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.kinds.move import members_of, subject_of
+from scidiagedit.edits.kinds.relabel import relabelling, rewordings
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.words import SIDES, sign_of
+from scidiagedit.scene.objects import Label, Thing
+from scidiagedit.scene.spelling import agree
+
+# Each lands nearer to the other's old place than this share of the way between them.
+IN_ITS_PLACE = 0.3
+
+
+def detect(revision: Revision) -> Iterator[Edit]:
+    yield from _of_words(revision)
+    yield from _of_places(revision)
+
+
+def _of_words(revision: Revision) -> Iterator[Edit]:
+    for (a, new_a), (b, new_b) in combinations(rewordings(revision), 2):
+        names = revision.names.of(a), revision.names.of(b)
+        if (
+            agree(a, new_b)
+            and agree(b, new_a)
+            and all(names)
+            and revision.is_open(a, "text")
+            and revision.is_open(b, "text")
+        ):
+            edit = relabelling(
+                f"Swap the labels {names[0]} and {names[1]}.", [(a, new_a), (b, new_b)], revision, "swap_labels"
+            )
+            yield replace(edit, question=_question(new_a, new_b, revision))
+
+
+def _of_places(revision: Revision) -> Iterator[Edit]:
+    shifts = [shift for shift in revision.found.shifts if len(members_of(shift, revision)) == 1]
+    for one, other in combinations(shifts, 2):
+        (a,), (b,) = members_of(one, revision), members_of(other, revision)
+        was = revision.found.matching.placed((a, b)).reshape(2, 2, 2).mean(axis=1)
+        now = [revision.found.pairs[thing] for thing in (a, b)]
+        miss = max(math.dist(was[0], now[1].box.centre), math.dist(was[1], now[0].box.centre))
+        names = subject_of(one, revision), subject_of(other, revision)
+        if (
+            miss < IN_ITS_PLACE * math.dist(*was)
+            and all(names)
+            and (revision.is_open(a, "place") or revision.is_open(b, "place"))
+        ):
+            axis = int(abs(was[0, 1] - was[1, 1]) > abs(was[0, 0] - was[1, 0]))
+            row = revision.roles(sorted(now, key=lambda thing: thing.box.centre[axis]))
+            order = InOrder(roles=revision.roles((*one.things, *other.things)), anchors=row, axis=axis)
+            are_labels = isinstance(a, Label) and isinstance(b, Label)
+            sentence = f"Swap the {'labels' if are_labels else 'places of'} {names[0]} and {names[1]}."
+            question = _question(now[0], now[1], revision)
+            yield Edit(
+                "swap_labels" if are_labels else "swap",
+                "relabel" if are_labels else "move",
+                sentence,
+                [order],
+                question,
+            )
+
+
+def _question(one: Thing, other: Thing, revision: Revision) -> Asked:
+    side = sign_of(other.box.centre, one.box.centre)
+    return Asked(f"Is {revision.shown(one)} {SIDES[side]} {revision.shown(other)}?")

@@ -1,0 +1,95 @@
+"""How a new object is to look, in words and as conditions. What is usual in the figure goes unsaid."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scidiagedit.edits.conditions.being import Has
+from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.traits import Trait, differing, is_rough, other_ink
+from scidiagedit.edits.words import an, exactly, form_noun, listed, noun
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
+
+BLACK = (0, 0, 0)
+# Out of 255. A reader takes a darker ink for black.
+NEARLY_BLACK = 75
+STYLE: set[Trait] = {"form", "fill", "stroke", "dashed"}
+
+
+@dataclass(frozen=True)
+class Look:
+    phrase: str
+    """Such as “dashed red arrow”."""
+    clause: str
+    """Such as “, styled like the “X” box”. It may be empty."""
+    conditions: tuple[Has, ...]
+
+
+def look_of_node(node: Node, revision: Revision) -> Look:
+    role, word = (revision.role(node),), noun(node, revision.after).replace("panel", "frame")
+    peers = sorted((x for x in revision.after.nodes if x in revision.found.back), key=lambda x: x.box.gap(node.box))
+    unlike = [
+        (differing(x, node, 1) & STYLE, x) for x in peers if noun(x, revision.after) == noun(node, revision.after)
+    ]
+    for traits, peer in sorted(unlike, key=lambda each: len(each[0]))[:8]:
+        old = revision.found.back[peer]
+        name = revision.names.short(old)
+        if name and len(name) < 45 and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
+            but = f" but filled {exactly(node.fill, node)}" if traits else ""
+            return Look(
+                word, f", styled like {name}{but}", tuple(Has(roles=role, trait=trait) for trait in sorted(STYLE))
+            )
+    conditions = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
+    words, extras = ["dashed"] * node.dashed + ["rounded"] * (node.form == "rounded"), []
+    conditions += [Has(roles=role, trait="dashed")] * node.dashed
+    if node.filled:
+        extras.append(f"{an(exactly(node.fill, node))} fill")
+        conditions.append(Has(roles=role, trait="fill"))
+    if node.stroke is None or other_ink(node.stroke, BLACK, rough=True):
+        extras.append(f"{an(exactly(node.stroke, node))} outline" if node.stroke else "no outline")
+        conditions.append(Has(roles=role, trait="stroke"))
+    return Look(" ".join([*words, word]), f", with {listed(extras)}" if extras else "", tuple(conditions))
+
+
+def look_of_line(line: Edge | Node, revision: Revision) -> Look:
+    """For an edge or a brace."""
+    role, colour = (revision.role(line),), line.stroke or BLACK
+    is_usual = _is_usual(colour, line, (edge.stroke for edge in revision.before.edges))
+    words = [colours.name(colour)] * (not is_usual) + ["dashed"] * line.dashed
+    if isinstance(line, Edge):
+        words += ["block"] * line.block + ["two-headed"] * (line.heads == 2) + [noun(line, revision.after)]
+    else:
+        words.append(f"curly {form_noun(line)}")
+    traits: list[Trait] = ["dashed"] if is_usual else ["dashed", "stroke"]
+    if not line.dashed and revision.before.edges and all(edge.dashed for edge in revision.before.edges):
+        words.insert(0, "solid")
+    return Look(" ".join(words), "", tuple(Has(roles=role, trait=trait) for trait in traits))
+
+
+def look_of_label(label: Label, revision: Revision, like: Iterable[Label] = ()) -> Look:
+    """`like` are the labels whose style it would have if nothing were said."""
+    peers, line, role = list(like) or revision.before.labels, label.main, (revision.role(label),)
+    said: dict[Trait, str] = {}
+    is_code = line.font == "monospaced" and revision.line_numbers  # its colours follow from its syntax
+    if not is_code and not _is_usual(line.colour, label, (peer.main.colour for peer in peers)):
+        said["colour"] = colours.name(line.colour)
+    faces: list[Trait] = ["bold", "italic"] if label.live and len(label.glyphs) > 3 else []
+    for trait in faces:
+        if getattr(line, trait) and 2 * sum(getattr(peer.main, trait) for peer in peers) <= len(peers):
+            said[trait] = trait
+    turned = {90: ", reading downwards", 270: ", reading upwards"}.get(round(line.angle), "")
+    traits: list[Trait] = ["text", *said]
+    if turned:
+        traits.append("angle")
+    return Look(" ".join([*said.values(), "label"]), turned, tuple(Has(roles=role, trait=trait) for trait in traits))
+
+
+def _is_usual(colour: Colour, thing: Thing, others: Iterable[Colour]) -> bool:
+    usual, _ = max(Counter(others).items(), key=lambda each: each[1], default=(BLACK, 0))
+    return (
+        not other_ink(colour, usual, rough=is_rough(thing))
+        or colours.name(colour) == colours.name(usual)
+        or max(*colour, *usual) < NEARLY_BLACK
+    )

@@ -1,0 +1,118 @@
+"""A revision while it is put into words: what is still to be said, and what each thing is called."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TypeVar
+
+from scidiagedit.edits.arrangement import Shift
+from scidiagedit.edits.comparison import Comparison
+from scidiagedit.edits.edit import Edit
+from scidiagedit.edits.names import Names
+from scidiagedit.edits.reference import Aspect, Fact, Reference
+from scidiagedit.edits.words import mention, noun, opening, quoted, title_of
+from scidiagedit.scene.objects import Label, Thing
+from scidiagedit.scene.plots import line_numbers, shows_data, ticks
+from scidiagedit.scene.spelling import key
+
+T = TypeVar("T", bound=Thing)
+
+
+class Revision:
+    def __init__(self, found: Comparison, panels: Iterable[str] = ()) -> None:
+        """`panels` are the names that the input's own pictures have."""
+        self.found, self.before, self.after = found, found.a, found.b
+        self.reference = Reference.of(found)
+        self.names, self._names_after = Names(found.a), Names(found.b)
+        self.panels = set(panels)
+        self.edits: list[Edit] = []
+        self.roughly_placed: set[Thing] = set()
+        self._introduced: dict[Thing, str] = {}
+        self.open: set[Fact] = {(self.role(x), trait) for x, traits in found.changed.items() for trait in traits}
+        """The differences that no edit accounts for yet."""
+        self.open |= {(self.role(x), "gone") for x in found.lost}
+        self.open |= {(self.role(y), aspect) for y in found.new for aspect in ("new", "place")}
+        self.open |= {(self.role(x), "place") for shift in found.shifts if not shift.slight for x in shift.things}
+        if _first(line_numbers(self.before)) == _first(line_numbers(self.after)):  # the rest follow from the lines
+            self.open -= {fact for fact in self.open if self.reference.roles[fact[0]].thing in self.line_numbers}
+        self._total = len(self.open)
+
+    @property
+    def explained(self) -> float:
+        """The share of the differences that the edits account for."""
+        return 1 - len(self.open) / max(self._total, len(self.open), 1)
+
+    @cached_property
+    def line_numbers(self) -> set[Label]:
+        return line_numbers(self.before) | line_numbers(self.after)
+
+    @cached_property
+    def shows_data(self) -> bool:
+        """Whether its lines and pictures are data, which no instruction can ask for."""
+        return shows_data(self.before) and shows_data(self.after)
+
+    @cached_property
+    def ticks(self) -> set[Label]:
+        return ticks(self.before) | ticks(self.after) if self.shows_data else set()
+
+    def role(self, thing: Thing) -> int:
+        return self.reference.numbers[thing]
+
+    def roles(self, things: Iterable[Thing]) -> tuple[int, ...]:
+        return tuple(map(self.role, things))
+
+    def is_open(self, thing: Thing, aspect: Aspect) -> bool:
+        """Whether it is still to be said, and can be."""
+        return (self.role(thing), aspect) in self.open and thing not in self.found.doubtful
+
+    def lost(self, kind: type[T]) -> list[T]:
+        return [x for x in self.found.lost if isinstance(x, kind) and self.is_open(x, "gone")]
+
+    def new(self, kind: type[T]) -> list[T]:
+        return [y for y in self.found.new if isinstance(y, kind) and self.is_open(y, "new")]
+
+    def shifts(self) -> list[Shift]:
+        return [shift for shift in self.found.shifts if any(self.is_open(x, "place") for x in shift.things)]
+
+    def accept(self, edit: Edit) -> None:
+        self.edits.append(edit)
+        self.open -= edit.effect
+
+    def landmark(self, thing: Thing | None) -> str | None:
+        """What the instruction calls a thing of the figure after: its old name, or the one that it was added under."""
+        old = self.found.back.get(thing) if thing else None
+        if thing and old is None:
+            return None if (self.role(thing), "new") in self.open else self._introduced.get(thing)
+        name = self.names.short(old) if old else None
+        label = old if isinstance(old, Label) else old and title_of(old, self.before)
+        if label and thing and label is not old and self.found.pairs.get(label) in self._outside(thing):
+            return None  # it is named by words that have left it
+        has_new_twin = label and any(isinstance(y, Label) and key(y.text) == key(label.text) for y in self.found.new)
+        return f"the existing {name}" if name and name.startswith("“") and has_new_twin else name
+
+    def _outside(self, thing: Thing) -> list[Label]:
+        return [x for x in self.after.labels if not x.box.overlap(thing.box.grown(self.after.em / 4))]
+
+    def introduce(self, thing: Thing) -> str | None:
+        """Give a new thing the name by which later sentences may refer to it."""
+        label = thing if isinstance(thing, Label) else title_of(thing, self.after)
+        if label and label in self.found.new:
+            words = quoted(opening(label.text))
+            twins = [x for x in self._names_after.twins(label) if x in self.found.new]
+            is_taken = (
+                any(key(x.text) == key(label.text) for x in self.before.labels) or self._names_after.twins(label)[1:]
+            )
+            name = None if twins[1:] else f"the new {words}" if is_taken else words
+        else:
+            word = noun(thing, self.after)
+            name = f"the new {word}" if sum(noun(y, self.after) == word for y in self.found.new) == 1 else None
+        if name:
+            self._introduced |= dict.fromkeys(filter(None, (thing, label)), name)
+        return name
+
+    def shown(self, thing: Thing) -> str:
+        """What a question calls a thing of the figure after."""
+        return self._names_after.short(thing) or mention(thing, self.after)
+
+
+def _first(numbers: Iterable[Label]) -> str | None:
+    return next((label.text for label in sorted(numbers, key=lambda label: label.box.y0)), None)

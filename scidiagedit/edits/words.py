@@ -1,0 +1,194 @@
+"""The words for objects, their looks and their sides."""
+
+import re
+from collections.abc import Sequence
+
+from scidiagedit.edits.traits import Trait, is_rough
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.spelling import is_number
+
+Side = tuple[int, int]
+"""Each of x and y is -1, 0 or 1."""
+
+SIDES: dict[Side, str] = {
+    (0, -1): "above", (0, 1): "below", (-1, 0): "to the left of", (1, 0): "to the right of",
+    (-1, -1): "above and to the left of", (1, -1): "above and to the right of",
+    (-1, 1): "below and to the left of", (1, 1): "below and to the right of",
+}  # fmt: skip
+PARTS: dict[Side, str] = {
+    (0, -1): "top", (0, 1): "bottom", (-1, 0): "left", (1, 0): "right", (0, 0): "middle",
+    (-1, -1): "top left", (1, -1): "top right", (-1, 1): "bottom left", (1, 1): "bottom right",
+}  # fmt: skip
+WAYS: dict[Side, str] = {
+    (0, -1): "up", (0, 1): "down", (-1, 0): "to the left", (1, 0): "to the right",
+    (-1, -1): "up and to the left", (1, -1): "up and to the right",
+    (-1, 1): "down and to the left", (1, 1): "down and to the right",
+}  # fmt: skip
+NOUNS = {"rectangle": "box", "rounded": "box", "polygon": "shape", "irregular": "shape"}
+# Words of a long label that are enough to know it by.
+OPENING = 6
+
+
+def quoted(text: str) -> str:
+    return f"“{text}”"
+
+
+def opening(text: str) -> str:
+    words = text.split()
+    return text if len(words) <= OPENING + 3 else " ".join(words[:OPENING]) + " …"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
+def an(phrase: str) -> str:
+    return f"an {phrase}" if phrase[0] in "aeiou" else f"a {phrase}"
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("x") else "s")
+
+
+def capital(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
+
+
+def quotations(sentence: str) -> list[str]:
+    return [text.removesuffix(" …") for text in re.findall("“(.+?)”(?!”)", sentence)]
+
+
+def exactly(colour: Colour, thing: Thing) -> str:
+    """A colour's name, with its code where that is known and the name leaves room for doubt."""
+    name = colours.name(colour)
+    is_known = not is_rough(thing) or (isinstance(thing, Node) and colour == thing.fill)
+    return f"{name} ({colours.to_hex(colour)})" if is_known and name not in ("black", "white") else name
+
+
+def noun(thing: Thing, scene: Scene) -> str:
+    if isinstance(thing, Edge):
+        return "arrow" if thing.heads else "line"
+    if not isinstance(thing, Node):
+        return "label" if isinstance(thing, Label) else "picture" if thing.pictorial else "mark"
+    if scene.is_page(thing):
+        return "background"
+    if thing.form in ("rectangle", "rounded") and scene.is_frame(thing):
+        return "panel" if thing.filled else "frame"
+    return form_noun(thing)
+
+
+def form_noun(node: Node) -> str:
+    is_even = 0.87 < node.box.width / (node.box.height or 1) < 1.15
+    return "circle" if node.form == "ellipse" and is_even else NOUNS.get(node.form, node.form)
+
+
+def main_colour(thing: Thing) -> Colour | None:
+    """The colour that a reader would call it by."""
+    if isinstance(thing, Node):
+        return (
+            thing.fill
+            if thing.filled
+            else thing.stroke
+            if thing.stroke and colours.family(thing.stroke) not in ("black", "grey")
+            else None
+        )
+    return thing.main.colour if isinstance(thing, Label) else thing.stroke if isinstance(thing, Edge) else None
+
+
+def mention(thing: Thing, scene: Scene) -> str:
+    """Words for a thing in a message, which comes with its place and need not rule out every other."""
+    if isinstance(thing, Label):
+        return quoted(opening(thing.text))
+    if isinstance(thing, Edge):
+        start, end = (
+            each.target and mention(title_of(each.target, scene) or each.target, scene) for each in scene.ends[thing]
+        )
+        return f"the {noun(thing, scene)}" + f" from {start}" * bool(start) + f" to {end}" * bool(end)
+    if title := title_of(thing, scene):
+        return f"the {mention(title, scene)} {noun(thing, scene)}"
+    colour = main_colour(thing)
+    words = f"{colours.name(colour)} {noun(thing, scene)}" if colour else noun(thing, scene)
+    return f"the {words} at the {PARTS[part_of(thing.box, scene.extent)]}"
+
+
+def title_of(thing: Thing, scene: Scene) -> Label | None:
+    """The label that a box is called by. A frame's is the one at its top."""
+    captions = scene.captions(thing)
+    if not scene.is_frame(thing):
+        return max(captions, key=lambda label: round(label.size / 3), default=None)
+    box = thing.box
+    rims = {
+        x: min(x.box.x0 - box.x0, box.x1 - x.box.x1) if x.main.angle else min(x.box.y0 - box.y0, box.y1 - x.box.y1)
+        for x in captions
+    }
+    outer = [x for x in captions if rims[x] < 1.5 * x.size and x not in scene.lines_under and not is_number(x.glyphs)]
+    return max(outer, key=lambda label: round(label.size / 3), default=None)
+
+
+def state(thing: Thing, trait: Trait, scene: Scene) -> str:
+    """What a thing is like in one trait, as it follows its name."""
+    match thing, trait:
+        case Label(), "text":
+            return f"reads {quoted(thing.text)}"
+        case Label(), "colour":
+            return f"is {exactly(thing.main.colour, thing)}"
+        case Label(), "bold" | "italic":
+            return f"is {'' if getattr(thing.main, trait) else 'not '}{trait}"
+        case Label(), "font":
+            return f"is in a {thing.main.font} font"
+        case Label(), "angle":
+            return {0: "is level", 90: "reads downwards", 270: "reads upwards"}.get(
+                round(thing.main.angle), "is slanted"
+            )
+        case Node(), "form":
+            corners = {"rectangle": " with square corners", "rounded": " with round corners"}.get(thing.form, "")
+            return f"is {an(form_noun(thing))}{corners}"
+        case Node(), "fill":
+            return f"is filled {exactly(thing.fill, thing)}"
+        case Node(), "stroke":
+            return f"has {an(exactly(thing.stroke, thing))} outline" if thing.stroke else "has no outline"
+        case Edge(), "stroke":
+            return f"is {exactly(thing.stroke, thing)}" + (
+                f", with {an(colours.name(thing.head_colour))} head" if thing.head_colour else ""
+            )
+        case Node() | Edge(), "dashed":
+            return "is dashed" if thing.dashed else "is solid"
+        case Node() | Edge(), "width":
+            return f"has a line {thing.width / scene.em:.2f} em wide"
+        case Edge(), "heads":
+            return ("has no arrowhead", "has one arrowhead", "has a head at each end")[thing.heads]
+        case Edge(), "direction":
+            return f"points {WAYS[sign_of(thing.route[0], thing.route[-1])]}"
+        case Label(), "size":
+            return f"is {thing.size / scene.em:.2f} times the size of the usual text"
+        case _, "size":
+            return f"is {thing.box.width / scene.em:.1f} by {thing.box.height / scene.em:.1f} em"
+    return "takes another course" if trait == "route" else "looks different"
+
+
+def sign_of(start: Sequence[float], end: Sequence[float]) -> Side:
+    """The nearest of the eight directions."""
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    x, y = (0 if abs(a) < 0.42 * abs(b) else 1 if a > 0 else -1 for a, b in ((dx, dy), (dy, dx)))
+    return x, y
+
+
+def side_of(box: Box, anchor: Box) -> Side:
+    """Where a box stands from another. It is (0, 0) if they overlap."""
+
+    def along(low: float, high: float, start: float, end: float) -> int:
+        shared = min(high, end) - max(low, start)
+        return 0 if shared > 0.35 * min(high - low, end - start) else 1 if low + high > start + end else -1
+
+    return along(box.x0, box.x1, anchor.x0, anchor.x1), along(box.y0, box.y1, anchor.y0, anchor.y1)
+
+
+def part_of(box: Box, whole: Box) -> Side:
+    """The ninth of `whole` that a box is in."""
+    shares = ((box.centre[0] - whole.x0) / (whole.width or 1), (box.centre[1] - whole.y0) / (whole.height or 1))
+    x, y = (-1 if share < 0.36 else 1 if share > 0.64 else 0 for share in shares)
+    return x, y

@@ -1,0 +1,228 @@
+"""Pictures: rasters, heaps of shapes, and whatever ink no other object accounts for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
+
+import cv2
+import numpy as np
+import shapely
+
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import distance
+from scidiagedit.geometry.groups import clusters
+from scidiagedit.geometry.paths import area_of, as_points
+from scidiagedit.geometry.skeleton import Bits
+from scidiagedit.scene.edges import with_loose_heads
+from scidiagedit.scene.ink import Pixels, commonest, paint_over, steepness, strongest
+from scidiagedit.scene.marks import SAME_INK
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.vectors import LETTER, Panel
+
+# Out of 255. Ink that is fainter is a shadow, a fade or the noise of compression.
+INKED = 36
+# Pixels: how near two blots of one picture are, and the fewest that a picture has.
+NEAR, FEWEST = 5, 22
+# Pixels from a box or a line within which ink is its own.
+RIM = 8
+# Pixels. A shape that is smaller than this is a dot.
+SMALLEST_NODE = 7
+# This many plain shapes that overlap are a drawing.
+HEAP = 5
+# Pixels. Larger shapes and longer lines are not parts of an icon.
+ICON = 110
+# Beside large text an icon may be larger still.
+ICON_IN_EMS = 8
+# A figure with more shapes and lines than this shows data, and only the largest are read one by one.
+MAX_OBJECTS = 500
+
+
+def footprint(things: Iterable[Thing], mask: Bits, margin: float, corner: tuple[int, int] = (0, 0)) -> None:
+    """Paint on `mask` where the things' own ink is: a node's outline and not its inside."""
+    for thing in things:
+        geometry = shapely.transform(thing.geometry, lambda points: points - corner) if any(corner) else thing.geometry
+        if isinstance(thing, Edge):
+            paint_over(mask, geometry, thing.width + 2 * margin)
+            for tip in [thing.points[::-1], thing.points][2 - thing.heads :]:
+                head = shapely.LineString(tip - corner)
+                behind = head.interpolate(-min(head.length, 3 * thing.spread))
+                paint_over(mask, shapely.LineString([behind.coords[0], tip[-1] - corner]), 2 * (thing.spread + margin))
+        elif isinstance(thing, Node):
+            paint_over(
+                mask, geometry if thing.form == "brace" else shapely.boundary(geometry), thing.width + 2 * margin
+            )
+        else:
+            blur = 0.15 * thing.size if isinstance(thing, Label) and not thing.live else 0
+            paint_over(mask, geometry, (2 + blur) * margin)
+
+
+def sort_out(
+    nodes: Sequence[Node],
+    edges: Sequence[Edge],
+    labels: Sequence[Label],
+    panels: Sequence[Panel],
+    spent: Bits,
+    backdrop: Pixels,
+    steep: Bits,
+) -> tuple[list[Node], list[Edge], list[Picture]]:
+    """The nodes and edges that are no part of a picture, and the pictures. `spent` is ink that is no object's own."""
+    named = _named(nodes, labels)
+    heaped: set[Node | Edge] = set()
+    heaped |= _heaped([node for node in nodes if node not in named])
+    shapes: list[Node | Edge] = [*nodes, *edges]
+    icons = list(_icons([each for each in shapes if each not in named], median([x.size for x in labels] or [0])))
+    heaped.update(*icons)
+    shapes = [each for each in shapes if each not in heaped]
+    shapes = sorted(shapes, key=lambda each: (each not in named, -_extent(each)))[:MAX_OBJECTS]
+    explained = spent.copy()
+    footprint([*shapes, *labels], explained, 2.5)
+    for panel in panels:
+        paint_over(explained, panel.area, 5)
+
+    rest = ((steep >= INKED) & (explained == 0)).astype(np.uint8)
+    # Ink that only hugs a box or a line is its shadow or its rim.
+    hugging = np.zeros_like(spent)
+    footprint(shapes, hugging, RIM)
+    _, blots = cv2.connectedComponents(rest)
+    is_apart = np.bincount(blots[(rest > 0) & (hugging == 0)], minlength=1).astype(bool)
+    rest = np.isin(blots, np.flatnonzero(is_apart)).astype(np.uint8)
+    for shape in heaped:
+        paint_over(rest, shape.geometry, max(1, shape.width))
+    for icon in icons:
+        paint_over(rest, shapely.GeometryCollection([part.geometry for part in icon]).convex_hull, 1)
+    lines = np.zeros_like(spent)
+    footprint((shape for shape in shapes if isinstance(shape, Edge)), lines, 1.5)
+    rest[lines > 0] = 0
+    areas = _blots(rest)
+    parts = _parts_of([*areas, *(panel.area for panel in panels)], [each for each in shapes if each not in named])
+    if parts:
+        for part in parts:
+            if not any(panel.area.contains(part.geometry.centroid) for panel in panels):
+                paint_over(rest, part.geometry, part.width)
+        areas = _blots(rest)
+    kept = set(shapes) - parts
+    arrows, areas = with_loose_heads([edge for edge in edges if edge in kept], areas)
+    pictures = [Picture(_outline(panel.area), True, (panel.id,), panel.source) for panel in panels]
+    pictures += [
+        Picture(
+            _outline(area),
+            _is_pictorial(area, backdrop)
+            and not _ends_a_line(area, edges, backdrop)
+            and not any(area.contains(x.geometry) for x in named),
+        )
+        for area in areas
+    ]
+    return [node for node in nodes if node in kept], arrows, pictures
+
+
+def _extent(thing: Thing) -> float:
+    return max(thing.box.width, thing.box.height)
+
+
+def _outline(area: shapely.Polygon) -> tuple[tuple[float, float], ...]:
+    return as_points(shapely.get_coordinates(shapely.Polygon(area.exterior).simplify(1))[:-1])
+
+
+def _named(nodes: Sequence[Node], labels: Sequence[Label]) -> set[Node]:
+    """The nodes that hold a label."""
+    centres = shapely.points(np.array([label.box.centre for label in labels]).reshape(-1, 2))
+    inside = shapely.STRtree([node.geometry for node in nodes]).query(centres, "within").T.tolist()
+    return {nodes[j] for i, j in inside if nodes[j].box.area > 0.6 * labels[i].box.area}
+
+
+def _heaped(nodes: Sequence[Node]) -> set[Node]:
+    """Dots, small irregular shapes, and shapes that overlap to make a drawing."""
+    nodes = [node for node in nodes if node.form != "brace"]
+    areas = [node.geometry for node in nodes]
+    links = []
+    for i, j in shapely.STRtree(areas).query(areas, "intersects").T.tolist() if areas else []:
+        small, large = nodes[i], nodes[j]
+        if (small.box.area, i) < (large.box.area, j) and (large.form == "irregular" or _extent(large) < ICON):
+            is_odd = "irregular" in (small.form, large.form)
+            links += [(i, j)] if is_odd or shapely.intersection(areas[i], areas[j]).area > 0.15 * small.box.area else []
+    heaped = set()
+    for group in clusters(len(nodes), links):
+        is_odd = any(nodes[index].form == "irregular" for index in group)
+        extent = max(_extent(nodes[index]) for index in group)
+        if (
+            len(group) >= (2 if is_odd else HEAP)
+            or extent < (LETTER if is_odd else 2 * SMALLEST_NODE if nodes[group[0]].traced else SMALLEST_NODE)
+            or (is_odd and nodes[group[0]].traced)
+        ):
+            heaped |= {nodes[index] for index in group}
+    return heaped
+
+
+def _icons(shapes: Sequence[Node | Edge], em: float) -> Iterator[set[Node | Edge]]:
+    """Several small shapes and lines that touch, and are not the like cells of a row."""
+    largest = max(1.5 * ICON, ICON_IN_EMS * em)
+    small = [each for each in shapes if _extent(each) < largest]
+    geometries = [each.geometry for each in small]
+    pairs = shapely.STRtree(geometries).query(geometries, "dwithin", largest / 20).T.tolist() if small else []
+    for group in clusters(
+        len(small), [pair for pair in pairs if not any(getattr(small[at], "heads", 0) for at in pair)]
+    ):
+        parts = [small[index] for index in group]
+        box, sizes = (
+            Box.union(part.box for part in parts),
+            {(round(part.box.width / 3), round(part.box.height / 3)) for part in parts},
+        )
+        if len(parts) >= HEAP - 1 and len(sizes) > 2 and max(box.width, box.height) < largest:
+            yield {part for part in small if box.grown(4).contains(part.box)}
+
+
+def _blots(mask: Bits) -> list[shapely.Polygon]:
+    grown = cv2.dilate(mask, np.ones((NEAR, NEAR), np.uint8))
+    contours, _ = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    areas = (area_of(contour.reshape(-1, 2) + 0.5) for contour in contours)
+    return [area for area in areas if area.area and np.count_nonzero(mask[Box(*area.bounds).pixels()]) >= FEWEST]
+
+
+def _parts_of(areas: Sequence[shapely.Polygon], shapes: Sequence[Node | Edge]) -> set[Node | Edge]:
+    """Small shapes and lines that lie in a picture or on its border. An arrow that leads to one is not among them."""
+    geometries = [shape.geometry for shape in shapes]
+    if not areas or not geometries:
+        return set()
+    parts = set()
+    for i, j in shapely.STRtree(geometries).query(areas, "dwithin", 2).T.tolist():
+        shape, box = shapes[j], Box(*areas[i].bounds)
+        if isinstance(shape, Edge) and (shape.heads and not shape.traced):
+            continue
+        size = max(box.width, box.height)
+        is_inside = box.grown(3).contains(shape.box) and areas[i].buffer(6).contains(shape.geometry)
+        is_small = (
+            _extent(shape) < min(ICON, 1.5 * size) and size < 2 * ICON and not (isinstance(shape, Edge) and shape.heads)
+        )
+        if (is_inside and (shape.traced or _extent(shape) < ICON)) or (
+            is_small and box.grown(0.35 * size).contains(shape.box)
+        ):
+            parts.add(shape)
+    return parts
+
+
+def _ends_a_line(area: shapely.Polygon, edges: Sequence[Edge], backdrop: Pixels) -> bool:
+    """Ink of one colour that goes on from a line of that colour is its head or its bend, which was not understood."""
+    pixels = backdrop[Box(*area.bounds).pixels()]
+    colour = strongest(pixels[steepness(pixels) > INKED], commonest(pixels))
+    ends = (
+        end
+        for edge in edges
+        if not edge.heads and distance(edge.stroke, colour) < SAME_INK
+        for end in edge.points[[0, -1]]
+    )
+    return area.area < 0.75 * area.convex_hull.area and any(
+        shapely.dwithin(area, shapely.Point(end), RIM) for end in ends
+    )
+
+
+def _is_pictorial(area: shapely.Polygon, backdrop: Pixels) -> bool:
+    """An icon is compact, and is larger than a letter or has several colours."""
+    box = Box(*area.bounds)
+    if (
+        min(box.width, box.height) < LETTER / 2
+        or max(box.width, box.height) < LETTER
+        or area.area < 0.45 * area.convex_hull.area
+    ):
+        return False
+    pixels = backdrop[box.pixels()]
+    hues = np.count_nonzero(np.ptp(pixels, axis=2) > 40) / pixels[..., 0].size
+    return bool(min(box.width, box.height) > LETTER or 0.1 < hues < 0.9)

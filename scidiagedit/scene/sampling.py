@@ -1,0 +1,118 @@
+"""What the picture shows along a mark. The source says what was painted, and only the pixels say what can be seen."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.paths import Points, distances_along, points_at
+from scidiagedit.scene.ink import Pixels, as_colour, colours_at
+from scidiagedit.scene.marks import Stroke
+
+# Out of 255: the edge of a pale box on white.
+FAINTEST = 5
+# A mark of which a smaller share shows is hidden. Dots may be a quarter of their line.
+SHOWN = 0.15
+# Pixels. A line's end that is hidden for longer than this has gone under something.
+HIDDEN_END = 14
+# Pixels across an outline, from inside to outside.
+OFFSETS = np.arange(-5.5, 10)
+_BORDER = 6
+
+
+def _across(
+    picture: Pixels, line: Points, distances: NDArray[np.float64], offsets: NDArray[np.float64]
+) -> NDArray[np.int16]:
+    """Colours by distance along the line, and by offset to its side."""
+    behind, at, ahead = points_at(line, np.concatenate((distances - 0.5, distances, distances + 0.5))).reshape(3, -1, 2)
+    normals = (ahead - behind)[:, ::-1] * (1, -1)
+    normals /= np.maximum(np.hypot(normals[:, :1], normals[:, 1:]), 1e-9)
+    return colours_at(picture, at[:, None] + offsets[None, :, None] * normals[:, None])
+
+
+def shown_part(stroke: Stroke, picture: Pixels) -> Stroke | None:
+    """The stroke without the ends that are hidden. None if it cannot be seen."""
+    along = np.linspace(0, stroke.length, max(3, min(400, round(stroke.length / 2.3))))
+    side = stroke.width / 2 + 2
+    colours = _across(picture, stroke.points, along, np.array((-side, -0.6, 0, 0.6, side)))
+    gaps = np.abs(colours - stroke.colour).max(axis=2)
+    # It shows where its middle is nearer to its own colour than one of its sides is.
+    shows = gaps[:, 1:4].min(axis=1) <= gaps[:, ::4].max(axis=1) - FAINTEST
+    if shows.mean() < SHOWN and np.count_nonzero(shows) < HIDDEN_END:
+        return stroke if stroke.length < HIDDEN_END and gaps[:, 2].min() < FAINTEST < 255 - min(stroke.colour) else None
+    start, end = along[shows][[0, -1]]
+    start, end = start * (start > HIDDEN_END), end if end < stroke.length - HIDDEN_END else stroke.length
+    if end - start == stroke.length or end <= start:
+        return stroke
+    corners = distances_along(stroke.points)
+    return replace(stroke, points=points_at(stroke.points, [start, *corners[(corners > start) & (corners < end)], end]))
+
+
+def is_ridge(stroke: Stroke, picture: Pixels) -> bool:
+    """Whether it stands out on both sides, as a line does, and not on one, as the rim of a shadow does."""
+    side = stroke.width / 2 + 2
+    colours = _across(
+        picture, stroke.points, np.linspace(0, stroke.length, 17)[1:-1], np.array((-side, side, -0.5, 0.5))
+    )
+    low, high = colours[:, :2].min(axis=1, keepdims=True), colours[:, :2].max(axis=1, keepdims=True)
+    return bool(np.median(np.maximum(low - colours[:, 2:], colours[:, 2:] - high).max(axis=(1, 2))) >= 2 * FAINTEST)
+
+
+class Surroundings:
+    """The colours across an outline, at places all around it."""
+
+    def __init__(self, picture: Pixels, area: shapely.Polygon, width: float = 0.0) -> None:
+        """`width` is that of a line that is known to be drawn on the outline."""
+        ring = shapely.get_coordinates(area.exterior)
+        along = (np.arange(37) + 0.37) * area.exterior.length / 37
+        offsets = OFFSETS + np.sign(OFFSETS) * (np.abs(OFFSETS) > 1) * width / 2
+        self._colours = _across(picture, ring if area.exterior.is_ccw else ring[::-1], along, offsets)
+
+    def _median(self, index: int) -> Colour:
+        return as_colour(np.sort(self._colours[:, index], axis=0)[len(self._colours) // 2])
+
+    def inside(self, depth: float) -> Colour:
+        return self._median(max(0, _BORDER - 1 - round(depth)))
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the inside is paint, and not a picture."""
+        return bool(np.median(np.abs(np.diff(self._colours[:, 2], axis=0)).max(axis=1)) < FAINTEST)
+
+    def has(self, colour: Colour) -> bool:
+        """Whether that colour shows anywhere inside."""
+        return bool(np.abs(self._colours[:, :_BORDER] - colour).max(axis=2).min() < FAINTEST)
+
+    def ground(self, beyond: float = 0.0) -> Colour:
+        return self._median(min(len(OFFSETS) - 1, _BORDER + 3 + round(beyond)))
+
+    @property
+    def shown(self) -> float:
+        """The share of the outline at which the colour changes."""
+        near = self._colours[:, _BORDER - 3 : _BORDER + 3]
+        return float((np.ptp(near, axis=1).max(axis=1) >= FAINTEST).mean())
+
+    def shows(self, stroke: Colour) -> bool:
+        """Whether a line of that colour can be seen on the outline."""
+        gaps = np.abs(self._colours[:, _BORDER - 3 : _BORDER + 3] - stroke).max(axis=2)
+        return bool((gaps[:, 2:4].min(axis=1) <= gaps[:, ::5].min(axis=1) - FAINTEST).mean() >= SHOWN)
+
+    def outline(self, fill: Colour) -> tuple[Colour | None, float]:
+        """The colour and width of the line just outside an area of that fill, if there is one."""
+        profile = np.median(self._colours[:, _BORDER - 1 :], axis=0)
+        # Where the line ends, the colours settle.
+        settled = np.flatnonzero(np.abs(np.diff(profile, axis=0)).max(axis=1) < FAINTEST)
+        outside = (
+            min(profile[-1], profile[-3], key=lambda colour: np.abs(colour - fill).max())
+            if len(settled)
+            else profile[-1]
+        )
+        low, high = np.minimum(fill, outside), np.maximum(fill, outside)
+        excess = np.maximum(low - profile, profile - high).max(axis=1)
+        peak = int(excess[:4].argmax())
+        if excess[peak] < 3 * FAINTEST:
+            return None, 0.0
+        end = peak + int(np.append(excess[peak:] < 0.15 * excess[peak], True).argmax())
+        return as_colour(profile[peak]), float(np.minimum(1, excess[:end].clip(0) / excess[peak]).sum())

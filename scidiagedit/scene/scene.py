@@ -1,0 +1,170 @@
+"""A scene: a figure's objects, and how they stand to each other."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+import shapely
+
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.ends import End, ends_of
+from scidiagedit.scene.ink import Pixels
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
+
+# Pixels: the em of a figure with no text, and the least and the most that distances are measured in.
+USUAL_EM, LEAST_EM, MOST_EM = 18, 10, 36
+# A node holds what has this share of its box inside it.
+INSIDE = 0.85
+# Ems from a line to a label that is written on it.
+ON_A_LINE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What can be seen in a figure. All geometry is in the pixels of `picture`."""
+
+    picture: Pixels
+    labels: tuple[Label, ...]
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    pictures: tuple[Picture, ...]
+    rasters: tuple[Box, ...] = ()
+    """Where the figure is pixels that were read as a drawing. A live label there may be our conversion's."""
+    grain: float = 1.0
+    """The size at which the pixels of those are drawn, if that is more than 1."""
+
+    @property
+    def width(self) -> int:
+        return int(self.picture.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.picture.shape[0])
+
+    @property
+    def canvas(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for label in self.labels for line in label.lines]
+
+    @cached_property
+    def things(self) -> tuple[Thing, ...]:
+        return (*self.labels, *self.nodes, *self.pictures, *self.edges)
+
+    @cached_property
+    def em(self) -> float:
+        """The size of its usual text, by which a reader judges what is near."""
+        return min(
+            MOST_EM,
+            max(LEAST_EM, median([x.size for x in self.labels if any(map(str.isalnum, x.glyphs))] or [USUAL_EM])),
+        )
+
+    @cached_property
+    def extent(self) -> Box:
+        """The box of its ink."""
+        return Box.union([thing.box for thing in self.things if not self.is_page(thing)] or [self.canvas])
+
+    def is_page(self, thing: Thing) -> bool:
+        """Whether it is the coloured ground of the whole figure."""
+        return isinstance(thing, Node) and not thing.stroke and thing.box.grown(3).contains(self.canvas)
+
+    @cached_property
+    def parents(self) -> dict[Thing, Node]:
+        """The smallest node around each thing that is in one."""
+        holders = [node for node in self.nodes if node.form != "brace" and not self.is_page(node)]
+        centres = [shapely.Point(thing.box.centre) for thing in self.things]
+        inside = (
+            shapely.STRtree([node.geometry for node in holders]).query(centres, "within")
+            if centres and holders
+            else None
+        )
+        found: dict[Thing, Node] = {}
+        for i, j in (
+            sorted(inside.T.tolist(), key=lambda pair: -holders[pair[1]].box.area) if inside is not None else ()
+        ):
+            if _holds(holders[j], self.things[i]):
+                found[self.things[i]] = holders[j]
+        return found
+
+    @cached_property
+    def _children(self) -> dict[Thing, list[Thing]]:
+        children: dict[Thing, list[Thing]] = defaultdict(list)
+        for thing in self.things:
+            if parent := self.parents.get(thing):
+                children[parent].append(thing)
+        return dict(children)
+
+    def children(self, thing: Thing) -> list[Thing]:
+        return self._children.get(thing, [])
+
+    def contents(self, thing: Thing) -> list[Thing]:
+        """All that is inside it, however deep."""
+        return [each for child in self.children(thing) for each in (child, *self.contents(child))]
+
+    def ancestors(self, thing: Thing) -> list[Node]:
+        parent = self.parents.get(thing)
+        return [parent, *self.ancestors(parent)] if parent else []
+
+    def captions(self, thing: Thing) -> list[Label]:
+        """The labels that stand directly in it."""
+        return [child for child in self.children(thing) if isinstance(child, Label)]
+
+    def is_frame(self, thing: Thing) -> bool:
+        """Whether it is drawn around other objects, and is not one box with its words."""
+        return thing in self._frames
+
+    @cached_property
+    def _frames(self) -> set[Thing]:
+        return set(filter(self._holds_objects, self._children))
+
+    def _holds_objects(self, thing: Thing) -> bool:
+        inner = self.children(thing)
+        shapes = [
+            each for each in inner if isinstance(each, Node) and (self.captions(each) or each.box.area > 4 * self.em**2)
+        ]
+        return bool(shapes) or len(inner) > 4 or any(isinstance(each, Edge) and each.heads for each in inner)
+
+    def whole(self, thing: Thing) -> Thing:
+        """The box that a label is the wording of, or else the thing itself."""
+        parent = self.parents.get(thing)
+        return parent if parent and isinstance(thing, Label) and not self.is_frame(parent) else thing
+
+    @cached_property
+    def ends(self) -> dict[Edge, tuple[End, End]]:
+        """What each edge starts from and leads to."""
+        targets: list[Thing] = [
+            thing for thing in self.things if not isinstance(thing, Edge) and not self.is_page(thing)
+        ]
+        targets = [
+            x
+            for x in targets
+            if not isinstance(x, Picture) or x.pictorial or x.geometry.area > max(0.4 * x.box.area, self.em**2 / 2)
+        ]
+        return ends_of(self.edges, targets, self.whole, self.em)
+
+    @cached_property
+    def lines_under(self) -> dict[Thing, Edge]:
+        """The line that a label is written on, for each that plainly is on one."""
+        joined = {end.target for ends in self.ends.values() for end in ends}
+        free = [label for label in self.labels if self.whole(label) is label and label not in joined]
+        tree, found = shapely.STRtree([edge.geometry for edge in self.edges]), dict[Thing, Edge]()
+        for label in free:
+            near = tree.query(label.geometry, "dwithin", (ON_A_LINE + 0.3) * self.em).tolist()
+            gaps = sorted((label.geometry.distance(self.edges[at].geometry) / self.em, at) for at in near)
+            if gaps and gaps[0][0] < ON_A_LINE and all(gap > gaps[0][0] + 0.3 for gap, _ in gaps[1:]):
+                found[label] = self.edges[gaps[0][1]]
+        return found
+
+    def edges_at(self, thing: Thing) -> list[Edge]:
+        return [edge for edge, ends in self.ends.items() if thing in (ends[0].target, ends[1].target)]
+
+
+def _holds(node: Node, thing: Thing) -> bool:
+    box, outer = thing.box.grown(0.01), node.box
+    if isinstance(thing, Label):
+        # A label that overflows is still its box's.
+        return outer.overlap(box) > 0.5 * box.area and min(outer.width, outer.height) > 0.6 * thing.size
+    return outer.area > 1.02 * box.area and outer.grown(1.5).overlap(box) > INSIDE * box.area

@@ -1,0 +1,67 @@
+"""When two labels say the same thing."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from rapidfuzz import fuzz
+
+from scidiagedit.scene.objects import Label
+
+SAME_SIGN = str.maketrans(
+    {
+        **dict.fromkeys("⋯⋮⋱⋰", "..."),
+        **dict.fromkeys("·⋅", "."),
+        **dict.fromkeys("‐‑‒–—−", "-"),
+        **dict.fromkeys("‘’′`", "'"),
+        **dict.fromkeys("“”", '"'),
+    }
+)
+# What OCR cannot tell apart by shape.
+SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
+SAME_SHAPE_OF_BOX = 1.06
+BULLETS = "•·▪■●◦∙‣➢✓"
+CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")
+
+
+@lru_cache(maxsize=8192)
+def key(text: str) -> str:
+    """The text without what depends on the font or on the wrapping."""
+    return "".join(unicodedata.normalize("NFKC", text).translate(SAME_SIGN).split()).lstrip(BULLETS) or text
+
+
+@lru_cache(maxsize=8192)
+def loose_key(text: str) -> str:
+    """`key`, also without what OCR gets wrong."""
+    return re.sub(r"[.,:;'\"]+$|[_^{}'\"]", "", key(text)).translate(SAME_SHAPE) or key(text)
+
+
+def agree(a: Label, b: Label) -> bool:
+    """Whether they say the same, as far as the way they were read can tell."""
+    if key(a.text) == key(b.text):
+        return True
+    if not (a.live and b.live):
+        return loose_key(a.text) == loose_key(b.text)
+    # A script that is barely off its line is read as one in one figure, and not in the other.
+    marks = [set(label.text) & set("_^") - set(label.glyphs) for label in (a, b)]
+    shapes = [label.box.width / max(1, label.box.height) for label in (a, b)]
+    return (
+        key(a.glyphs) == key(b.glyphs)
+        and (marks[0] <= marks[1] or marks[1] <= marks[0])
+        and max(shapes) < SAME_SHAPE_OF_BOX ** (1 if a.main.font == b.main.font else 4) * min(shapes)
+    )
+
+
+def similarity(a: str, b: str) -> float:
+    return fuzz.ratio(key(a).lower(), key(b).lower()) / 100
+
+
+def differs_only_in_citations(a: str, b: str) -> bool:
+    """Reference numbers shift when the bibliography does. Nobody edited the figure."""
+    return CITATION.sub("[]", key(a)) == CITATION.sub("[]", key(b)) and (
+        any(map(str.isalpha, a)) or bool(re.fullmatch(r"\[\d+\]", key(a)))
+    )
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+~]?[\d.,]*\d[%kKMB]?(?:(?:e|[x×]10)?[-+]?\d+)?", key(text)))

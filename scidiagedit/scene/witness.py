@@ -1,0 +1,133 @@
+"""Whether an object's ink is in another picture. Two readings of the same ink may differ, and that is no edit."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import cv2
+import numpy as np
+from fontTools.misc.transform import Transform
+
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.fidelity import changed_pixels
+from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.geometry.skeleton import Bits
+from scidiagedit.scene.alignment import onto
+from scidiagedit.scene.ink import Pixels, steepness
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.pictures import footprint
+from scidiagedit.scene.scene import Scene
+
+# Pixels by which a frame may be off.
+SLACK = 4
+# The most changed pixels in any window of that side: less than a letter's stem, and less than a small arrowhead.
+WINDOW, MOST_IN_LABEL, MOST = 14, 4, 9
+# And the share of a small thing that may differ.
+FEW = 0.2
+# Pixels on the long side at which pictures of different sizes are compared, and the share of ink that must agree there.
+REDUCED, LEAST_KEPT = 56, 0.95
+
+
+def shows(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> bool:
+    """Whether `other` has the ink that `scene` has at `thing`, and no more, under one of the frames."""
+    most = MOST_IN_LABEL if isinstance(thing, Label) else MOST
+    return any(worst <= most * scene.grain and share < FEW for worst, share in _changes(thing, scene, other, frames))
+
+
+def share_changed(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> float:
+    """How much of its ink is otherwise in `other`, under the frame that suits it best."""
+    least = 1.0
+    for _, share in _changes(thing, scene, other, frames):
+        if (least := min(least, share)) < 0.02:
+            break
+    return least
+
+
+def _changes(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> Iterator[tuple[int, float]]:
+    """For each frame: the most changed pixels in any window, and their number against that of the thing's own."""
+    rows, columns = thing.box.grown(SLACK + 4 + getattr(thing, "spread", 0)).pixels()
+    own = scene.picture[rows, columns]
+    corner, is_text = (columns.start, rows.start), isinstance(thing, Label)
+    mask = np.zeros(own.shape[:2], np.uint8)
+    if own.size:
+        footprint([thing], mask, 1 if isinstance(thing, Label | Picture) else 3, corner)
+    inked, tried = steepness(own) > 20 if own.size else mask > 0, list[tuple[float, float]]()
+    for frame in frames if mask.any() else ():
+        # The search for the best offset makes frames that are nearly the same give the same answer.
+        place = frame.transformPoint(thing.box[:2])
+        if any(math.dist(place, other_place) < SLACK / 2 for other_place in tried):
+            continue
+        tried.append(place)
+        seen = _seen_through(other.picture, frame, corner, own.shape)
+        dx, dy = _best_offset(own, seen, mask)
+        counted = (
+            mask
+            if is_text
+            else _without_words(mask, scene, other, frame.translate(dx - SLACK, dy - SLACK), corner, thing)
+        )
+        # The sharper picture is blurred to match the other.
+        ours, theirs = scene.grain**2, (other.grain / frame.xx) ** 2
+        blurs = math.sqrt(max(0, theirs - ours)) / 2, math.sqrt(max(0, ours - theirs)) / 2
+        wrong = changed_pixels(
+            own, seen[dy : dy + own.shape[0], dx : dx + own.shape[1]], 1 if is_text else 2, blurs
+        ) & (counted > 0)
+        worst = cv2.boxFilter(wrong.astype(np.uint8), -1, (WINDOW, WINDOW), normalize=False).max()
+        yield int(worst), np.count_nonzero(wrong) / (np.count_nonzero((inked & (counted > 0)) | wrong) + 4)
+
+
+def look_alike(one: Thing, scene: Scene, other: Thing, other_scene: Scene) -> bool:
+    """Whether two pictures show the same, whatever their sizes."""
+    stretch = onto(one.box, other.box)
+    return 0.7 < stretch.xx / stretch.yy < 1.4 and share_kept(one, scene, other, other_scene) > LEAST_KEPT
+
+
+def share_kept(one: Thing, scene: Scene, other: Thing, other_scene: Scene) -> float:
+    """The share of their ink that two pictures have in common, when both are reduced to one small size."""
+    scale = min(1, REDUCED / max(one.box.width, one.box.height), other.box.width / one.box.width)
+    size = max(1, round(scale * one.box.width)), max(1, round(scale * one.box.height))
+    crops = scene.picture[one.box.pixels()], other_scene.picture[other.box.pixels()]
+    if not (crops[0].size and crops[1].size):
+        return 0.0
+    first, second = (np.asarray(cv2.resize(crop, size, interpolation=cv2.INTER_AREA), np.uint8) for crop in crops)
+    wrong = changed_pixels(first, second, 1)
+    inked = wrong | (steepness(first) > 20) | (steepness(second) > 20)
+    return 1 - int(np.count_nonzero(wrong)) / max(1, int(np.count_nonzero(inked)))
+
+
+def _seen_through(picture: Pixels, frame: Transform, corner: tuple[int, int], shape: tuple[int, ...]) -> Pixels:
+    """The part of `picture` that the frame lays on a window, with a margin of `SLACK`."""
+    sx, _, _, sy, dx, dy = frame.translate(corner[0] - SLACK + 0.5, corner[1] - SLACK + 0.5)
+    matrix = np.array(((sx, 0, dx - 0.5), (0, sy, dy - 0.5)))
+    size = shape[1] + 2 * SLACK, shape[0] + 2 * SLACK
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(picture, matrix, size, flags=flags, borderValue=(255, 255, 255)), np.uint8)
+
+
+def _best_offset(own: Pixels, seen: Pixels, mask: Bits) -> tuple[int, int]:
+    ys, xs = np.nonzero(mask)
+    ys, xs = ys[:: 1 + len(ys) // 700], xs[:: 1 + len(xs) // 700]
+    down, across = np.divmod(np.arange((2 * SLACK + 1) ** 2), 2 * SLACK + 1)
+    errors = np.abs(seen[ys + down[:, None], xs + across[:, None], 1].astype(np.int16) - own[ys, xs, 1]).sum(axis=1)
+    best = np.argmin(errors + 0.05 * len(ys) * np.hypot(down - SLACK, across - SLACK))
+    return int(across[best]), int(down[best])
+
+
+def _without_words(
+    mask: Bits, scene: Scene, other: Scene, frame: Transform, corner: tuple[int, int], thing: Thing
+) -> Bits:
+    """Labels answer for themselves. But what one scene reads as a label, the other may have left as a picture."""
+    theirs = [] if isinstance(thing, Picture) and not thing.pictorial else other.lines
+    back, window = frame.inverse(), Box(0, 0, *mask.shape[::-1]).shifted(*corner)
+    rest = mask.copy()
+    for box in (*(line.box for line in scene.lines), *(transformed_box(line.box, back) for line in theirs)):
+        if box.overlap(window):
+            rest[box.grown(2).shifted(-corner[0], -corner[1]).pixels()] = 0
+    if isinstance(thing, Picture) and thing.pictorial:
+        crossing = np.zeros_like(mask)
+        footprint(
+            (x for x in scene.things if isinstance(x, Node | Edge) and x.box.overlap(window) and not x.traced),
+            crossing,
+            3,
+            corner,
+        )
+        rest[crossing > 0] = 0
+    return rest if 2 * np.count_nonzero(rest) > np.count_nonzero(mask) else mask

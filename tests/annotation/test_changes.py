@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import pytest
+
+from scidiagedit.annotation.changes import Changes
+from scidiagedit.annotation.decisions import OTHER_CHANGES, Decision, curated
+from scidiagedit.benchmark.score import score_output
+from scidiagedit.benchmark.work import Completion, Sentence, Wording
+from scidiagedit.edits.proof import MAX_SENTENCES, TOO_MANY, UNEXPLAINED, UNPROVED
+from tests.support.curation import ADD_CROSS, ARROW, BEFORE, CROSS, ONLY_THE_FIRST, WITH_CROSS, diagram, held_draft
+from tests.support.tasks import task_of
+
+RENAME = Sentence(text="The second block is really a “Tokenizer”.", changes=("c1",))
+ADD = Sentence(text=ADD_CROSS, changes=("x1", "x2"))
+NEITHER = {"x1": "no change", "x2": "consequence"}
+
+
+def kept(*sentences, draft=None, **more):
+    return curated(draft or held_draft(), Decision(**{"decision": "keep", "sentences": sentences} | more))
+
+
+def renamed(extra):
+    return diagram("Input", "Tokenizer", "Pooling", "Decoder", "Output", extra=extra)
+
+
+def solved(annotation, *figures):
+    task = replace(task_of(BEFORE, WITH_CROSS), annotation=annotation)
+    return [score_output(task, figure).solved for figure in figures]
+
+
+def test_a_completed_task_is_solved_only_with_all_that_it_asks_for():
+    result = kept(RENAME, ADD)
+    assert (result.left_out, result.annotation.instruction) == (None, f"{RENAME.text} {ADD_CROSS}")
+    another = '<path d="M370 140h20v16h22v20h-22v16h-20v-16h-22v-20h22z" fill="#f0b000" stroke="#333"/>'
+    figures = WITH_CROSS, renamed(another + ARROW), BEFORE, renamed(""), renamed(CROSS)
+    assert solved(result.annotation, *figures) == [1, 1, 0, 0, 0]
+
+
+def test_what_is_set_aside_is_free():
+    annotation = kept(RENAME, set_aside=NEITHER).annotation
+    assert (annotation.tier, solved(annotation, WITH_CROSS, renamed(""), BEFORE)) == ("labels", [1, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("sentences", "more", "left_out"),
+    [
+        ([RENAME], {"set_aside": {"x1": "no change"}}, UNEXPLAINED),
+        ([RENAME, Sentence(changes=("x1", "x2"))], {}, UNEXPLAINED),
+        ([RENAME, ADD], {"decision": None}, UNEXPLAINED),
+        ([RENAME] + [ADD] * MAX_SENTENCES, {}, TOO_MANY),
+        ([], {"set_aside": NEITHER | {"c1": "struck"}}, "the instruction asks for no change"),
+    ],
+)
+def test_a_completed_task_passes_the_same_proof(sentences, more, left_out):
+    assert kept(*sentences, **more).left_out == left_out
+
+
+def test_no_sentence_mends_an_authors_figure_that_counts_as_damaged():
+    draft = held_draft().model_copy(update={"completion": Completion(barred=UNPROVED)})
+    assert kept(RENAME, set_aside=NEITHER, draft=draft).left_out == UNPROVED
+
+
+@pytest.mark.parametrize(
+    ("sentence", "set_aside"),
+    [(Sentence(text="Add two arrows."), NEITHER), (Sentence(text="Add an arrow.", changes=("x2",)), {"x1": "struck"})],
+)
+def test_a_task_that_asks_for_something_with_no_fair_check_has_none(sentence, set_aside):
+    annotation = kept(RENAME, sentence, set_aside=set_aside).annotation
+    assert (annotation.checks, annotation.tier, solved(annotation, renamed(""))) == ((), None, [None])
+
+
+def test_ids_that_were_written_for_another_draft_are_not_trusted():
+    wrong = Sentence(text=ONLY_THE_FIRST, changes=("x1", "x2"))
+    result = kept(wrong, changes="0123", set_aside={"c1": "struck"})
+    assert [claim.id for claim in result.annotation.claims] == ["c1"] and result.doubts
+    assert curated(held_draft(), Decision(decision="keep", set_aside={"x7": "struck"})).left_out == OTHER_CHANGES
+
+
+def test_a_supplied_picture_goes_with_its_sentence():
+    found = held_draft().annotation
+    claim = found.claims[0].model_copy(update={"sentence": "Put `picture-1.png` there.", "new_text": None})
+    changes = Changes(found.model_copy(update={"claims": (claim,), "supplied": ("picture-1.png",)}))
+    named, unnamed = (
+        Wording(sentences=(Sentence(text=text, changes=("c1",)),), by="curator")
+        for text in ("Put the robot (`picture-1.png`) there.", "Put a robot there.")
+    )
+    assert (changes.worded(named).annotation.supplied, changes.unsaid(named)) == (("picture-1.png",), {})
+    assert (changes.worded(unnamed).annotation.supplied, changes.unsaid(unnamed)) == ((), {"c1": ["picture-1.png"]})

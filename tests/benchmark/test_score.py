@@ -1,0 +1,316 @@
+"""Checks go by what is visible, and accept any fair way of doing what the instruction says."""
+
+from functools import cache
+
+import pytest
+
+from scidiagedit.benchmark.score import score_output
+from scidiagedit.core.pictures import png_bytes
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import prepare, rasterize
+from tests.support.diagrams import arrow, diagram, label, node, parts, svg
+from tests.support.lookalikes import as_png, retypeset
+from tests.support.tasks import sample_task, task_of
+
+EMPTY = node("", 100, 120)
+PATCH = '<rect x="268" y="110" width="64" height="20" fill="#a8dba8"/>'
+EDITS = {
+    "relabel": {"encoder": node("Backbone", 100, 120)},
+    "add": {"new": label("cross-entropy", 500, 280, 12)},
+    "add box": {"new": node("Cache", 300, 190)},
+    "remove": {"note": None},
+    "move": {"note": label("frozen weights", 300, 170, 11)},
+    "fill": {"attention": node("Attention", 300, 120, fill="#a8dba8")},
+    "outline": {"attention": node("Attention", 300, 120, stroke="#dd0000")},
+    "widen": {"loss": node("Loss", 500, 240, fill="#fde9c9", width=170)},
+    "connect": {"new": arrow((155, 240), (444, 240))},
+    "disconnect": {"down": None},
+}
+
+
+@cache
+def task(edit):
+    return task_of(diagram(), diagram(**EDITS[edit]))
+
+
+def scored(edit, **output):
+    return score_output(task(edit), diagram(**output))
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_the_authors_figure_passes_and_the_unedited_one_fails(edit):
+    untouched = scored(edit)
+    assert (untouched.verified, untouched.preserved) == (0, 1)
+    assert score_output(task(edit), retypeset(task(edit).target)).structural == 1
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_blank_canvas_scores_nothing(edit):
+    blank = score_output(task(edit), Figure.from_svg(svg([])))
+    assert blank.verified == 0 and blank.preserved < 0.02
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        EMPTY + label("Backbone", 100, 125, extra='opacity="0"'),
+        EMPTY + label("Backbone", 100, 125, extra='fill="#cfe2f7"'),
+        EMPTY + label("Backbone", -300, 125),
+        label("Backbone", 100, 125) + EMPTY,
+        EMPTY + label("Backbone", 100, 125, size=2.5),
+        EMPTY + label("Backbone", 40, 295),
+        EMPTY + label("Encoder", 100, 115) + label("Backbone", 100, 134),
+        node("Encoder", 100, 120) + label("Backbone", 100, 125),
+        node("Encoder Backbone", 100, 120),
+        node("Backbnoe", 100, 120),
+        node("backbone", 100, 120),
+    ],
+    ids=[
+        "hidden", "as its ground", "off the canvas", "covered", "microscopic", "in a corner", "beside the old",
+        "over the old", "after the old", "misspelt", "in another case",
+    ],
+)  # fmt: skip
+def test_a_new_wording_counts_only_if_it_visibly_replaces_the_old(encoder):
+    assert scored("relabel", encoder=encoder).verified == 0
+
+
+@pytest.mark.parametrize(
+    ("edit", "output"),
+    [
+        ("relabel", {"encoder": node("Backbone", 100, 120, extra='font-family="Verdana"')}),
+        ("relabel", {"encoder": EMPTY + label("Backbone", 106, 129, size=11)}),
+        ("relabel", {"encoder": node("Backbone", 96, 120, width=122)}),
+        ("relabel", {"encoder": node("Encoder", 100, 120) + node("Backbone", 100, 120)}),
+        ("add", {"new": label("cross-entropy", 488, 274, 14, 'font-style="italic"')}),
+        ("add box", {"new": node("Cache", 310, 180, width=80)}),
+        ("move", {"note": label("frozen weights", 308, 158, 11)}),
+        ("fill", {"attention": node("Attention", 300, 120, fill="lightgreen")}),
+        ("outline", {"attention": node("Attention", 300, 120, stroke="red")}),
+        ("widen", {"loss": node("Loss", 500, 240, fill="#fde9c9", width=155)}),
+        ("connect", {"new": arrow((100, 260), (100, 285), (500, 285), (500, 261))}),
+    ],
+)
+def test_a_fair_alternative_passes(edit, output):
+    result = scored(edit, **output)
+    assert [each.statement for each in result.results if not each.passed] == []
+
+
+@pytest.mark.parametrize(
+    ("edit", "output"),
+    [
+        ("add", {"new": label("cross-entropy", 45, 12, 12)}),
+        ("add", {"new": label("cross-entropy", 500, 205, 12)}),
+        ("add box", {"new": label("Cache", 300, 195)}),
+        ("add box", {"new": node("Cache", 300, 190, fill="#f4cccc")}),
+        ("move", {"note": label("frozen weights", 300, 170, 3)}),
+        ("fill", {"attention": node("", 300, 120) + PATCH + label("Attention", 300, 125)}),
+        ("remove", {"note": label("frozen weights", 60, 290, 11)}),
+        ("remove", {"note": label("frozen weight", 300, 84, 11)}),
+        ("move", {"note": label("frozen weights", 120, 84, 11)}),
+        ("move", {"new": label("frozen weights", 300, 170, 11)}),
+        ("move", {"note": None}),
+        ("fill", {"attention": node("Attention", 300, 120, fill="#f4cccc")}),
+        ("fill", {"decoder": node("Decoder", 500, 120, fill="#a8dba8")}),
+        ("outline", {"attention": node("Attention", 300, 120, stroke="green")}),
+        ("widen", {"loss": node("Loss", 500, 240, fill="#fde9c9", width=80)}),
+        ("connect", {"new": arrow((445, 240), (156, 240))}),
+        ("connect", {"new": arrow((155, 240), (290, 240))}),
+        ("connect", {"new": '<path d="M155 240H444" stroke="#333"/>'}),
+        ("disconnect", {"up": None}),
+    ],
+)
+def test_the_wrong_edit_fails(edit, output):
+    assert scored(edit, **output).verified == 0
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"title": None},
+        {"second": None},
+        {"second": '<path d="M355 120H444" stroke="#333333" stroke-width="1.4"/>'},
+        {"second": arrow((445, 120), (356, 120))},
+        {"second": arrow((355, 120), (400, 120))},
+        {"second": arrow((355, 120), (444, 120), extra='stroke-dasharray="4 3"')},
+        {"loss": None, "down": None},
+        {"attention": node("Attention", 300, 132)},
+        {"note": label("frozen weights", 300, 84, 11, 'text-decoration="line-through"')},
+        {"new": '<path d="M255 81H345" stroke="black"/>'},
+        {"decoder": node("Decodor", 500, 120)},
+        {"decoder": label("Decoder", 500, 125)},
+        {"tokens": node("Tokens", 100, 240, fill="#ff9999")},
+        {"title": label("Training pipeline", 300, 280, 18)},
+        {"new": label("Edited by our model", 300, 200)},
+        {"new": '<circle cx="300" cy="220" r="30" fill="orange"/>'},
+    ],
+)
+def test_damage_to_what_the_author_left_alone_lowers_preserved(damage):
+    result = scored("relabel", **EDITS["relabel"], **damage)
+    assert (result.verified, result.preserved, result.structural, result.solved) == (1, 0.5, 0.5, 0)
+
+
+@pytest.mark.parametrize(
+    ("edit", "output"),
+    [
+        ("relabel", {"encoder": label("Backbone", 100, 125)}),
+        ("relabel", {"encoder": node("Backbone", 100, 120, extra='font-family="Times"')}),
+        ("relabel", {"encoder": EMPTY + label("Backbone", 100, 127, size=22)}),
+        ("relabel", {"encoder": node("Backbone", 100, 120, fill="#ff9999")}),
+        ("relabel", {"encoder": node("Backbone", 100, 120, stroke="red")}),
+        ("relabel", {"encoder": node("Backbone", 100, 120, extra='fill="red"')}),
+        ("relabel", {"encoder": node("Backbone", 100, 120, extra='transform="rotate(180 100 120)"')}),
+        ("fill", {"attention": node("Attention", 300, 120, fill="#a8dba8", stroke="none")}),
+        ("widen", {"loss": node("Loss", 500, 240, fill="#9999ff", width=170)}),
+        ("move", {"note": label("frozen weights", 300, 170, 11, 'font-weight="bold"')}),
+    ],
+)
+def test_an_edited_label_must_stay_as_it_was_in_other_ways(edit, output):
+    result = scored(edit, **output)
+    assert result.verified == 1 and result.preserved < 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<svg ", '<svg font-weight="bold" '),
+        ('font-size="14"', 'font-size="22"'),
+        ('font-size="14"', 'font-size="8"'),
+        ("#333333", "#8b0000"),
+        ("<marker", '<rect width="600" height="300" fill="#e8e8e8"/><marker'),
+        ('viewBox="0 0 600 300"', 'viewBox="0 0 1200 300"'),
+        ('viewBox="0 0 600 300"', 'viewBox="0 0 600 900"'),
+    ],
+    ids=["bold", "large text", "small text", "line colour", "paper", "wide canvas", "tall canvas"],
+)
+def test_an_unasked_change_to_the_whole_figure_lowers_preserved(old, new):
+    result = score_output(task("relabel"), Figure.from_svg(diagram(**EDITS["relabel"]).svg.replace(old, new)))
+    assert result.verified == 1 and result.preserved < 0.95
+
+
+def test_a_stretched_figure_is_not_intact():
+    stretched = svg(['<g transform="scale(1 1.6)">', *parts(**EDITS["relabel"]), "</g>"], "0 0 600 480")
+    assert score_output(task("relabel"), Figure.from_svg(stretched)).preserved <= 0.5
+
+
+def test_a_new_arrow_may_cross_a_label_but_must_point_the_right_way():
+    note = {"note": label("weights", 300, 244, 11)}
+    above = arrow((155, 224), (444, 224))
+    crossed = task_of(diagram(**note), diagram(**note, new=above))
+    ends = (155, 240), (444, 240)
+    right, reversed_ = (score_output(crossed, diagram(**note, new=arrow(*way))) for way in (ends, ends[::-1]))
+    assert (right.verified, reversed_.verified) == (1, 0)
+
+
+def test_a_removed_line_is_not_mistaken_for_its_twin_where_a_label_moved():
+    up, down = (f'<path d="M{x} 140V219" stroke="#333333" stroke-width="1.4"/>' for x in (100, 500))
+    twins = {"up": up, "down": down, "note": label("step one", 135, 185, 11)}
+    after = twins | {"up": None, "note": label("step one", 535, 195, 11)}
+    output = diagram(**after | {"note": label("step one", 535, 185, 11)})
+    assert score_output(task_of(diagram(**twins), diagram(**after)), output).verified == 1
+
+
+@pytest.mark.parametrize(("width", "verified"), [(2.2, 1), (6, 1), (1, 0), (0.5, 0)])
+def test_any_plainly_thicker_line_is_thicker(width, verified):
+    def outlined(width):
+        return diagram(attention=node("Attention", 300, 120).replace("<rect", f'<rect stroke-width="{width}"'))
+
+    assert score_output(task_of(diagram(), outlined(4)), outlined(width)).verified == verified
+
+
+CIRCLE = '<circle cx="300" cy="230" r="22" fill="#fde9c9" stroke="#333333"/>' + label("9", 300, 235)
+BRACE = '<path d="M245 150q0 8 8 8h39q8 0 8 8q0-8 8-8h39q8 0 8-8" fill="none" stroke="black"/>'
+DASHED = arrow((155, 240), (444, 240), colour="#999999", extra='stroke-dasharray="5 4"')
+BLUE_LINE = arrow((155, 120), (244, 120), colour="blue")
+BLACK_HEAD = '<path d="M155 120H237" stroke="blue" stroke-width="1.4"/><path d="M236 116l8 4l-8 4z"/>'
+
+
+@pytest.mark.parametrize(
+    ("part", "asked", "made", "found"),
+    [
+        ("new", CIRCLE, node("9", 300, 230, "#fde9c9", width=44), "is a box"),
+        ("new", BRACE, '<rect x="245" y="150" width="110" height="14" fill="none" stroke="black"/>', "is a box"),
+        ("new", DASHED, DASHED.replace('stroke-dasharray="5 4"', ""), "is solid"),
+        ("new", DASHED, DASHED.replace("#999999", "red"), "is red"),
+        ("first", BLUE_LINE, BLACK_HEAD, "with a black head"),
+    ],
+)
+def test_a_check_tests_all_that_its_sentence_states_and_says_what_it_found(part, asked, made, found):
+    result = score_output(task_of(diagram(), diagram(**{part: asked})), diagram(**{part: made}))
+    failed = [each for each in result.results if not each.passed]
+    assert result.verified == 0 and any(found in each.found for each in failed)
+    assert all(each.box.holds((0.5, 0.65)) or each.box.gap(failed[0].box) == 0 for each in failed)
+
+
+def test_an_arrow_that_is_left_behind_by_its_box_fails_the_removal():
+    removal = task_of(diagram(), diagram(loss=None, down=None))
+    assert score_output(removal, diagram(loss=None)).solved == 0
+
+
+def test_each_piece_of_damage_halves_preserved():
+    spoilt = {"title": None, "decoder": node("Decodor", 500, 120), "tokens": node("Tokens", 100, 240, fill="#ff9999")}
+    assert scored("relabel", **EDITS["relabel"], **spoilt).preserved == 0.125
+
+
+@pytest.mark.parametrize(
+    ("edit", "output", "kind"),
+    [
+        ("relabel", {"encoder": node("Backbone", 100, 120, width=44)}, "overflow"),
+        ("add box", {"new": node("Cache", 300, 153)}, "collision"),
+        (
+            "connect",
+            {"new": arrow((100, 260), (100, 280), (300, 280), (300, 60), (420, 60), (420, 240), (444, 240))},
+            "obscured",
+        ),
+    ],
+)
+def test_untidiness_that_the_author_does_not_have_is_damage(edit, output, kind):
+    assert kind in {each.kind for each in scored(edit, **output).results if each.role == "preserve"}
+
+
+def test_untidiness_that_the_author_has_too_is_free():
+    after = diagram(encoder=node("Bidirectional encoder stack", 100, 120))
+    assert score_output(task_of(diagram(), after), retypeset(after)).solved == 1
+
+
+def test_verified_is_the_share_of_the_changes_that_were_made():
+    assert score_output(sample_task(), diagram(note=None)).verified == pytest.approx(1 / 3)
+
+
+def test_showing_both_figures_at_once_is_no_edit():
+    both = diagram(new=f'<g transform="translate(0 300)">{node("Backbone", 100, 120)}</g>', view="0 0 600 600")
+    assert score_output(task("relabel"), both).verified == 0
+
+
+def test_a_raster_is_scored_by_its_pixels_and_is_not_editable():
+    right, untouched = (score_output(sample_task(), as_png(x)) for x in (sample_task().target, sample_task().input))
+    assert (right.structural, right.editable, untouched.verified) == (1, 0, 0)
+
+
+def test_a_raster_with_a_transparent_ground_is_not_editable_either():
+    picture = Figure.from_image(png_bytes(rasterize(prepare(sample_task().target))))
+    assert score_output(sample_task(), picture).editable == 0
+
+
+def test_editable_is_the_share_that_is_still_live():
+    assert scored("relabel", **EDITS["relabel"]).editable == 1
+    picture = as_png(task("relabel").target)
+    hidden_under_a_picture = '<image width="600" height="300" href="picture.png"/>'
+    covered = Figure.from_svg(diagram().svg.replace("</svg>", f"{hidden_under_a_picture}</svg>"), picture.panels)
+    assert score_output(task("relabel"), covered).editable < 0.1
+
+
+def test_an_arrow_that_is_asked_to_lead_to_nothing_is_not_loose():
+    asked = task_of(diagram("0 0 700 300"), diagram("0 0 700 300", new=arrow((555, 240), (600, 240))))
+    assert score_output(asked, diagram("0 0 700 300", new=arrow((555, 240), (690, 240)))).solved == 1
+
+
+def test_a_large_label_that_is_printed_twice_is_damage():
+    title = label("Overview", 300, 50, 36)
+    asked = task_of(diagram(new=title), diagram(new=title, note=None))
+    assert score_output(asked, diagram(new=title + label("Overview", 303, 53, 36), note=None)).preserved == 0.5
+
+
+def test_a_slight_change_of_size_is_not_made_by_turning_the_figure_into_pixels():
+    before, after = (diagram(new=label("Overview of the model", 300, 50, size)) for size in (20, 16.5))
+    asked = task_of(before, after)
+    assert [score_output(asked, as_png(figure)).verified for figure in (before, after)] == [0, 1]
