@@ -1,7 +1,10 @@
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from scidiagedit.core.errors import ItemError, StopRun, UserError
@@ -45,8 +48,11 @@ def test_a_full_disk_is_not_the_commands_failure(monkeypatch):
 def test_a_command_that_hangs_is_ended_with_its_children():
     done = attempt("sleep 60 & echo $!; wait", timeout=0.3)
     assert done.outcome.category == "timed_out"
-    status = Path(f"/proc/{int(done.trace)}/stat")
-    assert not status.exists() or ") Z " in status.read_text()
+    with suppress(psutil.NoSuchProcess):
+        child, deadline = psutil.Process(int(done.trace)), time.monotonic() + 10
+        while child.status() != psutil.STATUS_ZOMBIE:  # a killed process takes a moment to end
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
 
 @pytest.mark.parametrize("command", ["exit 75", "no-such-program-here"])
