@@ -32,7 +32,9 @@ class Revision:
         self.open |= {(self.role(x), "gone") for x in found.lost}
         self.open |= {(self.role(y), aspect) for y in found.new for aspect in ("new", "place")}
         self.open |= {(self.role(x), "place") for shift in found.shifts if not shift.slight for x in shift.things}
-        if _first(line_numbers(self.before)) == _first(line_numbers(self.after)):  # the rest follow from the lines
+        were, are = line_numbers(self.before), line_numbers(self.after)
+        self.line_numbers = were | are
+        if _first(were) == _first(are):  # the rest follow from the lines
             self.open -= {fact for fact in self.open if self.reference.roles[fact[0]].thing in self.line_numbers}
         self._total = len(self.open)
 
@@ -40,10 +42,6 @@ class Revision:
     def explained(self) -> float:
         """The share of the differences that the edits account for."""
         return 1 - len(self.open) / max(self._total, len(self.open), 1)
-
-    @cached_property
-    def line_numbers(self) -> set[Label]:
-        return line_numbers(self.before) | line_numbers(self.after)
 
     @cached_property
     def shows_data(self) -> bool:
@@ -84,13 +82,11 @@ class Revision:
             return None if (self.role(thing), "new") in self.open else self._introduced.get(thing)
         name = self.names.short(old) if old else None
         label = old if isinstance(old, Label) else old and title_of(old, self.before)
-        if label and thing and label is not old and self.found.pairs.get(label) in self._outside(thing):
+        words = self.found.pairs.get(label) if label and label is not old else None
+        if thing and words and not words.box.overlap(thing.box.grown(self.after.em / 4)):
             return None  # it is named by words that have left it
         has_new_twin = label and any(isinstance(y, Label) and key(y.text) == key(label.text) for y in self.found.new)
         return f"the existing {name}" if name and name.startswith("“") and has_new_twin else name
-
-    def _outside(self, thing: Thing) -> list[Label]:
-        return [x for x in self.after.labels if not x.box.overlap(thing.box.grown(self.after.em / 4))]
 
     def introduce(self, thing: Thing) -> str | None:
         """Give a new thing the name by which later sentences may refer to it."""

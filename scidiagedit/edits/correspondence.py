@@ -1,0 +1,264 @@
+"""Which objects of two scenes are one, which came or went, and which were only read in another way."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+import shapely
+from fontTools.misc.transform import Transform
+
+from scidiagedit.edits.traits import differing, growth
+from scidiagedit.edits.words import side_of
+from scidiagedit.geometry.paths import resampled, transformed, transformed_box
+from scidiagedit.scene import spelling
+from scidiagedit.scene.ends import End
+from scidiagedit.scene.match import Matching
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.witness import share_changed, shows
+
+# Ems by which an end may draw away from its target and still be joined to it.
+LOOSER, LOOSER_AT_WORDS = 0.8, 2.0
+# The share of two boxes that coincides if they are in one place.
+SAME_PLACE = 0.75
+# Ems from a box at which a line ends on it.
+TOUCHING = 0.4
+# Once this many things have really come or gone, the figure is another one, and the rest are not looked at twice.
+PATIENCE = 300
+# Shares of a traced thing's ink: what differs by chance between two rasters of it, and what shows that it came or went.
+BLURRED, PLAINLY = 0.08, 0.22
+# Ink that differs by less than this share is the same.
+NOISE = 0.03
+
+
+class Correspondence:
+    """A matching, corrected by what the pixels show and by what each edge joins."""
+
+    def __init__(self, matching: Matching) -> None:
+        self.matching, self.a, self.b = matching, matching.a, matching.b
+        self.pairs, self.back = dict(matching.pairs), dict(matching.back)
+        self.misread: set[Thing] = set()
+        """Things of either scene that have no match, though the other picture has their ink."""
+        self.doubtful: set[Thing] = set()
+        """Things read from pixels that differ, but not so plainly that what they were read as can be trusted."""
+        self._patience = PATIENCE
+        self._witness_unmatched(thing for thing in (*self.a.things, *self.b.things) if not isinstance(thing, Edge))
+        self._slide_rows()
+        self._part_edges()
+        self._witness_unmatched((*self.a.edges, *self.b.edges))
+        self.lost, self.new = self._unmatched()
+        self._doubt_the_unstable()
+        self._doubt_the_run_together()
+        self._clear_doubts()
+
+    @cached_property
+    def scale(self) -> float:
+        """How much larger the shapes of `b` are drawn."""
+        ratios = [
+            math.sqrt(math.prod(growth(x, y, 1)))
+            for x, y in self.pairs.items()
+            if not isinstance(x, Edge) and not self.a.is_frame(x)
+        ]
+        frame = math.sqrt(self.matching.frame.xx * self.matching.frame.yy)
+        usual = median(ratios or [frame])
+        return (
+            frame
+            if 2 * sum(abs(ratio / frame - 1) < 0.03 for ratio in ratios)
+            >= sum(abs(ratio / usual - 1) < 0.03 for ratio in ratios)
+            > 1
+            else usual
+        )
+
+    def _witness_unmatched(self, things: Iterable[Thing]) -> None:
+        ours = set(self.a.things)
+        for thing in (thing for thing in things if thing not in self.pairs and thing not in self.back):
+            if self._patience and self._is_witnessed(thing, backwards=thing not in ours):
+                self.misread.add(thing)
+            else:
+                self._patience = max(0, self._patience - 1)
+
+    def _is_witnessed(self, thing: Thing, *, backwards: bool) -> bool:
+        """Ink that another, matched object draws is no witness: a row may have closed up over a removed box."""
+        scene, other, matched = (self.b, self.a, self.pairs) if backwards else (self.a, self.b, self.back)
+        twins, frames = self.back if backwards else self.pairs, self.matching.frames_at(thing, backwards=backwards)
+        if isinstance(thing, Edge):
+            ends = [
+                (end, end.target)
+                for end in scene.ends[thing]
+                if isinstance(end.target, Node) and end.target not in self.misread
+            ]
+
+            def is_fair(frame: Transform) -> bool:
+                """What it joins is still at its ends."""
+                moved = (replace(end, point=frame.transformPoint(end.point)) for end, _ in ends)
+                return all(
+                    x in twins and _gap(twins[x], now) < _gap(x, end) + LOOSER * other.em
+                    for (end, x), now in zip(ends, moved, strict=True)
+                )
+
+        else:
+            rivals = [
+                x.box for x in other.things if type(x) is type(thing) and x in matched and not isinstance(x, Picture)
+            ]
+
+            def is_fair(frame: Transform) -> bool:
+                box = transformed_box(thing.box, frame)
+                return not any(rival.overlap(box) > SAME_PLACE * max(rival.area, box.area) for rival in rivals)
+
+        # Tracing divides ink otherwise than vectors do, so there the matches say little about whose it is.
+        fair = [
+            frame
+            for at, frame in enumerate(frames)
+            if is_fair(frame) or (at == 0 and other.rasters and not scene.rasters)
+        ]
+        if not _is_traced(thing, scene):
+            return shows(thing, scene, other, fair)
+        share = share_changed(thing, scene, other, fair)
+        if not joins_boxes(thing, scene) and (share < PLAINLY or _is_bent(thing)):
+            self.doubtful.add(thing)
+        return share < BLURRED * (1 + _is_bent(thing)) and (
+            not isinstance(thing, Picture) or shows(thing, scene, other, fair)
+        )
+
+    def _doubt_the_unstable(self) -> None:
+        """Where the other figure has ink that was read in a way of its own, a thing may only seem to come or go."""
+        sides = (
+            (self.lost, self.a, self.b, self.matching.frame),
+            (self.new, self.b, self.a, self.matching.frame.inverse()),
+        )
+        for things, scene, other, frame in sides:
+            odd = [x for x in other.things if x in self.misread and not isinstance(x, Label)]
+            tree = shapely.STRtree([x.geometry.boundary if isinstance(x, Node) else x.geometry for x in odd])
+            for thing in (x for x in things if odd and not isinstance(x, Label) and not scene.captions(x)):
+                places = transformed(resampled(shapely.get_coordinates(thing.geometry), 9), frame)
+                if len(np.unique(tree.query(shapely.points(places), "dwithin", LOOSER * other.em)[0])) > 5:
+                    self.doubtful.add(thing)
+
+    def _doubt_the_run_together(self) -> None:
+        """OCR may read as one line what the other figure has as several labels, and then nothing is known of them."""
+        for scene, other, twins, frame in (
+            (self.a, self.b, self.pairs, self.matching.frame),
+            (self.b, self.a, self.back, self.matching.frame.inverse()),
+        ):
+            for label in (x for x in scene.labels if not x.live):
+                if isinstance(twin := twins.get(label), Label) and spelling.agree(label, twin):
+                    continue
+                box, words = transformed_box(label.box, frame), label.glyphs.split()
+                parts = [y for y in other.labels if y.box.overlap(box) and set(y.glyphs.split()) & set(words)]
+                if len(parts) > 1 and any(x.box.x1 < y.box.x0 for x in parts for y in parts):
+                    self.doubtful |= {label, *parts}
+
+    def _clear_doubts(self) -> None:
+        """A doubtful thing was only read otherwise if all its ink is in the other picture."""
+        ours = set(self.a.things)
+        for thing in (x for x in (*self.a.things, *self.b.things) if x in self.doubtful):
+            scene, other = (self.a, self.b) if thing in ours else (self.b, self.a)
+            frames = self.matching.frames_at(thing, backwards=thing not in ours)
+            if share_changed(thing, scene, other, frames) < NOISE:
+                self.misread.add(thing)
+        for x, y in [pair for pair in self.pairs.items() if not self.misread.isdisjoint(pair)]:
+            del self.pairs[x], self.back[y]
+            self._witness_unmatched({x, y} - self.misread)
+        self.lost, self.new = self._unmatched()
+
+    def _unmatched(self) -> tuple[list[Thing], list[Thing]]:
+        return (
+            [x for x in self.a.things if x not in self.pairs and x not in self.misread],
+            [y for y in self.b.things if y not in self.back and y not in self.misread],
+        )
+
+    def _slide_rows(self) -> None:
+        """A row of like, empty cells that slid by a cell seems to lose one at one end, and to gain one at the other."""
+
+        def ends(scene: Scene, matched: dict[Thing, Thing]) -> list[Node]:
+            spare = (x for x in scene.nodes if x not in matched and x not in self.misread and not scene.children(x))
+            return [
+                x
+                for x in spare
+                if any(y in matched and y.box.gap(x.box) < 2 and not differing(x, y, 1) for y in scene.nodes)
+            ]
+
+        gained = ends(self.b, self.back)
+        for x in ends(self.a, self.pairs) if gained else ():
+            placed = transformed_box(x.box, self.matching.frame)
+            in_line = (
+                y for y in gained if 0 in side_of(y.box, placed.grown(self.b.em)) and not differing(x, y, self.scale)
+            )
+            if y := next((y for y in in_line if y not in self.misread), None):
+                self.misread |= {x, y}
+
+    def _part_edges(self) -> None:
+        """An edge that joins other things is another edge."""
+        for x in self.a.edges:
+            if isinstance(y := self.pairs.get(x), Edge) and self._way(x, y) is None and not self._is_only_misread(x, y):
+                del self.pairs[x], self.back[y]
+
+    def _is_only_misread(self, x: Edge, y: Edge) -> bool:
+        """The same route among things that all stayed where they were."""
+        targets = [end.target for end in (*self.a.ends[x], *self.b.ends[y]) if end.target]
+        routes = (shapely.LineString(transformed(x.points, frame)) for frame in self.matching.frames_at(x))
+        is_in_place = any(shapely.hausdorff_distance(route, y.geometry) < LOOSER * self.b.em for route in routes)
+        return is_in_place and all(self._has_stayed(target, x, y) for target in targets)
+
+    def _has_stayed(self, target: Thing, x: Edge, y: Edge) -> bool:
+        was, now = (target, self.pairs[target]) if target in self.pairs else (self.back.get(target), target)
+        if was is None or now is None:
+            return target in self.misread or not isinstance(target, Node)
+        return abs(self.scale * was.box.gap(x.box) - now.box.gap(y.box)) < LOOSER * self.b.em
+
+    def _way(self, x: Edge, y: Edge) -> int | None:
+        """1 if they join the same things in the same order, -1 if in the other order, and None if they do not."""
+        ours, theirs = self.a.ends[x], self.b.ends[y]
+        onward = np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0
+        exact = [
+            way
+            for way in (1, -1)
+            if all(p.target and self.pairs.get(p.target) is q.target for p, q in zip(ours, theirs[::way], strict=True))
+        ]
+        ways = [*exact, *((1, -1) if onward else (-1, 1))]
+        return next((way for way in ways if all(map(self._are_one_end, ours, theirs[::way]))), None)
+
+    def _are_one_end(self, ours: End, theirs: End) -> bool:
+        def holds(end: End, other: End, twins: dict[Thing, Thing], scale: float, em: float) -> bool:
+            twin = twins.get(end.target) if end.target else None
+            if end.target is None or twin is None:
+                # A label that came or went beside a line's end was not what the line joins.
+                is_caption = isinstance(end.target, Label) and not end.headed and other.target is None
+                return (
+                    end.target is None
+                    or end.target in self.misread
+                    or is_caption
+                    or _gap(end.target, end) > 1.2 * em / scale
+                )
+            slack = LOOSER_AT_WORDS if isinstance(twin, Label) or isinstance(other.target, Label) else LOOSER
+            return twin is other.target or _gap(twin, other) <= scale * _gap(end.target, end) + slack * em
+
+        return holds(ours, theirs, self.pairs, self.scale, self.b.em) and holds(
+            theirs, ours, self.back, 1 / self.scale, self.a.em
+        )
+
+
+def joins_boxes(thing: Thing, scene: Scene) -> bool:
+    """Such a line was not traced by chance."""
+    ends = scene.ends[thing] if isinstance(thing, Edge) else ()
+    targets = {end.target for end in ends if end.target and _gap(end.target, end) < TOUCHING * scene.em}
+    return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
+
+
+def _is_bent(thing: Thing) -> bool:
+    return isinstance(thing, Edge) and thing.geometry.length > math.dist(thing.route[0], thing.route[-1]) + 5
+
+
+def _is_traced(thing: Thing, scene: Scene) -> bool:
+    if isinstance(thing, Picture):
+        return not thing.ids and any(raster.contains(thing.box.grown(-4)) for raster in scene.rasters)
+    return not isinstance(thing, Label) and thing.traced
+
+
+def _gap(thing: Thing, end: End) -> float:
+    point = shapely.Point(end.point)
+    is_deep_inside = isinstance(thing, Node) and thing.form != "brace" and shapely.contains(thing.geometry, point)
+    return float(shapely.distance(shapely.boundary(thing.geometry) if is_deep_inside else thing.geometry, point))
