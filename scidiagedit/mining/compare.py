@@ -17,7 +17,7 @@ from scidiagedit.mining.job import Candidate, Job, NeedsPdfs, Outcome
 from scidiagedit.mining.latex.figures import read_source
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.match import Match, match
-from scidiagedit.mining.naming import locate, slugs_of
+from scidiagedit.mining.naming import locate, task_slugs
 from scidiagedit.mining.paper import Wanted
 from scidiagedit.mining.pdf.figures import read_pdf
 from scidiagedit.mining.verdict import Finding, examine
@@ -58,7 +58,7 @@ def _to_judge(job: Job, old: Reading, new: Reading) -> Iterator[tuple[str | None
     """Each pair with its task id: the wanted ones, and unless only those are asked for, all the others."""
     heading, matches = job.heading, match(old.figures, new.figures)
     wanted = {task: locate(task, old, new, matches) for task in job.wanted}
-    slugs = slugs_of(figure.name for figure in new.figures)
+    slugs = task_slugs(new.figures)
     versions = heading.old_version or 0, heading.new_version or 0
     for pair in matches if job.selection else ():
         task_id = str(TaskId(heading.paper, slugs[pair[1].name], *versions)) if pair[1] else None

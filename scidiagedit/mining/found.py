@@ -1,6 +1,8 @@
 """A figure as found in one version of a paper."""
 
 import hashlib
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
@@ -8,10 +10,16 @@ from functools import cached_property, partial
 
 from scidiagedit.core.files import digest
 from scidiagedit.mining.artwork import Artwork, Placement, open_graphic
+from scidiagedit.scene.spelling import CITATION
 
 PRINTED = "figure:"
 # In one version. Papers with grids of samples place several hundred files.
 MAX_FIGURES = 2000
+# Lines of this many words are a paragraph's, and break elsewhere when the page's measure changes.
+FLOWING_WORDS = 7
+_CROSS_REFERENCE = re.compile(
+    r"(?:\b(?:Fig|Tab|Sec|Eq|App|Alg|Theorem|Lemma|Def)[a-z]*\.?|§)\s*\(?(?:[A-Z]\.?\d+|\d+|[IVX]+|[A-Z])(?:\.\d+)*\b\)?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +39,9 @@ class Found:
     uncropped: str = ""
     """Figures that share this are the same page of the same file, perhaps trimmed or turned differently."""
 
+    setting: "Setting | None" = None
+    """What a printed figure is made of."""
+
     @classmethod
     def of_file(cls, name: str, data: bytes, sha256: str = "", placement: Placement | None = None) -> "Found":
         sha256, placement = sha256 or hashlib.sha256(data).hexdigest(), placement or Placement()
@@ -42,9 +53,43 @@ class Found:
         """Whether it was cropped from a paper's PDF."""
         return self.name.startswith(PRINTED)
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The author's files that a printed figure shows, as far as the PDF names them."""
+        return tuple(panel.name for panel in self.setting.panels if panel.name) if self.setting else ()
+
     @cached_property
     def artwork(self) -> Artwork:
         return self.open()
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A figure as TeX put it together on a page."""
+
+    panels: tuple[Found, ...]
+    """The embedded graphics, each named by its file if the PDF tells that."""
+    lines: tuple[str, ...]
+    """The text that TeX set: subcaptions, cells, or the labels of its own drawing."""
+    rules: int
+    is_drawn: bool
+    """Whether TeX drew more than rules, or laid something over a panel."""
+    size: tuple[float, float]
+
+    @cached_property
+    def wording(self) -> str:
+        """Its text, wherever the lines break and whatever numbers the paper's parts have."""
+        text = _CROSS_REFERENCE.sub("", unicodedata.normalize("NFKC", "\n".join(self.lines)))
+        return CITATION.sub("[]", re.sub(r"(?<=[^\W\d])-|\s", "", text))
+
+    def holds_same_as(self, other: "Setting") -> bool:
+        """Whether only the panels themselves can differ in more than how TeX spaced them and broke the lines."""
+        if (self.wording, len(self.panels)) != (other.wording, len(other.panels)):
+            return False
+        if self.panels and not self.is_drawn and not other.is_drawn:
+            return self.rules == other.rules
+        old, new = ({re.sub(r"[\W\d]", "", x) for x in each.lines if len(x.split()) >= FLOWING_WORDS} for each in (self, other))
+        return bool(old and new) and len(old ^ new) > len(old & new)
 
 
 @dataclass(frozen=True)

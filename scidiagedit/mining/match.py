@@ -68,14 +68,20 @@ def match(old: Sequence[Found], new: Sequence[Found]) -> list[Match]:
 def _identical(old: Sequence[Found], new: Sequence[Found]) -> dict[Found, Found]:
     """These need no opening. Among copies, the same name goes first."""
     partners: dict[Found, Found] = {}
-    free = list(old)
+    free, contents = list(old), {figure: _content(figure) for figure in (*old, *new)}
     for by_name in (True, False):
         for figure in (figure for figure in new if figure not in partners):
-            twins = (o for o in free if o.identity == figure.identity and (not by_name or o.name == figure.name))
+            twins = (o for o in free if contents[o] == contents[figure] and (not by_name or o.name == figure.name))
             if twin := next(twins, None):
                 partners[figure] = twin
                 free.remove(twin)
     return partners
+
+
+def _content(figure: Found) -> object:
+    """A printed figure is known by its graphics, wherever they stand and whatever is written under them."""
+    setting = figure.setting
+    return [x.identity for x in setting.panels] if setting and setting.panels and not setting.is_drawn else figure.identity
 
 
 def score(old: Traits, new: Traits) -> float:
@@ -101,6 +107,8 @@ def score(old: Traits, new: Traits) -> float:
 
 def _names(old: Found, new: Found) -> tuple[float, float]:
     """A name that is only alike says much less than one that stayed: it may be a sibling's."""
+    if shared := set(old.paths) & set(new.paths):
+        return PATH, len(shared) / min(len(set(old.paths)), len(set(new.paths)))
     if old.is_printed:
         return NUMBER, float(old.name == new.name)
     if old.name == new.name and not old.code:

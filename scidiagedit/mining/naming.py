@@ -1,5 +1,6 @@
 """The task id of each matched pair, and the pair that a listed task id stands for."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from scidiagedit.benchmark.ids import figure_slug, parse_task_id, safe_name
@@ -7,6 +8,19 @@ from scidiagedit.mining.found import Found, Reading
 from scidiagedit.mining.latex.graphics import EXTENSIONS
 from scidiagedit.mining.match import Match, match
 from scidiagedit.mining.paper import Wanted
+
+
+def task_slugs(figures: Sequence[Found]) -> dict[str, str]:
+    """By name. A printed figure that shows one file, which no other shows, goes by that file, as in a source."""
+    uses = Counter(path for figure in figures for path in figure.paths)
+    names = {
+        figure.name: figure.paths[0]
+        if figure.setting and len(figure.setting.panels) == len(figure.paths) == 1 and uses[figure.paths[0]] == 1
+        else figure.name
+        for figure in figures
+    }
+    slugs = slugs_of(names.values())
+    return {name: slugs[known_as] for name, known_as in names.items()}
 
 
 def slugs_of(names: Iterable[str]) -> dict[str, str]:
@@ -44,9 +58,9 @@ def locate(task: Wanted, old: Reading, new: Reading, matches: Sequence[Match]) -
 def _named(slug: str, reading: Reading) -> Found | None:
     """Another miner's ids may name a file that the paper does not place, or leave out its first folders."""
     placed = {figure.name: figure for figure in reading.figures}
-    slugs = slugs_of(placed)
+    slugs, by_file = slugs_of(placed), task_slugs(reading.figures)
     ways: tuple[Callable[[], list[str]], ...] = (
-        lambda: [name for name in placed if slugs[name] == slug],
+        lambda: [name for name in placed if slug in (slugs[name], by_file[name])],
         lambda: sorted((path for path in reading.unused if figure_slug(path) == slug), key=_preference)[:1],
         lambda: [name for name in placed if slug in _tails(name)],
     )

@@ -32,7 +32,7 @@ class Finding:
 
 def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
     """With `thorough`, even a pair that has not changed is vectorized. Raises `ItemError`."""
-    plain = by_file(old, new)
+    plain = by_file(old, new) or by_panels(old, new)
     if plain == "unchanged" and not thorough:
         return Finding(plain)
     before, after = old.artwork, new.artwork
@@ -53,12 +53,27 @@ def by_file(old: Found, new: Found) -> Verdict | None:
     return "cosmetic" if old.uncropped and old.uncropped == new.uncropped else None
 
 
-def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> Verdict | None:
-    """A version with no words may be the other one outlined or rasterised."""
-    letters, new_letters = (sorted("".join(figure.artwork.words)) for figure in (old, new))
-    same_letters = letters == new_letters
-    if letters and new_letters and not same_letters:
+def by_panels(old: Found, new: Found) -> Verdict | None:
+    """The same graphics with the same words are the same figure, however the page was typeset."""
+    before, after = old.setting, new.setting
+    if not before or not after or not before.holds_same_as(after):
         return None
+    changed = [pair for pair in zip(before.panels, after.panels, strict=True) if not by_file(*pair)]
+    if changed and len(before.panels) == 1 and not before.lines:  # it is the whole figure, which is looked at next
+        return None
+    is_same = before.lines == after.lines and np.allclose(before.size, after.size, rtol=SAME_SIZE)
+    for a, b in changed:
+        verdict = _may_be_alike(a, b) and by_eye(a, b, (a.artwork.picture(look.CLOSE), b.artwork.picture(look.CLOSE)))
+        if not verdict:
+            return None
+        is_same &= verdict == "unchanged"
+    return "unchanged" if is_same else "cosmetic"
+
+
+def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> Verdict | None:
+    if not _may_be_alike(old, new):
+        return None
+    same_letters = _letters(old) == _letters(new)
     before, after = map(np.asarray, pictures)
     if enlarged := sameness.enlargement(before, after, rasterised=not same_letters):
         same_size = abs(enlarged * new.artwork.extent / old.artwork.extent - 1) < SAME_SIZE
@@ -66,3 +81,12 @@ def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) ->
         same_margins = old.is_printed or before.shape == after.shape
         return "unchanged" if same_letters and same_size and same_margins else "cosmetic"
     return "cosmetic" if old.is_printed and sameness.same_panels(before, after) else None
+
+
+def _may_be_alike(old: Found, new: Found) -> bool:
+    """A version with no words may be the other one outlined or rasterised."""
+    return not _letters(old) or not _letters(new) or _letters(old) == _letters(new)
+
+
+def _letters(figure: Found) -> list[str]:
+    return sorted("".join(figure.artwork.words))

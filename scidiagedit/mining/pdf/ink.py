@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.mining.pdf.embedded import Graphic
 from scidiagedit.mining.pdf.text import Line
 
 # The palest panel backgrounds are about 248.
@@ -23,6 +25,8 @@ class Piece:
     drawn: bool
     """False for text and for lone rules."""
     font: str | None = None
+    graphic: Graphic | None = None
+    """Set if it is an embedded graphic, whole."""
 
 
 class Ink:
@@ -37,10 +41,19 @@ class Ink:
     def shows(self, box: Box) -> bool:
         return bool(self._mask[box.pixels()].any())
 
+    @cached_property
+    def blots(self) -> list[Box]:
+        """The boxes of its connected parts."""
+        return _components(self._mask)
+
+    def beyond(self, other: "Ink", box: Box) -> Box | None:
+        """Around the ink in `box` that `other` lacks."""
+        return _tight(self._mask & (self.shades != other.shades), box)
+
     def frames(self, lines: Iterable[Line]) -> list[Box]:
         """The boxes of connected drawings, such as a frame or a shaded panel with text on it."""
         boxes = [line.box for line in lines]
-        return [box for box in _components(self._mask) if box.width > 40 and box.height > 20 and _beyond(box, boxes)]
+        return [box for box in self.blots if box.width > 40 and box.height > 20 and _beyond(box, boxes)]
 
     def pieces(self, erased: Iterable[Box], lines: Sequence[Line]) -> list[Piece]:
         """All that is left after erasing, with the lines of text among it as pieces of their own."""

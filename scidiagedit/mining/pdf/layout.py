@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box
@@ -14,14 +14,11 @@ from scidiagedit.mining.pdf.text import Line
 SLACK = 3
 # The deepest indent of a paragraph or a list item.
 INDENT = 38
-# Fewer words than this may be a label or a row of ticks.
-SENTENCE_WORDS = 5
-# Running heads and page numbers lie within this share of the page's top or bottom.
-MARGIN_SHARE = 0.16
+# Two lines of this many words that end together are justified text.
+LONG_LINE = 8
 _SUBCAPTION = re.compile(r"\(?[a-z]\)")
 _SECTION = re.compile(r"(\d+|[A-Z]|[IVX]+)(\.\d+)*\.?(\s|$)")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d+(\.\d+)?[a-z]?\)$")
-_STAMP = re.compile(r"arXiv:\S+v\d+\s")
 
 Span = tuple[float, float]
 
@@ -32,14 +29,15 @@ class Layout:
     size: float
     columns: tuple[tuple[Span, ...], tuple[Span, ...]]
     """On even and odd pages, whose margins differ in a book."""
-    running: frozenset[tuple[str, int]]
+    pitch: float
+    """From one line of a paragraph to the next."""
     fonts: frozenset[str]
     """Those of the running text and its headings."""
 
     @classmethod
-    def of(cls, pages: Sequence[Sequence[Line]], height: float) -> "Layout":
+    def of(cls, pages: Sequence[Sequence[Line]]) -> "Layout":
         styles: Counter[tuple[str, float]] = Counter()
-        for line in (line for page in pages for line in page if line.level and _wordy(line)):
+        for line in (line for page in pages for line in page if line.level and line.has_words()):
             styles[line.font, line.size] += len(line.text)
         if not styles:
             raise ItemError("the PDF has no text to find captions in")
@@ -47,19 +45,15 @@ class Layout:
         # A long bibliography in small type can outweigh a short paper.
         size = max(size for (face, size), n in styles.items() if face == font and n > 0.4 * max(styles.values()))
         body = [
-            [line for line in page if line.level and abs(line.size - size) < 0.4 and _wordy(line)] for page in pages
+            [line for line in page if line.level and abs(line.size - size) < 0.4 and line.has_words()] for page in pages
         ]
         overall = _columns([line for page in body for line in page])
         even, odd = (_columns([line for page in body[side::2] for line in page]) for side in (0, 1))
-        margins = Counter(
-            key
-            for page in pages
-            for key in {_running_key(line) for line in page if _depth(line, height) < MARGIN_SHARE}
-        )
-        running = frozenset(key for key, count in margins.items() if count >= max(2, len(pages) // 4))
+        steps = Counter(round(b.box.y1 - a.box.y1) for page in body for a, b in pairwise(page))
+        pitch = max((step for step in steps if size <= step < 3 * size), key=steps.__getitem__, default=1.2 * size)
         spread = Counter(face for page in pages for face in {line.font for line in page if line.size > size - 1.5})
         fonts = frozenset(face for face, count in spread.items() if count >= max(2, len(pages) / 4)) | {font}
-        return cls(font, size, (even, odd) if len(even) == len(odd) == len(overall) else (overall,) * 2, running, fonts)
+        return cls(font, size, (even, odd) if len(even) == len(odd) == len(overall) else (overall,) * 2, pitch, fonts)
 
     def column_of(self, box: Box, page: int) -> Span:
         """The column that holds `box`, or the whole width if none does."""
@@ -67,12 +61,14 @@ class Layout:
         holding = (span for span in columns if span[0] - 2 * SLACK < box.x0 and box.x1 < span[1] + 2 * SLACK)
         return next(holding, (min(columns[0][0], box.x0), max(columns[-1][1], box.x1)))
 
-    def is_furniture(self, line: Line) -> bool:
-        """A running head, a page number or arXiv's stamp."""
-        return _running_key(line) in self.running or bool(_STAMP.match(line.text))
+    def running_lines(self, lines: Sequence[Line], page: int) -> list[Line]:
+        """Full lines of body text that have another just above or below them, as no running head has."""
+        full = [line for line in lines if line.level and self._body_sized(line) and self._full(line, page)]
+        pairs = (pair for pair in pairwise(full) if 0 < pair[1].box.y0 - pair[0].box.y0 < self.pitch + 1)
+        return [line for pair in pairs for line in pair]
 
     def is_body(self, line: Line) -> bool:
-        return line.level and self._body_sized(line) and line.font in self.fonts and not self.is_furniture(line)
+        return line.level and self._body_sized(line) and line.font in self.fonts
 
     def is_small(self, line: Line) -> bool:
         return line.size < self.size - 0.5
@@ -96,7 +92,11 @@ class Layout:
         return found
 
     def _is_paragraph(self, lines: list[Line], page: int) -> bool:
-        worded = [line for line in lines if _wordy(line, 3) and line.font in self.fonts | {self.font}]
+        # An abstract, a quotation or a supplement may have a type and a measure of its own.
+        ends = Counter(round(x.box.x1) for x in lines if x.has_words(LONG_LINE) and not self.is_small(x))
+        if max(ends.values(), default=0) >= 2 and not _SUBCAPTION.match(lines[0].text):
+            return True
+        worded = [line for line in lines if line.has_words(3) and line.font in self.fonts | {self.font}]
         if not worded or (_SUBCAPTION.match(lines[0].text) and not self._full(worded[0], page, exactly=True)):
             return False
         if any(self._full(line, page) for line in worded):
@@ -108,7 +108,7 @@ class Layout:
 
     def _full(self, line: Line, page: int, exactly: bool = False) -> bool:
         left, right = self.column_of(line.box, page)
-        if not _wordy(line) or (exactly and not self._body_sized(line)):
+        if not line.has_words() or (exactly and not self._body_sized(line)):
             return False
         if self._body_sized(line) and line.font == self.font and not exactly:
             return line.box.x0 < left + INDENT + SLACK and line.box.width > 0.75 * (right - left)
@@ -128,31 +128,19 @@ class Layout:
             and line.size > self.size - 0.5
         ):
             return flush or line.bold or line.text.isupper()
-        indented = line.box.x0 < left + INDENT / 2 and self._body_sized(line) and _wordy(line)
+        indented = line.box.x0 < left + INDENT / 2 and self._body_sized(line) and line.has_words()
         return indented or (flush and line.size > self.size - 0.5)
 
     def _is_cell(self, line: Line, lines: Sequence[Line], page: int) -> bool:
         """Plain words at the margin with more to their right begin a table's row, or label a row of panels."""
         left, right = self.column_of(line.box, page)
-        if line.bold or line.size > self.size + 0.5 or line.box.x0 > left + SLACK or _wordy(line):
+        if line.bold or line.size > self.size + 0.5 or line.box.x0 > left + SLACK or line.has_words():
             return False
         beside = (other for other in lines if other.level and other.beside(line))
         return not _SECTION.match(line.text) and any(line.box.x1 < other.box.x0 < right for other in beside)
 
     def _body_sized(self, line: Line) -> bool:
         return abs(line.size - self.size) < 0.4
-
-
-def _wordy(line: Line, least: int = SENTENCE_WORDS) -> bool:
-    return len(re.findall(r"[^\W\d_]{2,}", line.text)) >= least
-
-
-def _depth(line: Line, height: float) -> float:
-    return min(line.box.y1, height - line.box.y0) / height
-
-
-def _running_key(line: Line) -> tuple[str, int]:
-    return re.sub(r"\d+", "0", line.text), round(line.box.y0)
 
 
 def _columns(lines: Sequence[Line]) -> tuple[Span, ...]:

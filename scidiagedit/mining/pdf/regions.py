@@ -4,11 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.captions import Caption
 from scidiagedit.mining.pdf.ink import RULE, Piece
 from scidiagedit.mining.pdf.layout import Span
-from scidiagedit.mining.pdf.text import shared
+from scidiagedit.mining.pdf.text import Line, shared
 
 Side = Literal["above", "below"]
 
@@ -16,6 +19,8 @@ Side = Literal["above", "below"]
 FLOAT_GAP = 11
 # A caption sits no further than this from its table.
 TABLE_REACH = 25
+# Text covers more than this share of a table, and less of a drawing.
+TABLE_TEXT = 0.15
 # Less than this is a stray rule or a symbol.
 SMALLEST = 12
 
@@ -32,12 +37,18 @@ class Sheet:
     """Those of the paper's own text."""
     notes: list[Box]
     """The walls that are in small type: footnotes and references, but also paragraphs within a figure."""
+    foreign: list[Line]
+    """The lines that are no figure's."""
+    ruled: list[Box]
+    """The spaces between the rules of tables."""
+    shades: NDArray[np.uint8]
+    """The page's pixels, without the graphics that are among its pieces."""
     claims: dict[Caption, list[Piece]] = field(default_factory=dict)
 
-    def regions(self, usual: Side) -> dict[Caption, Box]:
-        """Each figure's box. `usual` is the side of their captions that the paper's figures are on."""
+    def share_out(self, usual: Side) -> dict[Caption, list[Piece]]:
+        """Each figure's pieces. `usual` is the side of their captions that the paper's figures are on."""
         for table in (caption for caption in self.columns if not caption.is_figure):
-            self._claim_table(table)
+            self._claim_table(table, usual)
         waiting = [caption for caption in self.columns if caption.is_figure]
         for caption in waiting if usual == "above" else ():
             self._adopt_notes(caption)
@@ -51,7 +62,7 @@ class Sheet:
         figures = [caption for caption in self.claims if caption.is_figure]
         for caption in figures:
             self._absorb(caption)
-        return {caption: _around(self.claims[caption]) for caption in figures}
+        return {caption: self.claims[caption] for caption in figures}
 
     def sides(self, caption: Caption) -> list[Side]:
         """Where there is a drawing that could be the caption's."""
@@ -72,6 +83,7 @@ class Sheet:
                 adopted = [piece for piece in row if piece in notes]
                 boxes = {piece.box for piece in adopted}
                 self.pieces += adopted
+                self.foreign = [line for line in self.foreign if line.box not in boxes]
                 self.walls, self.notes = ([b for b in each if b not in boxes] for each in (self.walls, self.notes))
 
     def _figure_of(self, caption: Caption, usual: Side, others: Sequence[Caption]) -> list[Piece]:
@@ -85,7 +97,7 @@ class Sheet:
         # Text alone at the far end, set off by a gap, is an equation, a heading or an author list.
         while len(rows) > 1 and not _is_drawing(rows[-1]) and any(map(_is_drawing, rows)) and not self._is_title(rows):
             rows.pop()
-        pieces = [piece for row in rows for piece in row]
+        pieces = _without_strays([piece for row in rows for piece in row])
         return pieces if pieces and min(_around(pieces).width, _around(pieces).height) > SMALLEST / 2 else []
 
     def _is_title(self, rows: Sequence[Sequence[Piece]]) -> bool:
@@ -140,18 +152,43 @@ class Sheet:
             if piece.drawn and piece not in spoken_for and shared(box.y0, box.y1, piece.box.y0, piece.box.y1) > 0
             if not self._walled(Box.union((piece.box, box)), but=box)
         ]
-        return level if _is_drawing(level) else []
+        if not _is_drawing(level):
+            return []
+        # The figure may be taller than its caption.
+        found = _around(level)
+        column = [
+            piece
+            for piece in self.pieces
+            if piece not in spoken_for and found.x0 < piece.box.centre[0] < found.x1
+            if not self._walled(Box.union((found, piece.box)), known=found)
+        ]
+        return list(dict.fromkeys([*level, *(piece for row in _rows(column, "below") if _is_drawing(row) for piece in row)]))
 
-    def _claim_table(self, caption: Caption) -> None:
+    def _claim_table(self, caption: Caption, usual: Side) -> None:
+        """A table ends where a figure's picture begins. It may be a picture itself, but not a figure's only one."""
+        shafts = [self._shaft(other, usual) for other in self.columns if other.is_figure]
+        drawings = [{piece for piece in shaft if piece.drawn} for shaft in shafts]
         options = []
         for side in ("above", "below"):
-            rows = _rows(self._shaft(caption, side), side)
-            if rows and (gap := _around(rows[0]).gap(caption.box)) < TABLE_REACH:
+            shaft = self._shaft(caption, side)
+            pictures = [piece for piece in set().union(*drawings) if piece in shaft and self._is_picture(piece)]
+            for pieces in (_short_of(pictures, shaft, side), shaft):
+                rows = _rows(pieces, side)
                 # Further parts of the table follow as long as they too are text and rules.
                 count = next((n for n, row in enumerate(rows) if n and _pictorial(row)), len(rows))
-                options.append((_pictorial(rows[0]), gap, [piece for row in rows[:count] for piece in row]))
+                table = [piece for row in rows[:count] for piece in row]
+                robs = any(drawing & set(pictures) and drawing <= set(table) for drawing in drawings)
+                if table and not robs and (gap := _around(rows[0]).gap(caption.box)) < TABLE_REACH:
+                    is_plain = pieces is not shaft and _is_tabular(rows[0])
+                    options.append((not is_plain, _pictorial(rows[0]), gap, table))
         if options:
-            self._claim(caption, min(options, key=lambda option: option[:2])[2])
+            self._claim(caption, min(options, key=lambda option: option[:3])[3])
+
+    def _is_picture(self, piece: Piece) -> bool:
+        """Rather than a table's grid, or something in one of its cells."""
+        if min(piece.box.width, piece.box.height) < TABLE_REACH or any(x.contains(piece.box) for x in self.ruled):
+            return False
+        return bool(piece.graphic) or not _is_tabular([x for x in self.pieces if piece.box.contains(x.box)])
 
     def _absorb(self, caption: Caption) -> None:
         """Take in what nobody claimed beside or just around a figure: further panels, axis labels, a legend."""
@@ -189,12 +226,39 @@ def _is_drawing(pieces: Sequence[Piece]) -> bool:
     return bool(drawn) and min(_around(drawn).width, _around(drawn).height) > SMALLEST
 
 
-def _pictorial(pieces: Sequence[Piece]) -> bool:
-    """Whether a row is a picture rather than text between rules."""
+def _is_tabular(pieces: Sequence[Piece]) -> bool:
+    """Text between rules, or in a grid that it fills."""
     box = _around(pieces)
-    ruled = sum(piece.box.height <= RULE and piece.box.width > 0.8 * box.width for piece in pieces) >= 2
-    text = sum(piece.box.area for piece in pieces if not piece.drawn)
-    return _is_drawing(pieces) and not ruled and text < 0.15 * box.area
+    is_ruled = sum(piece.box.height <= RULE and piece.box.width > 0.8 * box.width for piece in pieces) >= 2
+    text = sum(piece.box.area for piece in pieces if piece.font)
+    return is_ruled or (text > TABLE_TEXT * box.area and not all(piece.font for piece in pieces))
+
+
+def _pictorial(pieces: Sequence[Piece]) -> bool:
+    return _is_drawing(pieces) and not _is_tabular(pieces)
+
+
+def _short_of(pictures: Sequence[Piece], shaft: Sequence[Piece], side: Side) -> list[Piece]:
+    """The part of a table's shaft before the first picture, less the words that go with the picture."""
+    if not pictures:
+        return list(shaft)
+    box = _around(pictures)
+    before = [x for x in shaft if (x.box.centre[1] < box.y0 if side == "below" else x.box.centre[1] > box.y1)]
+    rules = [piece for piece in before if not piece.font]
+    return [x for x in before if not rules or _around(rules).gap(x.box) <= box.gap(x.box)]
+
+
+def _without_strays(pieces: list[Piece]) -> list[Piece]:
+    """A heading above a drawing and to one side of it is the page's, as is a lone rule that closes the float above."""
+    if not _is_drawing(pieces):
+        return pieces
+    box = _around(piece for piece in pieces if piece.drawn)
+    above = [piece for piece in pieces if piece.box.y1 <= box.y0]
+    match [piece for piece in pieces if piece in above or piece.box.height <= RULE < box.width <= piece.box.width]:
+        case [Piece(box=stray, font=font) as piece] if above and stray.width > 2 * SMALLEST:
+            is_stray = stray.x1 < box.x0 if font else stray.width > box.width
+            return [other for other in pieces if other is not piece or not is_stray]
+    return pieces
 
 
 def _rows(pieces: Sequence[Piece], side: Side) -> list[list[Piece]]:

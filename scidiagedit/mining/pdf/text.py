@@ -1,5 +1,6 @@
 """A page's text, as lines."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from scidiagedit.geometry.box import Box
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.mupdf.FZ_STEXT_CLIP
 # In ems. Justifying a narrow column stretches spaces this far; table cells and columns lie further apart.
 WIDEST_SPACE = 1.4
+# Fewer words than this may be a label or a row of ticks.
+SENTENCE_WORDS = 5
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _BOLD = re.compile(r"bold|medi|bx|black|demi", re.IGNORECASE)
 
 
@@ -33,6 +37,9 @@ class Line:
     def bold(self) -> bool:
         return bool(_BOLD.search(self.font))
 
+    def has_words(self, least: int = SENTENCE_WORDS) -> bool:
+        return len(_WORD.findall(self.text)) >= least
+
     def beside(self, other: "Line") -> bool:
         return shared(self.box.y0, self.box.y1, other.box.y0, other.box.y1) > min(self.size, other.size) / 2
 
@@ -40,6 +47,12 @@ class Line:
 def shared(start: float, end: float, other_start: float, other_end: float) -> float:
     """The length that two intervals share; negative for a gap."""
     return min(end, other_end) - max(start, other_start)
+
+
+def direction_of(dx: float, dy: float) -> tuple[int, int]:
+    """The nearest of the eight ways in which text may run."""
+    length = math.hypot(dx, dy) or 1
+    return round(dx / length), round(dy / length)
 
 
 def read_lines(display: pymupdf.DisplayList) -> list[Line]:
@@ -54,7 +67,7 @@ def read_lines(display: pymupdf.DisplayList) -> list[Line]:
             for span in raw["spans"]:
                 styles[span["font"], round(span["size"], 1)] += len(span["text"])
             font, size = max(styles, key=styles.__getitem__)
-            line = Line(text, Box(*raw["bbox"]), font, size, (round(raw["dir"][0]), round(raw["dir"][1])), number)
+            line = Line(text, Box(*raw["bbox"]), font, size, direction_of(*raw["dir"]), number)
             if lines and _continues(lines[-1], line):
                 line = _joined(lines.pop(), line)
             lines.append(line)

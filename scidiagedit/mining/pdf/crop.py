@@ -1,0 +1,72 @@
+"""One figure's part of a page, and what it is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import combinations
+
+from scidiagedit.core.files import digest
+from scidiagedit.geometry.box import Box
+from scidiagedit.mining.artwork import PageArt
+from scidiagedit.mining.found import Found, Setting
+from scidiagedit.mining.pdf.embedded import Graphic, content_hash
+from scidiagedit.mining.pdf.ink import Piece
+from scidiagedit.mining.pdf.page import Page
+from scidiagedit.mining.pdf.regions import Sheet
+
+MARGIN = 2
+
+
+@dataclass(frozen=True)
+class Crop:
+    page: Page
+    sheet: Sheet
+    pieces: Sequence[Piece]
+    region: Box
+
+    @classmethod
+    def of(cls, page: Page, sheet: Sheet, pieces: Sequence[Piece]) -> "Crop":
+        """With a margin on each side where that takes in none of the paper's text."""
+        box = Box.union(piece.box for piece in pieces)
+        for side, step in enumerate((-MARGIN, -MARGIN, MARGIN, MARGIN)):
+            wider = Box(*(edge + step * (n == side) for n, edge in enumerate(box)))
+            if all(wall.overlap(wider) <= wall.overlap(box) for wall in sheet.walls):
+                box = wider
+        return cls(page, sheet, pieces, box)
+
+    def open(self, region: Box | None = None) -> PageArt:
+        """A figure need not be a rectangle, so the paper's text is taken out of its corners."""
+        self.page.erase([line for line in self.sheet.foreign if line.box.overlap(self.region)])
+        return PageArt(self.page.whole, region or self.region, self.page.display)
+
+    @cached_property
+    def setting(self) -> Setting:
+        lines = [x for x in self.page.lines if self.region.holds(x.box.centre) and x not in self.sheet.foreign]
+        marks = [piece for piece in self.pieces if not piece.graphic and not piece.font]
+        boxes = [piece.box for piece in self.pieces if piece.graphic]
+        is_overlaid = any(box.holds(line.box.centre) for box in boxes for line in lines)
+        is_stacked = any(a.overlap(b) > min(a.area, b.area) / 2 for a, b in combinations(boxes, 2))
+        whole = Box.union([each.box for each in self._graphics] or [self.region])
+        return Setting(
+            tuple(map(self._panel, self._graphics)),
+            tuple(line.text for line in lines),
+            rules=sum(not mark.drawn for mark in marks),
+            is_drawn=is_overlaid or is_stacked or any(mark.drawn for mark in marks),
+            size=(whole.width, whole.height),
+        )
+
+    @property
+    def identity(self) -> str:
+        """Any visible change to what TeX drew alters some pixel's shade, however coarse the picture."""
+        places = [[round(x, 1) for x in each.box.shifted(-self.region.x0, -self.region.y0)] for each in self._graphics]
+        panels = [panel.identity for panel in self.setting.panels]
+        return digest(self.sheet.shades[self.region.pixels()].tobytes(), self.setting.lines, panels, places)
+
+    @cached_property
+    def _graphics(self) -> list[Graphic]:
+        claimed = {piece.graphic for piece in self.pieces}
+        return [each for each in self.page.graphics if each in claimed or self.region.holds(each.box.centre)]
+
+    def _panel(self, graphic: Graphic) -> Found:
+        content = content_hash(self.page.whole.parent, graphic.xref)
+        return Found(graphic.path or "", content, digest(content, graphic.window), partial(self.open, graphic.box))

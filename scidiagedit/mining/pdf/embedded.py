@@ -1,0 +1,147 @@
+"""The graphics files that a PDF embeds whole. pdfTeX and LuaTeX keep each as one object, with its box and its path."""
+
+import hashlib
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pymupdf
+from pymupdf import Matrix, Point, Rect, mupdf
+
+from scidiagedit.geometry.box import Box
+
+# A file that covers more of the page than this may be a page of another document, with captions of its own.
+WHOLE_PAGE = 0.6
+# Forms within forms: a clip around a saved box around a file.
+MAX_NESTING = 6
+_EMPTY_PICTURE = "<</Type/XObject/Subtype/Form/BBox[0 0 1 1]/Picture true>>"
+_REFERENCE = re.compile(r"(\d+) 0 R\b")
+# What an object says of its origin and its storage, and links that lead away from its drawing.
+_UNSEEN = re.compile(
+    r"/(?:PTEX\.\w+|Length|Metadata|PieceInfo|Parent|LastModified)\b ?(?:\d+ 0 R|\d+|\((?:\\.|[^\\)])*\))"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Graphic:
+    xref: int
+    box: Box
+    """What shows of it on the page."""
+    window: tuple[float, ...]
+    """The same part in shares of its own sides, and whether it is mirrored."""
+    path: str | None
+    """The author's file. Rasters have none."""
+
+
+def take_out_graphics(document: pymupdf.Document) -> list[list[Graphic]]:
+    """Each page's graphics, in PDF coordinates and in the order of typesetting. They are blank in `document` after it,
+    which leaves the text and the drawings that TeX made itself.
+    """
+    for xref in range(1, document.xref_length()):
+        with suppress(mupdf.FzErrorBase, RuntimeError):  # a damaged object is passed over in drawing too
+            if document.xref_is_image(xref):
+                blank(document, xref)
+    pages = []
+    for page in document.pages():
+        own = mupdf.pdf_page_from_fz_page(page.this)
+        finder = _Finder(own.doc(), abs(page.rect), Matrix(1, 1), page.mediabox, [], 0)
+        finder.read(mupdf.pdf_page_resources(own), mupdf.pdf_page_contents(own))
+        pages.append(finder.found)
+    for xref in {graphic.xref for page in pages for graphic in page}:
+        blank(document, xref)
+    return pages
+
+
+def blank(document: pymupdf.Document, xref: int) -> None:
+    document.update_object(xref, _EMPTY_PICTURE)
+    document.update_stream(xref, b"", compress=False)
+
+
+def content_hash(document: pymupdf.Document, xref: int) -> str:
+    """Of an object and all that it uses, wherever they lie in the file."""
+    total, order, waiting = hashlib.sha256(), {xref: 0}, [xref]
+
+    def renumbered(reference: re.Match[str]) -> str:
+        if (number := int(reference[1])) not in order:
+            order[number] = len(order)
+            waiting.append(number)
+        return f"{order[number]} R"
+
+    for number in waiting:
+        with suppress(mupdf.FzErrorBase, RuntimeError, ValueError):  # a link to nothing draws nothing
+            source = _UNSEEN.sub("", document.xref_object(number, compressed=True, ascii=True))
+            total.update(_REFERENCE.sub(renumbered, source).encode())
+            total.update(document.xref_stream_raw(number) or b"")
+    return total.hexdigest()
+
+
+class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
+    """Follows the transforms and the clips of a content stream. MuPDF calls `op_<name>` for each operator."""
+
+    def __init__(
+        self, pdf: mupdf.PdfDocument, page_area: float, matrix: Matrix, clip: Rect, found: list[Graphic], depth: int
+    ) -> None:
+        super().__init__()
+        self.found, self._pdf, self._page_area, self._depth = found, pdf, page_area, depth
+        self._matrix, self._clip = matrix, clip
+        self._saved: list[tuple[Matrix, Rect]] = []
+        self._path: list[tuple[float, float]] = []
+        for name in ("q", "Q", "cm", "m", "l", "c", "re", "W", "Wstar", "n", "S", "f", "B", "Do_form"):
+            getattr(self, f"use_virtual_op_{name}")()
+
+    def read(self, resources: mupdf.PdfObj, contents: mupdf.PdfObj) -> None:
+        if resources.pdf_dict_gets("XObject").pdf_dict_len():
+            with suppress(mupdf.FzErrorBase):  # as in drawing, a damaged stream counts as far as it goes
+                mupdf.pdf_process_contents(self, self._pdf, resources, contents, mupdf.FzCookie())
+                mupdf.pdf_close_processor(self)
+
+    def op_q(self, _: object) -> None:
+        self._saved.append((self._matrix, self._clip))
+
+    def op_Q(self, _: object) -> None:  # noqa: N802
+        if self._saved:
+            self._matrix, self._clip = self._saved.pop()
+
+    def op_cm(self, _: object, *terms: float) -> None:
+        self._matrix = Matrix(*terms) * self._matrix
+
+    def op_m(self, _: object, *numbers: float) -> None:
+        self._path += zip(numbers[::2], numbers[1::2], strict=True)
+
+    def op_re(self, _: object, x: float, y: float, width: float, height: float) -> None:
+        self._path += [(x, y), (x + width, y + height)]
+
+    def op_W(self, _: object) -> None:  # noqa: N802
+        if self._path:
+            self._clip = self._clip & (Rect(Box.around(self._path)) * self._matrix)
+
+    def op_n(self, _: object) -> None:
+        self._path = []
+
+    op_l = op_c = op_m
+    op_Wstar = op_W  # noqa: N815
+    op_S = op_f = op_B = op_n  # noqa: N815
+
+    def op_Do_form(self, _: object, __: str, pointer: object) -> None:  # noqa: N802
+        form = mupdf.PdfObj(mupdf.ll_pdf_keep_obj(pointer))
+        path = form.pdf_dict_gets("PTEX.FileName").pdf_to_text_string()
+        is_picture = form.pdf_dict_gets("Picture").pdf_to_bool()
+        resources = form.pdf_dict_gets("Resources")
+        if not path and not is_picture and not resources.pdf_dict_gets("XObject").pdf_dict_len():
+            return
+        own, matrix = Rect(mupdf.pdf_xobject_bbox(form)), Matrix(mupdf.pdf_xobject_matrix(form)) * self._matrix
+        shown, turn = own * matrix & self._clip, matrix.a * matrix.d - matrix.b * matrix.c
+        if shown.is_empty or own.is_empty or not turn:
+            return
+        if is_picture or (path and abs(shown) < WHOLE_PAGE * self._page_area):
+            part = shown * ~matrix
+            shares = (Point(corner.x / own.width, corner.y / own.height) for corner in (part.tl, part.br))
+            window = (*(round(share, 2) + 0 for corner in shares for share in corner), turn < 0)
+            self.found.append(Graphic(form.pdf_to_num(), Box(*shown), window, _as_in_source(path) if path else None))
+        elif self._depth < MAX_NESTING:
+            _Finder(self._pdf, self._page_area, matrix, shown, self.found, self._depth + 1).read(resources, form)
+
+
+def _as_in_source(path: str) -> str:
+    return re.sub(r"-eps-converted-to\.pdf$", ".eps", posixpath.normpath(path.replace("\\", "/")))
