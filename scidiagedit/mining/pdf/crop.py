@@ -12,7 +12,7 @@ from scidiagedit.mining.found import Found, Setting
 from scidiagedit.mining.pdf.embedded import Graphic, content_hash
 from scidiagedit.mining.pdf.ink import Piece
 from scidiagedit.mining.pdf.page import Page
-from scidiagedit.mining.pdf.regions import Sheet
+from scidiagedit.mining.pdf.regions import SMALLEST, Sheet
 
 MARGIN = 2
 
@@ -26,31 +26,44 @@ class Crop:
 
     @classmethod
     def of(cls, page: Page, sheet: Sheet, pieces: Sequence[Piece]) -> "Crop":
-        """With a margin on each side where that takes in none of the paper's text."""
+        """With a margin on each side where that takes in nothing else."""
         box = Box.union(piece.box for piece in pieces)
+        claimed = (piece for others in sheet.claims.values() if others is not pieces for piece in others)
+        walls = [*sheet.walls, *(piece.box for piece in (*sheet.pieces, *claimed))]
         for side, step in enumerate((-MARGIN, -MARGIN, MARGIN, MARGIN)):
             wider = Box(*(edge + step * (n == side) for n, edge in enumerate(box)))
-            if all(wall.overlap(wider) <= wall.overlap(box) for wall in sheet.walls):
+            if all(wall.overlap(wider) <= wall.overlap(box) for wall in walls):
                 box = wider
         return cls(page, sheet, pieces, box)
 
-    def open(self, region: Box | None = None) -> PageArt:
-        """A figure need not be a rectangle, so the paper's text is taken out of its corners."""
+    def open(self) -> PageArt:
+        if len(self.pieces) == len(self._graphics) == 1 and not self.setting.lines:
+            return self._open_alone(self._graphics[0])
+        # A figure need not be a rectangle, so the paper's text is taken out of its corners.
         self.page.erase([line for line in self.sheet.foreign if line.box.overlap(self.region)])
-        return PageArt(self.page.whole, region or self.region, self.page.display)
+        return PageArt(self.page.whole, self.region, self.page.display)
+
+    def _open_alone(self, graphic: Graphic) -> PageArt:
+        page = graphic.alone(self.page.whole.parent)
+        return PageArt(page, Box(*page.rect))
 
     @cached_property
     def setting(self) -> Setting:
         lines = [x for x in self.page.lines if self.region.holds(x.box.centre) and x not in self.sheet.foreign]
-        marks = [piece for piece in self.pieces if not piece.graphic and not piece.font]
         boxes = [piece.box for piece in self.pieces if piece.graphic]
+        marks = [
+            piece
+            for piece in self.pieces
+            if not piece.graphic and not piece.font
+            if not (any(map(piece.box.contains, boxes)) and self.sheet.ink.is_hollow(piece.box))  # `\fbox`
+        ]
         is_overlaid = any(box.holds(line.box.centre) for box in boxes for line in lines)
         is_stacked = any(a.overlap(b) > min(a.area, b.area) / 2 for a, b in combinations(boxes, 2))
         whole = Box.union([each.box for each in self._graphics] or [self.region])
         return Setting(
             tuple(map(self._panel, self._graphics)),
             tuple(line.text for line in lines),
-            rules=sum(not mark.drawn for mark in marks),
+            rules=sum(not mark.drawn and max(mark.box.width, mark.box.height) > SMALLEST for mark in marks),
             is_drawn=is_overlaid or is_stacked or any(mark.drawn for mark in marks),
             size=(whole.width, whole.height),
         )
@@ -60,7 +73,7 @@ class Crop:
         """Any visible change to what TeX drew alters some pixel's shade, however coarse the picture."""
         places = [[round(x, 1) for x in each.box.shifted(-self.region.x0, -self.region.y0)] for each in self._graphics]
         panels = [panel.identity for panel in self.setting.panels]
-        return digest(self.sheet.shades[self.region.pixels()].tobytes(), self.setting.lines, panels, places)
+        return digest(self.sheet.ink.shades[self.region.pixels()].tobytes(), self.setting.lines, panels, places)
 
     @cached_property
     def _graphics(self) -> list[Graphic]:
@@ -69,4 +82,4 @@ class Crop:
 
     def _panel(self, graphic: Graphic) -> Found:
         content = content_hash(self.page.whole.parent, graphic.xref)
-        return Found(graphic.path or "", content, digest(content, graphic.window), partial(self.open, graphic.box))
+        return Found(graphic.path or "", content, digest(content, graphic.window), partial(self._open_alone, graphic))

@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pymupdf
 from pymupdf import Matrix, Point, Rect, mupdf
@@ -28,10 +28,28 @@ class Graphic:
     xref: int
     box: Box
     """What shows of it on the page."""
+    matrix: Matrix
+    """From its own coordinates to the page's."""
     window: tuple[float, ...]
     """The same part in shares of its own sides, and whether it is mirrored."""
     path: str | None
     """The author's file. Rasters have none."""
+
+    def transformed(self, matrix: Matrix) -> "Graphic":
+        return replace(self, box=Box(*Rect(self.box) * matrix), matrix=self.matrix * matrix)
+
+    def alone(self, document: pymupdf.Document) -> pymupdf.Page:
+        """A page of its size that holds nothing else."""
+        holder = pymupdf.open()
+        page = holder.new_page(width=self.box.width, height=self.box.height)
+        source, target = (mupdf.pdf_specifics(each.this) for each in (document, holder))
+        copy = mupdf.pdf_graft_object(target, mupdf.pdf_new_indirect(source, self.xref, 0))
+        placed = self.matrix * Matrix(1, 0, 0, -1, -self.box.x0, self.box.y1)
+        holder.xref_set_key(page.xref, "Resources", f"<</XObject<</Graphic {copy.pdf_to_num()} 0 R>>>>")
+        holder.update_object(contents := holder.get_new_xref(), "<<>>")
+        holder.update_stream(contents, f"{' '.join(f'{term:f}' for term in placed)} cm /Graphic Do".encode())
+        page.set_contents(contents)
+        return page
 
 
 def take_out_graphics(document: pymupdf.Document) -> list[list[Graphic]]:
@@ -138,7 +156,8 @@ class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
             part = shown * ~matrix
             shares = (Point(corner.x / own.width, corner.y / own.height) for corner in (part.tl, part.br))
             window = (*(round(share, 2) + 0 for corner in shares for share in corner), turn < 0)
-            self.found.append(Graphic(form.pdf_to_num(), Box(*shown), window, _as_in_source(path) if path else None))
+            name = _as_in_source(path) if path else None
+            self.found.append(Graphic(form.pdf_to_num(), Box(*shown), self._matrix, window, name))
         elif self._depth < MAX_NESTING:
             _Finder(self._pdf, self._page_area, matrix, shown, self.found, self._depth + 1).read(resources, form)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from scidiagedit.geometry.box import Box
@@ -15,7 +15,7 @@ from scidiagedit.mining.pdf.text import Line
 
 # Running heads and page numbers lie within this share of the page's top or bottom.
 MARGIN_SHARE = 0.2
-# Points between a running head and its rule.
+# Points. A running head is nearer than this to its rule, and further from the text.
 HEAD_RULE = 8
 # More numbers in the margins of a page than the ticks of a plot that sticks out.
 NUMBERED_LINES = 10
@@ -61,42 +61,42 @@ class Furniture:
         return list(filter(is_ornament, self._outside(page)))
 
     def _outside(self, page: Page) -> list[Box]:
-        drawn = (box for box in page.ink.blots if max(box.width, box.height) > 2 * HEAD_RULE)
-        outside = (box for box in drawn if not self.area.overlap(page.upright(box)))
+        outside = (box for box in page.ink.blots if not self.area.overlap(page.upright(box)))
         return [box for box in outside if not any(line.box.grown(1).contains(box) for line in page.lines)]
 
 
 def _type_area(pages: Sequence[Page], layout: Layout) -> Box:
-    """A few pages may have a notice or an overfull line outside it."""
     level = (page for page in pages if page.upright(page.box) == page.box)
-    full = ([line.box for line in layout.running_lines(page.lines, page.number)] for page in level)
-    extents = [Box.union(boxes) for boxes in full if boxes] or [pages[0].box.grown(-MARGIN_SHARE * pages[0].box.width)]
-    x0, y0, x1, y1 = map(sorted, zip(*extents, strict=True))
-    few = len(extents) // 8
-    return Box(x0[few], y0[few], x1[-1 - few], y1[-1 - few])
+    boxes = [line.box for page in level for line in layout.running_lines(page.lines, page.number)]
+    return Box.union(boxes or [pages[0].box.grown(-MARGIN_SHARE * pages[0].box.width)])
 
 
 def _heads(pages: Sequence[Page], area: Box, known: set[Line]) -> set[Line]:
-    """Lines that recur above or below the text, but for their numbers, and whatever else stands in their rows."""
+    """Lines that recur above or below the text, but for their numbers, and what stands apart in the same rows."""
     places: dict[Line, tuple[str, int]] = {}
     recurring: Counter[tuple[str, int]] = Counter()
-    numbers = set()
+    outermost, numbers = set(), set()
     for page in pages:
         height, own = page.upright(page.box).height, {}
-        for line in page.lines:
-            box = page.upright(line.box)
+        boxes = {line: page.upright(line.box) for line in page.lines if line not in known}
+        for line, box in boxes.items():
             in_margin = min(box.y1, height - box.y0) < MARGIN_SHARE * height and not area.y0 < box.centre[1] < area.y1
-            if in_margin and line not in known and not opens_caption(line):
+            if in_margin and not opens_caption(line):
                 own[line] = re.sub(r"\d+", "0", line.text), round(box.y0)
         recurring.update(set(own.values()))
-        numbers |= {line for line in own if line.text == str(page.number + 1) and _is_alone(line, page)}
+        outermost |= {line for line in own if _stands_apart(boxes[line], boxes.values())}
+        numbers |= {line for line in own if line.text == str(page.number + 1)}
         places |= own
-    rows = {row for (_, row), count in recurring.items() if count >= max(2, len(pages) // 10)}
-    return numbers | {line for line, (_, row) in places.items() if rows & {row - 1, row, row + 1}}
+    heads = {line for line, place in places.items() if recurring[place] >= max(3, len(pages) / 3)}
+    heads |= {line for line in outermost if line in numbers or recurring[places[line]] >= max(2, len(pages) / 10)}
+    rows = {places[line][1] + step for line in heads for step in (-1, 0, 1)}
+    return heads | {line for line in outermost if places[line][1] in rows}
 
 
-def _is_alone(line: Line, page: Page) -> bool:
-    return all(other is line or other.box.gap(line.box) > 2 * line.size for other in page.lines)
+def _stands_apart(box: Box, lines: Collection[Box]) -> bool:
+    """Whether its row is the page's first or last, with white between it and the next."""
+    others = [other for other in lines if not box.y0 < other.centre[1] < box.y1]
+    return all(x.y0 > box.y1 + HEAD_RULE for x in others) or all(x.y1 < box.y0 - HEAD_RULE for x in others)
 
 
 def _line_numbers(pages: Sequence[Page], layout: Layout) -> set[Line]:

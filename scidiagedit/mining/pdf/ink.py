@@ -17,6 +17,7 @@ from scidiagedit.mining.pdf.text import Line
 PAPER_LEVEL = 251
 # Points. A rule is no thicker than this, and a drawing is larger both ways.
 RULE = 3
+LETTERS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,17 @@ class Ink:
 
     @cached_property
     def blots(self) -> list[Box]:
-        """The boxes of its connected parts."""
-        return _components(self._mask)
+        """The boxes of its connected parts that are longer than a letter or two."""
+        return _components(self._mask, LETTERS)
 
     def beyond(self, other: "Ink", box: Box) -> Box | None:
         """Around the ink in `box` that `other` lacks."""
         return _tight(self._mask & (self.shades != other.shades), box)
+
+    def is_hollow(self, box: Box) -> bool:
+        """Whether a band just inside `box` is blank, as within a plain frame."""
+        inner = self._mask[box.grown(-2).pixels()]
+        return not (inner[:1].any() or inner[-1:].any() or inner[:, :1].any() or inner[:, -1:].any())
 
     def frames(self, lines: Iterable[Line]) -> list[Box]:
         """The boxes of connected drawings, such as a frame or a shaded panel with text on it."""
@@ -73,9 +79,10 @@ def _beyond(box: Box, lines: Sequence[Box]) -> bool:
     return not inside or not Box.union(inside).grown(1).contains(box)
 
 
-def _components(mask: NDArray[np.generic]) -> list[Box]:
-    stats = cv2.connectedComponentsWithStats(np.asarray(mask, np.uint8))[2]
-    return [Box(x, y, x + width, y + height) for x, y, width, height, _ in stats[1:].tolist()]
+def _components(mask: NDArray[np.generic], least: int = 0) -> list[Box]:
+    stats = cv2.connectedComponentsWithStats(np.asarray(mask, np.uint8))[2][1:]
+    long = stats[stats[:, 2:4].max(axis=1) > least]
+    return [Box(x, y, x + width, y + height) for x, y, width, height, _ in long.tolist()]
 
 
 def _tight(mask: NDArray[np.uint8], box: Box) -> Box | None:

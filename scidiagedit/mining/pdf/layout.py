@@ -18,6 +18,7 @@ INDENT = 38
 LONG_LINE = 8
 _SUBCAPTION = re.compile(r"\(?[a-z]\)")
 _SECTION = re.compile(r"(\d+|[A-Z]|[IVX]+)(\.\d+)*\.?(\s|$)")
+_SMALL_CAPITALS = re.compile(rf"{_SECTION.pattern}\s*[A-Z]{{3}}[^a-z]*")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d+(\.\d+)?[a-z]?\)$")
 
 Span = tuple[float, float]
@@ -116,6 +117,8 @@ class Layout:
 
     def _stands_alone(self, line: Line, page: int) -> bool:
         left, right = self.column_of(line.box, page)
+        if abs(line.box.x0 - left) < 1.5 and line.font in self.fonts and _SMALL_CAPITALS.fullmatch(line.text):
+            return True
         if line.size < self.size - 1.1 or _SUBCAPTION.match(line.text):
             return False
         if _EQUATION_NUMBER.search(line.text) and abs(line.box.x1 - right) < SLACK:

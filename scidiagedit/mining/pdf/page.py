@@ -37,7 +37,7 @@ class Page:
         self._erased: set[Line] = set()
         self._to_upright = None if bare.rotation == usual_turn else bare.derotation_matrix
         matrix = _from_pdf(bare)
-        self.graphics = [replace(each, box=Box(*pymupdf.Rect(each.box) * matrix)) for each in graphics]
+        self.graphics = [each.transformed(matrix) for each in graphics]
 
     def upright(self, box: Box) -> Box:
         """Where `box` lies on the sheet as it is bound. Heads and page numbers do not turn with a sideways figure."""

@@ -4,12 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
 from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.captions import Caption
-from scidiagedit.mining.pdf.ink import RULE, Piece
+from scidiagedit.mining.pdf.ink import RULE, Ink, Piece
 from scidiagedit.mining.pdf.layout import Span
 from scidiagedit.mining.pdf.text import Line, shared
 
@@ -41,7 +38,7 @@ class Sheet:
     """The lines that are no figure's."""
     ruled: list[Box]
     """The spaces between the rules of tables."""
-    shades: NDArray[np.uint8]
+    ink: Ink
     """The page's pixels, without the graphics that are among its pieces."""
     claims: dict[Caption, list[Piece]] = field(default_factory=dict)
 
@@ -180,15 +177,17 @@ class Sheet:
                 robs = any(drawing & set(pictures) and drawing <= set(table) for drawing in drawings)
                 if table and not robs and (gap := _around(rows[0]).gap(caption.box)) < TABLE_REACH:
                     is_plain = pieces is not shaft and _is_tabular(rows[0])
-                    options.append((not is_plain, _pictorial(rows[0]), gap, table))
+                    empties = any(own and set(own) <= set(table) for own in shafts)
+                    options.append((empties, not is_plain, _pictorial(rows[0]), gap, table))
         if options:
-            self._claim(caption, min(options, key=lambda option: option[:3])[3])
+            self._claim(caption, min(options, key=lambda option: option[:4])[4])
 
     def _is_picture(self, piece: Piece) -> bool:
         """Rather than a table's grid, or something in one of its cells."""
-        if min(piece.box.width, piece.box.height) < TABLE_REACH or any(x.contains(piece.box) for x in self.ruled):
+        if any(space.contains(piece.box) for space in self.ruled):
             return False
-        return bool(piece.graphic) or not _is_tabular([x for x in self.pieces if piece.box.contains(x.box)])
+        is_large = min(piece.box.width, piece.box.height) > TABLE_REACH
+        return bool(piece.graphic) or (is_large and not _is_tabular([x for x in self.pieces if piece.box.contains(x.box)]))
 
     def _absorb(self, caption: Caption) -> None:
         """Take in what nobody claimed beside or just around a figure: further panels, axis labels, a legend."""

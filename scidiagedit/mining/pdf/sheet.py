@@ -11,7 +11,6 @@ from scidiagedit.mining.pdf.ink import RULE, Piece
 from scidiagedit.mining.pdf.layout import SLACK, Layout
 from scidiagedit.mining.pdf.page import Page
 from scidiagedit.mining.pdf.regions import Sheet
-from scidiagedit.mining.pdf.text import Line
 
 # Points: longer than a fraction's bar or an underlined word.
 SHORTEST_RULE = 60
@@ -27,7 +26,7 @@ def sheet_of(
     in_captions = [line for caption in captions for line in caption.lines]
     rest = [line for line in page.lines if line not in in_captions and line not in furniture and ink.shows(line.box)]
     paragraphs = layout.prose(rest, page.number)
-    graphics = _visible(page, in_captions + rest)
+    graphics = _visible(page)
     for graphic, box in list(graphics.items()):
         if any(box.contains(caption.box) for caption in captions):  # a scanned page, or a background
             ink = page.whole_ink
@@ -49,7 +48,7 @@ def sheet_of(
     ]
     columns = {caption: layout.column_of(caption.box, page.number) for caption in captions}
     notes = [line.box for line in prose if layout.is_small(line)]
-    return Sheet(pieces, walls, columns, layout.fonts, notes, [*prose, *heads, *marginal, *in_captions, *watermarks], ruled, ink.shades)
+    return Sheet(pieces, walls, columns, layout.fonts, notes, [*prose, *heads, *marginal, *in_captions, *watermarks], ruled, ink)
 
 
 def _between_rules(blots: Sequence[Box], barriers: Sequence[Box]) -> list[Box]:
@@ -62,11 +61,10 @@ def _between_rules(blots: Sequence[Box], barriers: Sequence[Box]) -> list[Box]:
     return [space for space in spaces if not any(space.holds(barrier.centre) for barrier in barriers)]
 
 
-def _visible(page: Page, lines: Sequence[Line]) -> dict[Graphic, Box]:
-    """Each graphic's box. It is drawn only if it reaches under the page's text, as its blank margins often do."""
-    cores = [line.box.grown(-SLACK) for line in lines]
+def _visible(page: Page) -> dict[Graphic, Box]:
+    """Each graphic's box. It is drawn only if it reaches under something else, as its blank margins often do."""
     boxes = {
-        each: page.whole_ink.beyond(page.ink, each.box) if any(map(each.box.overlap, cores)) else each.box
+        each: page.whole_ink.beyond(page.ink, each.box) if page.ink.shows(each.box.grown(-1)) else each.box
         for each in page.graphics
     }
     return {graphic: box for graphic, box in boxes.items() if box}
