@@ -19,7 +19,7 @@ from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
 from scidiagedit.svg.units import numbers
 
-_POSTSCRIPT = (b"%!", b"\xc5\xd0\xd3\xc6")
+POSTSCRIPT = (b"%!", b"\xc5\xd0\xd3\xc6")
 _RASTER = (b"\x89PNG", b"\xff\xd8")
 
 
@@ -138,7 +138,7 @@ class Placement:
 
 def open_graphic(data: bytes, placement: Placement) -> Artwork:
     """A graphics file, as the paper shows it. The content tells its format."""
-    if data.startswith(_POSTSCRIPT):
+    if data.startswith(POSTSCRIPT):
         data = eps_to_pdf(data)
     if archive.is_pdf(data):
         return _placed_page(open_pdf(data, whole=False), placement)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pymupdf
 from PIL import Image
@@ -17,10 +18,11 @@ from scidiagedit.mining.job import Candidate, Job, NeedsPdfs, Outcome
 from scidiagedit.mining.latex.figures import read_source
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.match import Match, match
-from scidiagedit.mining.naming import locate, task_slugs
+from scidiagedit.mining.naming import locate, slugs_of, task_slugs
 from scidiagedit.mining.paper import Wanted
 from scidiagedit.mining.pdf.figures import read_pdf
-from scidiagedit.mining.verdict import Finding, examine
+from scidiagedit.mining.printed import Printed, needs_print
+from scidiagedit.mining.verdict import Finding, by_file, examine
 
 THUMBNAIL = 700
 
@@ -43,7 +45,10 @@ def _compare(job: Job) -> Outcome:
         outcome.rows += [heading.dropped(f"passed over: v{number}, {problem}") for problem in reading.problems]
     if not old.figures and not new.figures:
         outcome.rows.append(heading.dropped("no figures"))
-    for task_id, task, (before, after) in _to_judge(job, old, new):
+    printed = Printed(job)
+    # The PDFs are asked for before any work is done that would have to be done again.
+    pairs = [(name, task, _as_seen(pair, task, printed, outcome)) for name, task, pair in _to_judge(job, old, new)]
+    for task_id, task, (before, after) in pairs:
         row = heading.model_copy(update={"old": before and before.name, "new": after and after.name})
         if before and after:
             _judge(row.model_copy(update={"task_id": task_id}), before, after, job, task, outcome)
@@ -54,14 +59,29 @@ def _compare(job: Job) -> Outcome:
     return outcome
 
 
+def _as_seen(pair: Match, task: Wanted | None, printed: Printed, outcome: Outcome) -> Match:
+    old, new = pair
+    if not old or not new or (by_file(old, new) and not task) or not (needs_print(old) or needs_print(new)):
+        return pair
+    try:
+        return printed.stand_ins(old, new)
+    except NeedsPdfs:
+        raise
+    except ItemError as error:
+        outcome.complete = False
+        unfit = old.unfit or new.unfit
+        return (old, replace(new, unfit=f"{unfit}, and {error}")) if unfit else pair
+
+
 def _to_judge(job: Job, old: Reading, new: Reading) -> Iterator[tuple[str | None, Wanted | None, Match]]:
     """Each pair with its task id: the wanted ones, and unless only those are asked for, all the others."""
     heading, matches = job.heading, match(old.figures, new.figures)
     wanted = {task: locate(task, old, new, matches) for task in job.wanted}
-    slugs = task_slugs(new.figures)
+    slugs, numbered = task_slugs(new.figures), slugs_of(figure.name for figure in new.figures)
     versions = heading.old_version or 0, heading.new_version or 0
     for pair in matches if job.selection else ():
-        task_id = str(TaskId(heading.paper, slugs[pair[1].name], *versions)) if pair[1] else None
+        ids = [str(TaskId(heading.paper, each[pair[1].name], *versions)) for each in (numbered, slugs) if pair[1]]
+        task_id = (ids[0] if ids[0] in job.known_ids else ids[1]) if ids else None
         if pair not in wanted.values() and all(task.task_id != task_id for task in wanted):
             yield task_id, None, pair
     yield from ((task.task_id, task, pair) for task, pair in wanted.items())
@@ -95,6 +115,12 @@ def _judge(row: Row, old: Found, new: Found, job: Job, task: Wanted | None, outc
         outcome.complete = False
         return
     reason = None if task else _reason_to_drop(finding, job)
+    if (unfit := new.unfit or old.unfit) and not task:
+        # What is laid over the same picture may still have changed.
+        if finding.verdict != "edited" and "roughly" in (old.by_tex, new.by_tex) and not by_file(old, new):
+            outcome.rows.append(row.dropped(f"passed over: {unfit}"))
+            return
+        reason = reason or f"passed over: {unfit}"
     judged = row.model_copy(update={"verdict": finding.verdict, "kind": finding.kind, "kept": True})
     outcome.rows.append(judged.dropped(reason) if reason else judged)
     if finding.pictures and (finding.verdict != "unchanged" or not reason):

@@ -7,10 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property, partial
+from typing import Literal
 
 from scidiagedit.core.files import digest
 from scidiagedit.mining.artwork import Artwork, Placement, open_graphic
 from scidiagedit.scene.spelling import CITATION
+
+Typeset = Literal["exactly", "roughly"]
 
 PRINTED = "figure:"
 # In one version. Papers with grids of samples place several hundred files.
@@ -39,6 +42,10 @@ class Found:
     uncropped: str = ""
     """Figures that share this are the same page of the same file, perhaps trimmed or turned differently."""
 
+    by_tex: Typeset | None = None
+    """Set if LaTeX composes it: how well that can be done without the rest of the paper."""
+    unfit: str = ""
+    """Why what `open` gives is not a figure that the reader sees."""
     setting: "Setting | None" = None
     """What a printed figure is made of."""
 
@@ -51,7 +58,7 @@ class Found:
     @property
     def is_printed(self) -> bool:
         """Whether it was cropped from a paper's PDF."""
-        return self.name.startswith(PRINTED)
+        return self.setting is not None or self.name.startswith(PRINTED)
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -88,7 +95,9 @@ class Setting:
             return False
         if self.panels and not self.is_drawn and not other.is_drawn:
             return self.rules == other.rules
-        old, new = ({re.sub(r"[\W\d]", "", x) for x in each.lines if len(x.split()) >= FLOWING_WORDS} for each in (self, other))
+        old, new = (
+            {re.sub(r"[\W\d]", "", x) for x in each.lines if len(x.split()) >= FLOWING_WORDS} for each in (self, other)
+        )
         return bool(old and new) and len(old ^ new) > len(old & new)
 
 

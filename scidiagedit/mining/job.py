@@ -24,6 +24,10 @@ class Job:
     selection: Selection | None
     """None if only `wanted` is asked for."""
     wanted: tuple[Wanted, ...] = ()
+    pdfs: tuple[bytes, bytes] | str | None = None
+    """Beside two sources, once they have been asked for: the versions' PDFs, or why they cannot be had."""
+    known_ids: frozenset[str] = frozenset()
+    """The pairs that the work folder holds. They keep their ids, to which drafts and decisions are tied."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,19 @@ class Outcome:
     complete: bool = True
     """False if something failed that may work another time, such as a figure that needs a missing program."""
 
+    def add(self, other: "Outcome") -> None:
+        self.rows += other.rows
+        self.candidates |= other.candidates
+        self.thumbnails |= other.thumbnails
+        self.complete &= other.complete
+
 
 class NeedsPdfs(ItemError):
     """The two sources cannot be compared, but the versions' PDFs might."""
+
+
+class NeedsPdfsToo(NeedsPdfs):
+    """The sources can be compared, but only the PDFs show some of their figures as the reader sees them."""
 
 
 @cache

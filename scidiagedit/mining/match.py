@@ -21,6 +21,8 @@ PATH = 3.0
 # A printed number says little: one inserted figure shifts all the rest.
 NUMBER = 0.25
 MIN_SCORE = 0.37
+# A caption in LaTeX and in print differ in their formulas and references, but share more than this.
+SAME_CAPTION = 0.5
 _COMMON = re.compile(
     "a|an|and|are|as|at|be|by|for|from|in|is|of|on|or|our|that|the|this|to|we|with|citation|ref|fig(ure)?"
 )
@@ -78,10 +80,25 @@ def _identical(old: Sequence[Found], new: Sequence[Found]) -> dict[Found, Found]
     return partners
 
 
+def printed_as(figure: Found, printed: Sequence[Found]) -> Found | None:
+    """The figure of a version's PDF that shows this one of its source, unless two are as likely."""
+    words, stem = _bag(figure.caption), posixpath.splitext(figure.name)[0]
+
+    def likeness(other: Found) -> float:
+        caption = _bag(other.caption)
+        shows_file = any(stem.endswith(posixpath.splitext(path)[0]) for path in other.paths)
+        return (_overlap(words, caption) if words and caption else 0) + SAME_CAPTION * shows_file
+
+    best, second, *_ = *sorted(map(likeness, printed), reverse=True), 0, 0
+    return max(printed, key=likeness) if best >= SAME_CAPTION and best > second else None
+
+
 def _content(figure: Found) -> object:
     """A printed figure is known by its graphics, wherever they stand and whatever is written under them."""
     setting = figure.setting
-    return [x.identity for x in setting.panels] if setting and setting.panels and not setting.is_drawn else figure.identity
+    return (
+        [x.identity for x in setting.panels] if setting and setting.panels and not setting.is_drawn else figure.identity
+    )
 
 
 def score(old: Traits, new: Traits) -> float:

@@ -1,6 +1,7 @@
 """Which comparisons a paper calls for, and running those that are not already done. This runs on the coordinator."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +10,7 @@ from scidiagedit.benchmark.ids import parse_task_id
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest
 from scidiagedit.mining.archive import MAX_BYTES, is_pdf
-from scidiagedit.mining.job import Job, NeedsPdfs, Outcome, code_digest
+from scidiagedit.mining.job import Job, NeedsPdfs, NeedsPdfsToo, Outcome, code_digest
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.paper import FolderPair, Paper, Selection, Version, Wanted
 from scidiagedit.mining.store import Comparison, PaperRecord, Store
@@ -62,6 +63,7 @@ def mine_paper(paper: Paper | FolderPair, store: Store, selection: Selection, ru
             b"",
             (done.selection if done else None) if paper.wanted else selection,
             tuple(task for _, task in sorted(wanted.items())),
+            known_ids=frozenset(done.kept if done else ()),
         )
         stopgap = not job.wanted and any(number in versions for number in range(old.number + 1, new.number))
         details = asdict(paper.metadata) | {"old_licence": old.licence, "new_licence": new.licence}
@@ -155,25 +157,39 @@ def _with_pdf_fallback(run: Runner, paper: Paper, old: Version, new: Version) ->
     def from_pdfs(job: Job) -> Outcome:
         return run(replace(job, old=pdf(old, job.old), new=pdf(new, job.new)))
 
+    def pdfs_beside(job: Job) -> tuple[bytes, bytes] | str:
+        try:
+            return pdf(old, job.old), pdf(new, job.new)
+        except ItemError as error:
+            return str(error)
+
     def compare(job: Job) -> Outcome:
         try:
             outcome = run(job)
+        except NeedsPdfsToo:
+            outcome = run(replace(job, pdfs=pdfs_beside(job)))
         except NeedsPdfs as first:
             try:
                 return from_pdfs(job)
             except ItemError as second:
                 raise ItemError(f"{first}; {second}") from None
         printed = tuple(task for task in _unfound(job, outcome) if _names_a_printed_number(task))
+        # A pair that was mined from the PDFs may be named by its file, and is then listed with their hashes.
+        differing = {row.task_id for row in outcome.rows if str(row.reason).startswith("different file")}
+        listed = tuple(task for task in job.wanted if task.task_id in differing)
+        if listed and not is_pdf(job.old):
+            with suppress(ItemError):
+                more = from_pdfs(replace(job, selection=None, wanted=listed))
+                more.rows = [row for row in more.rows if row.kept]
+                outcome.rows = [row for row in outcome.rows if row.task_id not in more.candidates]
+                outcome.add(more)
         if printed and not is_pdf(job.old):
             rest = replace(job, selection=None, wanted=printed)
             try:
                 more = from_pdfs(rest)
             except ItemError as error:
                 more = _failure(rest, f"not available: {error}")
-            outcome.rows += more.rows
-            outcome.candidates |= more.candidates
-            outcome.thumbnails |= more.thumbnails
-            outcome.complete &= more.complete
+            outcome.add(more)
         return outcome
 
     return compare

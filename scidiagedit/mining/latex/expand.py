@@ -1,6 +1,7 @@
 """Flatten a document: follow its inputs, and replace the author's macros by what they stand for."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from scidiagedit.core.errors import ItemError
@@ -15,10 +16,14 @@ MAX_DEPTH = 40
 MAX_NAME = 100
 MAX_SOURCE_BYTES = 10_000_000
 
-_INPUTS = ("\\input", "\\include", "\\subfile", "\\InputIfFileExists", "\\includestandalone")
-_IMPORTS = ("\\import", "\\subimport", "\\inputfrom", "\\subinputfrom")
+_INPUTS = ("\\input", "\\include", "\\subfile", "\\InputIfFileExists")
+_IMPORTS = ("\\import", "\\inputfrom", "\\includefrom", "\\subimport", "\\subinputfrom", "\\subincludefrom")
 _SUMS = ("\\FPeval", "\\pgfmathtruncatemacro", "\\pgfmathsetmacro")
 _END_OF_FILE = "\\end of file"
+PICTURE_FILE = "\\picture file"
+"""Stands for the last of `open_files`, if a drawing program wrote it. Its own definitions are left to TeX."""
+_PICTURE = re.compile(r"\\begin\{(?:pgf)?picture\}")
+_WRITTEN_BY_HAND = re.compile(r"\\(?:caption|(?:sub)*section|begin\{(?:figure|document|tikzpicture))")
 
 
 class Expander:
@@ -31,15 +36,22 @@ class Expander:
         self.macros: dict[str, Macro] = {}
         self.problems: list[str] = []
         self.open_files: list[str] = []
+        self._imported: list[str] = []
+        """For each open file, the folder that `\\import` has put first."""
         self._root = posixpath.dirname(main)
         self._reserved = reserved | DEFINERS | {*_INPUTS, "\\begin", "\\end"}
         self._conditions = Conditions()
-        self._enter(main)
+        self._enter(main, self._root)
 
     @property
     def folders(self) -> list[str]:
-        """Where a relative path may start."""
-        return list(dict.fromkeys((self._root, "", *map(posixpath.dirname, reversed(self.open_files)))))
+        """Where TeX starts a relative path."""
+        return list(dict.fromkeys((*reversed(self._imported), self._root)))
+
+    @property
+    def other_folders(self) -> list[str]:
+        """Where its author may have run TeX, or have made it look by means that are not followed here."""
+        return list(dict.fromkeys(("", *map(posixpath.dirname, reversed(self.open_files)))))
 
     def tokens(self) -> Iterator[Token]:
         while self.stream:
@@ -59,8 +71,8 @@ class Expander:
 
     def read_package(self, name: str) -> None:
         """Take an author's plain definitions from a package in the archive. Those with `@` are a publisher's."""
-        if path := self._locate(name + ".sty"):
-            stream = Stream(self._tokens_of(path), self.stream.allowance)
+        if path := self.locate(name + ".sty"):
+            stream = Stream(self.tokens_of(path), self.stream.allowance)
             while stream:
                 if (text := stream.pop().text) in DEFINERS:
                     made = read_definition(text, stream, self.macros)
@@ -85,7 +97,11 @@ class Expander:
         elif command in _INPUTS or command in _IMPORTS:
             self._input(command)
         elif command == _END_OF_FILE:
-            del self.open_files[-1:]
+            del self.open_files[-1:], self._imported[-1:]
+        elif command == "\\IfFileExists":
+            name, yes, no = self.expanded(stream.argument()), stream.argument(), stream.argument()
+            # A package may well be installed, though it is not in the archive.
+            stream.push(yes if self.locate(name + ".tex", name) or name.endswith(".sty") else no)
         elif command == "\\endinput":
             while stream and stream.peek() != _END_OF_FILE:
                 stream.pop()
@@ -121,33 +137,51 @@ class Expander:
 
     def _input(self, command: str) -> None:
         stream = self.stream
+        stream.accept("*")
         stream.optional()
         folder = self.expanded(stream.argument()) if command in _IMPORTS else ""
         written = stream.between("{", "}")
         if written is None:
             written = stream.argument() + stream.until(" ", "\n\n", "}", "\\relax", _END_OF_FILE)
         name = posixpath.join(folder, self.expanded(written).strip('"'))
-        path = self._locate(name + ".tex") or self._locate(name)
+        # \import starts from the main file, and \subimport from the folder that is imported already.
+        start = [self._root] if command in _IMPORTS and not command.startswith("\\sub") else []
+        path = self.locate(name + ".tex", name, first=start)
+        if path and command in _IMPORTS:
+            depth = posixpath.normpath(posixpath.relpath(name or ".", folder or ".")).count("/")
+            self.read(path, posixpath.normpath(posixpath.join(posixpath.dirname(path), *[".."] * depth)))
+        elif path:
+            self.read(path, posixpath.dirname(path) if command == "\\subfile" else None)
+        elif name.endswith(("_tex", "_t", ".pgf", ".tikz")):
+            self.problems.append(f"the drawing {name} is not in the archive")
+
+    def read(self, path: str, imported: str | None = None) -> None:
+        """Go on in another file."""
         if path in self.open_files:
             self.problems.append(f"\\input cycle: {path} is read from within itself")
-        elif path and len(self.open_files) >= MAX_DEPTH:
+        elif len(self.open_files) >= MAX_DEPTH:
             self.problems.append(f"{path} is not read: inputs nest more than {MAX_DEPTH} deep")
-        elif path and path.endswith(".sty"):
-            self.read_package(name.removesuffix(".sty"))
-        elif path:
-            self._enter(path)
+        elif path.endswith(".sty"):
+            self.read_package(posixpath.relpath(path, self._root or ".").removesuffix(".sty"))
+        else:
+            self._enter(path, self.folders[0] if imported is None else imported)
 
-    def _enter(self, path: str) -> None:
+    def _enter(self, path: str, imported: str) -> None:
+        tokens = self.tokens_of(path)
+        if self.open_files and b"picture}" in self.archive.files[path] and _is_generated(spelled(tokens)):
+            tokens = [Token(PICTURE_FILE)]
         self.open_files.append(path)
-        self.stream.push([*self._tokens_of(path), Token(_END_OF_FILE)])
+        self._imported.append(imported)
+        self.stream.push([*tokens, Token(_END_OF_FILE)])
 
-    def _tokens_of(self, path: str) -> list[Token]:
+    def tokens_of(self, path: str) -> list[Token]:
         if len(self.archive.files[path]) > MAX_SOURCE_BYTES:
             raise ItemError(f"{path} is larger than {MAX_SOURCE_BYTES // 1_000_000} MB")
         return tokenize(self.archive.text(path))
 
-    def _locate(self, name: str) -> str | None:
-        paths = (posixpath.normpath(posixpath.join(folder, name)) for folder in self.folders)
+    def locate(self, *names: str, first: Sequence[str] = ()) -> str | None:
+        folders = (*first, *self.folders, *self.other_folders)
+        paths = (posixpath.normpath(posixpath.join(folder, name)) for folder in folders for name in names)
         return next((path for path in paths if path in self.archive.files), None)
 
     def _loop(self) -> None:
@@ -174,3 +208,10 @@ class Expander:
                 used[name] = self.macros[name]
                 waiting += used[name].body
         return used
+
+
+def _is_generated(code: str) -> bool:
+    """A file of macros may hold a picture too, but inside a definition."""
+    start = _PICTURE.search(code)
+    before = code[: start.start()] if start else ""
+    return bool(start) and before.count("{") == before.count("}") and not _WRITTEN_BY_HAND.search(code)

@@ -25,6 +25,12 @@ def declared(archive: Archive) -> list[str]:
     return [path for path in paths if path in archive.files and not is_pdf(archive.files[path])]
 
 
+def goes_through_dvi(archive: Archive) -> bool:
+    """Whether the 00README says that it is compiled by a TeX that reads only PostScript graphics."""
+    readme = archive.text("00README.json") if "00README.json" in archive.files else ""
+    return bool(re.search(r'"compiler"\s*:\s*"(?:la|e)?tex[+"]', readme))
+
+
 def candidates(archive: Archive) -> list[str]:
     """The files that begin a document, or for plain TeX, which has no such mark, those that end one."""
     ignored = _marked(archive, "ignore")

@@ -1,12 +1,13 @@
 """Inline TikZ: gather what a picture needs from its paper, to draw it on its own."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from scidiagedit.convert.external import tikz_to_pdf
+from scidiagedit.convert.external import eps_to_pdf, tikz_to_pdf
 from scidiagedit.core.files import digest
-from scidiagedit.mining.artwork import Artwork, Placement, open_graphic
+from scidiagedit.mining.artwork import POSTSCRIPT, Artwork, Placement, open_graphic
 from scidiagedit.mining.latex.expand import Expander
 from scidiagedit.mining.latex.tokens import Token, spelled
 
@@ -22,13 +23,15 @@ SETTINGS = {
 # Text fonts are left out: where a package is installed without its fonts, TeX drops the labels.
 PACKAGES = frozenset((
     "bm", "bbm", "dsfont", "mathtools", "mathrsfs", "pifont", "xspace", "fp", "ifthen", "etoolbox", "calc", "relsize",
-    "pgfplots", "pgfplotstable", "tikz-cd", "tikz-3dplot", "circuitikz", "forest", "quantikz",
+    "pgfplots", "pgfplotstable", "tikz-cd", "tikz-3dplot", "circuitikz", "forest", "quantikz", "pict2e",
+    "transparent", "tikz-feynman",
 ))  # fmt: skip
 # Only the whole paper knows their numbers, so they are drawn as LaTeX draws an unresolved \ref or \cite.
 REFERENCES = (
     *(rf"\providecommand\{name}{{\ref}}" for name in ("cref", "Cref", "autoref")),
     *(rf"\providecommand\{name}{{\cite}}" for name in ("citep", "citet")),
 )
+_REFERENCE = re.compile(r"\\(?:[cC]|auto|eq)?ref\b|\\cite")
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,22 @@ class Drawing:
     code: str
     preamble: tuple[str, ...]
     files: dict[str, bytes]
+    needs_page: bool = False
+    """Whether its look depends on the width of the text, or on other things around it."""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it can be drawn on its own as the reader sees it."""
+        macros = [line for line in self.preamble if line not in REFERENCES]
+        return not self.needs_page and not _REFERENCE.search(" ".join((self.code, *macros)))
 
     @property
     def identity(self) -> str:
         return digest(" ".join(self.code.split()), self.preamble, *sorted(self.files.values()))
 
     def open(self) -> Artwork:
-        return open_graphic(tikz_to_pdf(self.code, "\n".join(self.preamble), self.files), Placement())
+        files = {name: eps_to_pdf(x) if x.startswith(POSTSCRIPT) else x for name, x in self.files.items()}
+        return open_graphic(tikz_to_pdf(self.code, "\n".join(self.preamble), files), Placement())
 
 
 @dataclass
@@ -52,7 +64,8 @@ class Setup:
     packages: list[str] = field(default_factory=list)
     settings: list[list[Token]] = field(default_factory=list)
 
-    def read(self, command: str, source: Expander) -> None:
+    def read(self, command: str, source: Expander) -> list[Token]:
+        """Returns the whole command."""
         stream = source.stream
         tokens = [Token(command), *[Token("*")] * stream.accept("*")]
         if (options := stream.optional()) is not None:
@@ -65,6 +78,7 @@ class Setup:
         own_lengths = (earlier[2] for earlier in self.settings if earlier[0].text == "\\newlength")
         if command != "\\setlength" or tokens[2].text in (token.text for token in own_lengths):
             self.settings.append(tokens)
+        return tokens
 
     def preamble(self, code: Sequence[Token], source: Expander, graphics_folders: Sequence[str]) -> tuple[str, ...]:
         loads = [rf"\IfFileExists{{{name}.sty}}{{\usepackage{{{name}}}}}{{}}" for name in self.packages]
@@ -87,7 +101,11 @@ class Setup:
 def data_files(code: Sequence[Token], source: Expander) -> dict[str, bytes]:
     """The tables and inputs that `code` names."""
     text = spelled(code)
-    names = {posixpath.relpath(path, source.folders[0] or "."): path for path in source.archive.files}
+    names = {
+        posixpath.relpath(path, folder or "."): path
+        for folder in reversed(source.folders)
+        for path in source.archive.files
+    }
     return {
         name: source.archive.files[path]
         for name, path in names.items()

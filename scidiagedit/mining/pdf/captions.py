@@ -40,7 +40,9 @@ def opens_figure_caption(line: Line) -> bool:
     return bool((match := _OPENING.match(line.text)) and match["word"].lower().startswith("fig"))
 
 
-def find_captions(pages: Sequence[Sequence[Line]], graphics: Sequence[Sequence[Box]], pitch: float) -> list[list[Caption]]:
+def find_captions(
+    pages: Sequence[Sequence[Line]], graphics: Sequence[Sequence[Box]], pitch: float
+) -> list[list[Caption]]:
     """Each page's captions. Where a number opens several paragraphs, those in the paper's usual style win, and those
     right under one of the page's `graphics`: a supplement may start again at 1, in a style of its own.
 
@@ -57,7 +59,9 @@ def find_captions(pages: Sequence[Sequence[Line]], graphics: Sequence[Sequence[B
         if not caption.is_figure or caption.style == usual or caption.number not in settled:
             return True
         top = caption.lines[0]
-        return mark == ":" or word.isupper() or any(x.y1 < top.box.y1 and x.gap(top.box) < 1.5 * top.size for x in boxes)
+        return (
+            mark == ":" or word.isupper() or any(x.y1 < top.box.y1 and x.gap(top.box) < 1.5 * top.size for x in boxes)
+        )
 
     return [[each for each in page if is_genuine(each, boxes)] for page, boxes in zip(found, graphics, strict=True)]
 

@@ -1,7 +1,6 @@
 """One page of a paper, read without its embedded graphics, which are slow to draw and are never the paper's text."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import pymupdf
@@ -80,7 +79,9 @@ class _Eraser(mupdf.PdfSanitizeFilterOptions2):  # type: ignore[misc]
         self._lines, self._to_page = [(line.box.grown(0.1), line.direction) for line in lines], to_page
         self.use_virtual_text_filter()
 
-    def text_filter(self, _: object, __: object, ___: int, glyph: mupdf.FzMatrix, ctm: mupdf.FzMatrix, *____: object) -> bool:
+    def text_filter(
+        self, _: object, __: object, ___: int, glyph: mupdf.FzMatrix, ctm: mupdf.FzMatrix, *____: object
+    ) -> bool:
         """MuPDF drops each glyph for which this is true."""
         own, outer = (pymupdf.Matrix(m.a, m.b, m.c, m.d, m.e, m.f) for m in (glyph, ctm))
         placed = own * outer * self._to_page

@@ -159,7 +159,9 @@ class Sheet:
             if piece not in spoken_for and found.x0 < piece.box.centre[0] < found.x1
             if not self._walled(Box.union((found, piece.box)), known=found)
         ]
-        return list(dict.fromkeys([*level, *(piece for row in _rows(column, "below") if _is_drawing(row) for piece in row)]))
+        return list(
+            dict.fromkeys([*level, *(piece for row in _rows(column, "below") if _is_drawing(row) for piece in row)])
+        )
 
     def _claim_table(self, caption: Caption, usual: Side) -> None:
         """A table ends where a figure's picture begins. It may be a picture itself, but not a figure's only one."""
@@ -187,7 +189,9 @@ class Sheet:
         if any(space.contains(piece.box) for space in self.ruled):
             return False
         is_large = min(piece.box.width, piece.box.height) > TABLE_REACH
-        return bool(piece.graphic) or (is_large and not _is_tabular([x for x in self.pieces if piece.box.contains(x.box)]))
+        return bool(piece.graphic) or (
+            is_large and not _is_tabular([x for x in self.pieces if piece.box.contains(x.box)])
+        )
 
     def _absorb(self, caption: Caption) -> None:
         """Take in what nobody claimed beside or just around a figure: further panels, axis labels, a legend."""

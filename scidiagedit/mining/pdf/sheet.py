@@ -48,7 +48,9 @@ def sheet_of(
     ]
     columns = {caption: layout.column_of(caption.box, page.number) for caption in captions}
     notes = [line.box for line in prose if layout.is_small(line)]
-    return Sheet(pieces, walls, columns, layout.fonts, notes, [*prose, *heads, *marginal, *in_captions, *watermarks], ruled, ink)
+    return Sheet(
+        pieces, walls, columns, layout.fonts, notes, [*prose, *heads, *marginal, *in_captions, *watermarks], ruled, ink
+    )
 
 
 def _between_rules(blots: Sequence[Box], barriers: Sequence[Box]) -> list[Box]:
