@@ -15,13 +15,18 @@ from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align, onto
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.sampling import flare
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import look_alike, share_changed, shows
+from scidiagedit.scene.witness import look_alike, share_changed, shows, shows_in_parts
 
 # These are read off the source exactly, so a difference in them needs no second look at the pixels.
 EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
 # Ems. A thing this near to one that came or went may have been squeezed or stretched by it.
 CROWDED = 3.0
+# Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
+SMALL_PRINT = 16
+# A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
+PARTS, MAX_TANGLES = 12, 120
 
 
 class Comparison(Correspondence):
@@ -30,6 +35,31 @@ class Comparison(Correspondence):
         found = {x: traits for x, y in self.pairs.items() if (traits := self._traits(x, y))}
         self.changed = {x: kept for x, traits in found.items() if (kept := traits - self._consequences(x, found))}
         """By the thing of `a`."""
+        self._excuse_tangles()
+
+    def _excuse_tangles(self) -> None:
+        """Ink that was not understood has not changed if all that differs in it is some plainer object's."""
+        olds, news = [*self.lost, *self.changed], [*self.new, *(self.pairs[x] for x in self.changed)]
+        if len(olds) + len(news) > MAX_TANGLES:
+            return
+        plain = [x for x in olds if not self._is_tangle(x)], [y for y in news if not self._is_tangle(y)]
+
+        def is_same(thing: Thing, *, backwards: bool) -> bool:
+            is_large = max(thing.box.width, thing.box.height) > CROWDED * self.b.em
+            frames = self.matching.frames_at(thing, backwards=backwards, count=PARTS if is_large else 1)
+            scene, other, explained = (self.b, self.a, plain[::-1]) if backwards else (self.a, self.b, plain)
+            return self._is_tangle(thing) and shows_in_parts(thing, scene, other, frames, (explained[0], explained[1]))
+
+        self.misread |= {x for x in self.lost if is_same(x, backwards=False)}
+        self.misread |= {y for y in self.new if is_same(y, backwards=True)}
+        self.lost, self.new = self._unmatched()
+        for x in [x for x in self.changed if is_same(x, backwards=False) and is_same(self.pairs[x], backwards=True)]:
+            del self.changed[x]
+
+    def _is_tangle(self, thing: Thing) -> bool:
+        if isinstance(thing, Picture):
+            return not thing.ids and (not thing.pictorial or thing.geometry.area < 0.7 * thing.box.area)
+        return thing in self.doubtful and not isinstance(thing, Label)
 
     @cached_property
     def shifts(self) -> list[Shift]:
@@ -97,6 +127,8 @@ class Comparison(Correspondence):
         if isinstance(x, Edge) and isinstance(y, Edge):
             if x.heads == y.heads == 1 and self._way(x, y) == -1:
                 traits.add("direction")
+            if "heads" in traits and (x.traced or y.traced) and self._flare_alike(x, y):
+                traits.remove("heads")
             if (
                 not all(end.target for end in (*self.a.ends[x], *self.b.ends[y]))
                 and not x.heads
@@ -127,6 +159,18 @@ class Comparison(Correspondence):
             return traits - self._misreadings(x, y)
         return traits
 
+    def _flare_alike(self, x: Edge, y: Edge) -> bool:
+        """Whether each end that was read with a head in one figure alone shows one in the other too."""
+        is_onward = self._way(x, y) != -1
+        ends = (((x, self.a, at), (y, self.b, at if is_onward else 1 - at)) for at in (0, 1))
+        for both in ends:
+            bare, headed = sorted(both, key=lambda end: end[0].heads > 1 - end[2])
+            if (bare[0].heads > 1 - bare[2]) != (headed[0].heads > 1 - headed[2]):
+                seen, expected = (flare(edge, at, scene.picture) for edge, scene, at in (bare, headed))
+                if seen < max(1, 0.35 * expected):
+                    return False
+        return True
+
     def _mistracings(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
         """Pixels make a thin line paler, wider or broken by chance. A change of its hue is no chance."""
         frames = [onto(x.box, y.box), *self.matching.frames_at(x)]
@@ -146,6 +190,8 @@ class Comparison(Correspondence):
     def _misreadings(self, x: Label, y: Label) -> set[Trait]:
         """What OCR has made of two labels that only seem to differ."""
         least, heavier = OTHER_STEM * math.sqrt(max(self.blur, 1 / self.blur)), heaviness(x, y) / self.blur
+        if min(x.size / self.a.grain, y.size / self.b.grain) < SMALL_PRINT:
+            least *= OTHER_STEM**0.5
         wrong: set[Trait] = {"bold"} if x.main.stem and y.main.stem and 1 / least < heavier < least else set()
         if not (x.live and y.live) and abs(math.log(growth(x, y, self.scale)[0])) > 0.15 > abs(
             math.log(y.box.height / x.box.height / self.scale)

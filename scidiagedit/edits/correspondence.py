@@ -49,6 +49,7 @@ class Correspondence:
         self._slide_rows()
         self._part_edges()
         self._witness_unmatched((*self.a.edges, *self.b.edges))
+        self._restore_stretched()
         self.lost, self.new = self._unmatched()
         self._doubt_the_unstable()
         self._doubt_the_run_together()
@@ -122,6 +123,14 @@ class Correspondence:
         return share < BLURRED * (1 + _is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)
         )
+
+    def _restore_stretched(self) -> None:
+        """An arrow that was drawn on to something else still has all its old ink."""
+        for x in self.a.edges:
+            y = self.matching.pairs.get(x)
+            is_parted = isinstance(y, Edge) and x not in self.pairs and (x in self.misread) != (y in self.misread)
+            if is_parted and isinstance(y, Edge) and x.heads == y.heads > 0 and not (x.traced or y.traced):
+                self.misread -= {x, y}
 
     def _doubt_the_unstable(self) -> None:
         """Where the other figure has ink that was read in a way of its own, a thing may only seem to come or go."""
@@ -207,7 +216,8 @@ class Correspondence:
         was, now = (target, self.pairs[target]) if target in self.pairs else (self.back.get(target), target)
         if was is None or now is None:
             return target in self.misread or not isinstance(target, Node)
-        return abs(self.scale * was.box.gap(x.box) - now.box.gap(y.box)) < LOOSER * self.b.em
+        gaps = self.scale * was.box.gap(x.box), now.box.gap(y.box)
+        return abs(gaps[0] - gaps[1]) < LOOSER * self.b.em or min(gaps) > 1.5 * LOOSER * self.b.em
 
     def _way(self, x: Edge, y: Edge) -> int | None:
         """1 if they join the same things in the same order, -1 if in the other order, and None if they do not."""

@@ -24,7 +24,9 @@ from scidiagedit.edits.kinds import (
     reverse,
     swap,
 )  # fmt: skip
+from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
+from scidiagedit.scene.objects import Label, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 
@@ -55,6 +57,8 @@ DETECTORS = (
 MAX_DIFFERENCES = 1500
 # Ems. A lesser shift is no edit, even if it is the only change.
 LEAST_MOVE = 1.2
+# Ems across a speck. More of them than this are a change that a reader sees.
+SPECK, MAX_SPECKS = 1.1, 3
 
 
 def describe(before: Scene, after: Scene, panels: Iterable[str] = ()) -> Revision:
@@ -65,7 +69,28 @@ def describe(before: Scene, after: Scene, panels: Iterable[str] = ()) -> Revisio
         # Where nothing else has changed, a shift makes room for nothing.
         seen = (shift for shift in revision.found.shifts if math.hypot(*shift.offset) > LEAST_MOVE * after.em)
         revision.open |= {(revision.role(thing), "place") for shift in seen for thing in shift.things}
+    revision.open -= _specks(revision)
     for detect in DETECTORS if len(revision.open) <= MAX_DIFFERENCES else ():
         for edit in detect(revision):
             revision.accept(edit)
     return revision
+
+
+def _specks(revision: Revision) -> set[Fact]:
+    """The few differences that are too small to notice beside a real one. Next to a label, a speck may be a prime."""
+
+    def is_speck(thing: Thing | None, scene: Scene) -> bool:
+        if thing is None or isinstance(thing, Label) or scene.children(thing) or getattr(thing, "heads", 0):
+            return thing is None
+        is_by_words = isinstance(thing, Picture) and any(x.box.gap(thing.box) < 0.3 * x.size for x in scene.labels)
+        return max(thing.box.width, thing.box.height) < SPECK * scene.em and not is_by_words
+
+    roles = revision.reference.roles
+    differing = {at for at, _ in revision.open}
+    small = {
+        at
+        for at in differing
+        if is_speck(roles[at].before, revision.before) and is_speck(roles[at].after, revision.after)
+    }
+    is_beside_the_point = len(small) <= MAX_SPECKS and small != differing
+    return {fact for fact in revision.open if fact[0] in small and is_beside_the_point}

@@ -70,6 +70,19 @@ class Names:
             parts += map(self.of, rest)
         return listed([part for part in parts if part]) if all(parts) else None
 
+    def among(self, thing: Thing, others: Collection[Thing], quality: str) -> str | None:
+        """Its name among those that share a quality, such as being new."""
+        looks = [(f"{quality} {words}", [x for x in alike if x in others]) for words, alike in self._looks(thing)]
+        names = [f"the {words}" for words, alike in looks if len(alike) == 1]
+        words, alike = looks[-1] if len(looks[-1][1]) < len(looks[0][1]) else looks[0]
+        return next(iter(names or (self._ranked(thing, words, alike) if len(alike) <= MAX_LISTED else ())), None)
+
+    def of_symbols(self, mark: Picture) -> str | None:
+        """For ink in a line of type that was not read."""
+        alike = [x for x in self.scene.pictures if not self._is_plainly_a_picture(x)]
+        is_type = mark.box.height < LINE_OF_TYPE * self.scene.em and mark.geometry.area > 0.4 * mark.box.area
+        return next(self._beside(mark, "symbols", alike), None) if is_type else None
+
     def twins(self, label: Label) -> list[Label]:
         return [other for other in self.scene.labels if key(opening(other.text)) == key(opening(label.text))]
 
@@ -242,12 +255,15 @@ class Names:
     def _kinds(self, things: Sequence[Thing]) -> Iterator[tuple[str, Sequence[Thing]]]:
         scene = self.scene
         if isinstance(things[0], Label):
-            yield "text", scene.labels
-            yield "text in the boxes", [x for x in scene.labels if scene.whole(x) is not x]
-            yield "text outside the boxes", [x for x in scene.labels if scene.whole(x) is x]
-            yield "bold text", [x for x in scene.labels if x.main.bold]
+            text = [x for x in scene.labels if any(map(str.isalnum, x.glyphs)) or x in things]
+            yield "text", text
+            yield "text in the boxes", [x for x in text if scene.whole(x) is not x]
+            yield "text outside the boxes", [x for x in text if scene.whole(x) is x]
+            yield "labels on the arrows", [x for x in text if getattr(scene.lines_under.get(x), "heads", 0)]
+            yield "bold text", [x for x in text if x.main.bold]
+            yield "italic text", [x for x in text if x.main.italic]
             for family in dict.fromkeys(colours.family(x.main.colour) for x in things if isinstance(x, Label)):
-                yield f"{family} text", [x for x in scene.labels if colours.family(x.main.colour) == family]
+                yield f"{family} text", [x for x in text if colours.family(x.main.colour) == family]
             return
         for thing in {(noun(x, scene), main_colour(x), getattr(x, "dashed", False)): x for x in things}.values():
             for words, alike in self._looks(thing):

@@ -66,7 +66,11 @@ def _place(things: Sequence[Thing], revision: Revision, avoid: Collection[tuple[
     ):
         return line
     frame_name = revision.landmark(frame)
-    if frame and frame_name and (not best or best.cost > FURTHEST / 2 or not scene.is_frame(frame)):
+    if (
+        frame
+        and frame_name
+        and (not best or best.cost > FURTHEST / 2 or not scene.is_frame(frame) or best.name == frame_name)
+    ):
         part = part_of(box, frame.box)
         words = "inside" if part == (0, 0) else f"at the {PARTS[part]} inside"
         inside = Inside(roles=roles, anchors=(revision.role(frame),), part=None if part == (0, 0) else part)

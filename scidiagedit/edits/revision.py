@@ -9,7 +9,7 @@ from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.edit import Edit
 from scidiagedit.edits.names import Names
 from scidiagedit.edits.reference import Aspect, Fact, Reference
-from scidiagedit.edits.words import mention, noun, opening, quoted, title_of
+from scidiagedit.edits.words import mention, opening, quoted, title_of
 from scidiagedit.scene.objects import Label, Thing
 from scidiagedit.scene.plots import line_numbers, shows_data, ticks
 from scidiagedit.scene.spelling import key
@@ -99,8 +99,7 @@ class Revision:
             )
             name = None if twins[1:] else f"the new {words}" if is_taken else words
         else:
-            word = noun(thing, self.after)
-            name = f"the new {word}" if sum(noun(y, self.after) == word for y in self.found.new) == 1 else None
+            name = self._names_after.among(thing, self.found.new, "new")
         if name:
             self._introduced |= dict.fromkeys(filter(None, (thing, label)), name)
         return name

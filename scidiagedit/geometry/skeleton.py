@@ -21,15 +21,19 @@ _WEIGHTS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
 MAX_ROUNDS = 14
 
 
-def centre_lines(mask: Bits, spur: float) -> list[Points]:
-    """The skeleton of a mask of 0 and 1, cut at its junctions, without side branches shorter than `spur`."""
+def centre_lines(mask: Bits, depth: "cv2.typing.MatLike") -> list[Points]:
+    """The skeleton of a mask of 0 and 1, cut at its junctions, without the spurs that corners give it.
+
+    `depth` is how far each pixel is from the border.
+    """
     rows, columns = np.nonzero(_thinned(np.pad(mask, 1)))
     branches = list(_branches(set(zip((columns - 1).tolist(), (rows - 1).tolist(), strict=True))))
     meetings = Counter(end for branch in branches for end in (branch[0], branch[-1]))
     lines = []
     for branch in branches:
         is_spur = (meetings[branch[0]] == 1) != (meetings[branch[-1]] == 1)
-        if not (is_spur and len(branch) < spur):
+        root = max(depth[y, x] for x, y in (branch[0], branch[-1]))
+        if not (is_spur and len(branch) < 2 + 1.3 * root):
             points = cv2.approxPolyDP(np.array(branch, np.int32), 1.0, closed=False).reshape(-1, 2)
             points = np.array(branch)[[0, len(branch) // 2, -1]] if len(points) < 2 else points
             lines.append(np.asarray(points + 0.5, float))

@@ -43,7 +43,7 @@ def join_dashes(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> tuple[li
     for run in _runs(len(pieces), _dash_links(pieces)):
         parts = [pieces[index] for index, _ in run]
         is_dotted = np.median([part.length for part in parts]) < 2 * np.median([part.width for part in parts])
-        if len(run) >= (FEWEST_DOTS if is_dotted else FEWEST_DASHES) and _is_regular(parts, run):
+        if len(run) >= (FEWEST_DOTS if is_dotted else FEWEST_DASHES - parts[0].traced) and _is_regular(parts, run):
             route = shapely.LineString(_strung(parts, run)).simplify(0.8)
             made.append(joined(parts, shapely.get_coordinates(route), dashed=True))
             used |= {dashes[index] for index, _ in run}
@@ -59,7 +59,7 @@ def chains(strokes: Sequence[Stroke], stops: Collection[End]) -> Iterator[list[E
         one, other, gap = strokes[ends[i][0]], strokes[ends[j][0]], math.dist(points[i], points[j])
         # After a corner, a line may have too few dashes to have been seen as dashed.
         is_broken = (one.dashed or other.dashed) and all(line.dashed or _is_dash(line) for line in (one, other))
-        slack = 1.6 * widest_gap(one) if is_broken else CUT * (one.traced and other.traced)
+        slack = 1.6 * widest_gap(one) if is_broken else (CUT + 3 * one.width) * (one.traced and other.traced)
         if (
             one is not other
             and gap <= max(slack, 1.5 + one.width)
@@ -207,4 +207,4 @@ def _is_regular(parts: Sequence[Stroke], run: Sequence[End]) -> bool:
     steps = [unit(np.subtract(b.box.centre, a.box.centre)) for a, b in pairwise(parts)]
     usual = float(np.median(gaps))
     even = np.mean([abs(gap - usual) < 1.5 + 0.35 * usual for gap in gaps])
-    return bool(even > 0.7 and np.mean([a @ b > ONWARD for a, b in pairwise(steps)]) > 0.7)
+    return bool(even > 0.7 and np.mean([a @ b > ONWARD for a, b in pairwise(steps)] or [1]) > 0.7)

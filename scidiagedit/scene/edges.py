@@ -8,11 +8,12 @@ from itertools import product
 import numpy as np
 import shapely
 
-from scidiagedit.geometry.colours import distance
-from scidiagedit.geometry.paths import Points, Vector, as_points, distances_along, heading, resampled
-from scidiagedit.scene.chains import CUT, End, chains, strung, widest_gap
-from scidiagedit.scene.heads import CUT_NOSE, Head, block_arrow, head_at, head_in, reach_of, sits_on
-from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Mark, Patch, Stroke, ids_of
+from scidiagedit.geometry.colours import chroma, distance, lab
+from scidiagedit.geometry.paths import Points, Vector, as_points, distances_along, resampled
+from scidiagedit.scene.chains import End, chains, strung, widest_gap
+from scidiagedit.scene.heads import block_arrow, head_at, reach_of
+from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke, ids_of
+from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge
 
 
@@ -66,6 +67,23 @@ def as_block_arrow(patch: Patch) -> Edge | None:
     )
 
 
+def join_block_arrows(patches: Sequence[Patch]) -> list[Patch]:
+    """A broad arrow may be drawn as a bar and a triangle."""
+    tips = [x for x in patches if x.fill and shapely.count_coordinates(x.geometry.simplify(1)) == 4]
+    bars = [x for x in patches if tips and x.fill and shapely.count_coordinates(x.geometry.simplify(1)) == 5]
+    whole: dict[Patch, Patch | None] = {}
+    touching = (
+        shapely.STRtree([x.geometry for x in bars]).query([x.geometry for x in tips], "dwithin", 2) if bars else None
+    )
+    for tip, bar in ((tips[i], bars[j]) for i, j in (touching.T.tolist() if touching is not None else ())):
+        if tip.fill == bar.fill and tip not in whole and bar not in whole:
+            both = shapely.union(tip.geometry, bar.geometry).buffer(1.5, join_style="mitre")
+            outline = shapely.get_coordinates(both.buffer(-1.5, join_style="mitre").simplify(0.5))[:-1]
+            if block_arrow(arrow := replace(bar, points=outline, ids=ids_of((bar, tip)))):
+                whole |= {bar: arrow, tip: None}
+    return [kept for patch in patches if (kept := whole.get(patch, patch))]
+
+
 def without_casings(edges: Sequence[Edge]) -> list[Edge]:
     """A line that is drawn twice over, as for a border or a halo, is one line."""
     routes = [edge.geometry for edge in edges]
@@ -94,6 +112,20 @@ def without_casings(edges: Sequence[Edge]) -> list[Edge]:
     return list(kept.values())
 
 
+def shadows_of(edges: Sequence[Edge]) -> list[Edge]:
+    """The grey copies that lie a little below and to the right of darker lines."""
+    routes = [edge.geometry for edge in edges]
+    found = set()
+    for i, j in shapely.STRtree(routes).query(routes, "dwithin", SHADOW).T.tolist() if routes else []:
+        copy, line = edges[i], edges[j]
+        if copy.heads == line.heads and chroma(copy.stroke) < 5 and lab(copy.stroke)[0] > lab(line.stroke)[0] + 15:
+            offsets = resampled(copy.points, 7) - resampled(line.points, 7)
+            found |= (
+                {i} if np.ptp(offsets, axis=0).max() < 1 and 0.5 < offsets.min() <= offsets.max() < SHADOW else set()
+            )
+    return [edges[at] for at in sorted(found)]
+
+
 def _other_end(end: End) -> End:
     return end[0], 1 - end[1]
 
@@ -112,7 +144,7 @@ def _heads(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> dict[tuple[St
             slack = 2.5 + 1.5 * line.width + line.dashed * widest_gap(line) / 2
             near = [small[index] for index in sorted(tree.query(shapely.Point(route[-1]), "dwithin", slack))]
             near = [mark for mark in near if mark is not line]
-            head = head_at(line, route, near, askew=is_askew) if near or (line.ink and is_askew) else None
+            head = head_at(line, route, near, askew=is_askew) if near or line.heads else None
             is_taken = head and any(
                 math.dist(barbs[part], head.tip) > 0.5 * head.length for part in head.parts if part in barbs
             )
@@ -152,22 +184,3 @@ def _to_tip(route: Points, head: Head | None) -> Points:
     before_head = distances_along(route[::-1])[::-1] > head.length / 2
     before_head[0] = True
     return np.vstack((route[before_head], head.tip)) if len(route) == 2 else np.vstack((route, head.tip))
-
-
-def with_loose_heads(
-    edges: Sequence[Edge], blots: Sequence[shapely.Polygon]
-) -> tuple[list[Edge], list[shapely.Polygon]]:
-    """Tracing leaves a hollow head, or one after a dash, as a blot at the line's end. The other blots are returned."""
-    arrows, used, tree = list(edges), set[int](), shapely.STRtree(blots)
-    for number, edge in enumerate(edges):
-        ways = (edge.points, edge.points[::-1])[edge.heads :] if edge.traced else ()
-        for route in ways:
-            course, reach = heading(route, 12 + 2 * edge.width), reach_of(edge.width)
-            for at in set(tree.query(shapely.Point(route[-1]), "dwithin", CUT + edge.width).tolist()) - used:
-                outline = shapely.get_coordinates(blots[at].convex_hull.exterior.segmentize(1))
-                head = head_in(outline, course, edge.width, CUT_NOSE) if np.ptp(outline, axis=0).max() < reach else None
-                if head and sits_on(head, course, route[-1], edge.width) and arrows[number] is edge:
-                    points = as_points(np.vstack((route, head.tip)))
-                    arrows[number] = replace(edge, route=points, heads=edge.heads + 1, spread=head.spread)
-                    used.add(at)
-    return arrows, [blot for at, blot in enumerate(blots) if at not in used]

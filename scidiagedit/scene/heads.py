@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.paths import Points, Vector, along_and_aside, heading, hull_of, unit
-from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Mark, Patch, Stroke
+from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke
 
 # Pixels: the longest head of a hairline, and how much longer it may be for each pixel of the line's width.
 LONGEST, PER_WIDTH = 34, 7
@@ -17,19 +17,9 @@ LONGEST, PER_WIDTH = 34, 7
 TURNED = 0.45
 # In the front quarter of its length, a head is at most this wide for its widest. A dot is 0.66.
 NOSE = 0.58
-# Tracing takes the tip off a head that touches a box.
-CUT_NOSE = 0.75
 
 
-@dataclass(frozen=True)
-class Head:
-    tip: Vector
-    spread: float
-    length: float
-    parts: tuple[Mark, ...] = ()
-
-
-def head_in(outline: Points, direction: Vector, shaft: float, blunt: float = NOSE) -> Head | None:
+def head_in(outline: Points, direction: Vector, shaft: float) -> Head | None:
     """The head that points along `direction`, if the foremost ink of a dense outline is one."""
     if len(outline) < 5:
         return None
@@ -42,7 +32,7 @@ def head_in(outline: Points, direction: Vector, shaft: float, blunt: float = NOS
         return None
     length = float(np.mean([behind[side > side.max() - 0.4].min() for side in (aside, -aside)]))
     nose = np.abs(aside[behind <= 0.25 * length]).max()
-    if not 0.4 * spread < length < 6 * spread or nose > max(blunt * spread, min(0.5 * shaft + 0.6, 0.75 * spread)):
+    if not 0.4 * spread < length < 6 * spread or nose > max(NOSE * spread, min(0.5 * shaft + 0.6, 0.75 * spread)):
         return None
     flank = np.abs(aside[(behind > 0.4 * length) & (behind < 0.75 * length)])
     if flank.max(initial=spread) < max(0.4 * spread, 0.5 * shaft + 0.3):
@@ -58,6 +48,9 @@ def reach_of(width: float) -> float:
 def head_at(line: Stroke, route: Points, near: Sequence[Mark], *, askew: bool) -> Head | None:
     """The head at the last point of `route`: made of the small marks `near` it, or of the line's own ink."""
     end, direction = route[-1], heading(route, 6 + 2 * line.width)
+    for own in line.heads:
+        if math.dist(own.tip, end) < min(own.length, math.dist(own.tip, route[0])):
+            return own
     loose = [mark for mark in near if _may_be_head(mark, line, askew)]
     barbs = tuple(mark for mark in loose if isinstance(mark, Stroke) and mark.length < 0.9 * line.length)
     choices: list[tuple[Mark, ...]] = [(mark,) for mark in loose if isinstance(mark, Patch) or len(mark.points) > 2]
@@ -68,10 +61,10 @@ def head_at(line: Stroke, route: Points, near: Sequence[Mark], *, askew: bool) -
         shaft = max(0.0, line.width - min(mark.width for mark in parts))
         for course in _courses(outline, direction) if askew else [direction]:
             head = head_in(outline, course, shaft)
-            if head and sits_on(head, course, end, line.width) and _fills(head, course, outline):
+            if head and _sits_on(head, course, end, line.width) and _fills(head, course, outline):
                 coats = tuple(mark for mark in loose if _lies_within(mark, parts))
                 return Head(head.tip, head.spread + parts[0].width / 2, head.length, (*parts, *coats))
-    return _own_head(line, end, direction, loose) if line.ink and askew else None
+    return None
 
 
 def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
@@ -119,26 +112,6 @@ def shaft_and_heads(patch: Patch) -> tuple[Stroke, list[Patch]] | None:
     return shaft, [replace(patch, points=shapely.get_coordinates(hull)[:-1]) for hull in hulls if hull.area]
 
 
-def _own_head(line: Stroke, end: Vector, direction: Vector, loose: Sequence[Mark]) -> Head | None:
-    ink = np.vstack(line.ink)
-    along, aside = along_and_aside(ink, end, direction)
-    # Other lines may touch the head, so the nearest ink is tried first.
-    for reach in np.array((0.2, 0.3, 0.45, 0.65, 0.9)) * reach_of(line.width):
-        within = (np.abs(along) < reach) & (np.abs(aside) < 0.7 * reach)
-        if within.any() and (along[within].max() > reach - 1.5 or np.abs(aside[within]).max() > 0.7 * reach - 1.5):
-            continue
-        head = head_in(ink[within], direction, line.width, CUT_NOSE if line.traced else NOSE)
-        neck = (
-            np.abs(aside[within & (np.abs(along - along[within].max() + 1.5 * head.length + 3) < 2)]) if head else aside
-        )
-        if head and neck.max(initial=0) < 0.75 * head.spread:
-            own = shapely.Point(head.tip - direction * head.length / 2).buffer(max(head.length, head.spread) + 3)
-            return Head(
-                head.tip, head.spread, head.length, tuple(mark for mark in loose if own.contains(mark.geometry))
-            )
-    return None
-
-
 def _may_be_head(mark: Mark, line: Stroke, askew: bool) -> bool:
     paints = [mark.colour] if isinstance(mark, Stroke) else [mark.fill, mark.stroke]
     is_dark = any(paint and max(paint) < 70 for paint in paints) and isinstance(mark, Patch) and len(mark.points) < 6
@@ -174,7 +147,7 @@ def _courses(outline: Points, direction: Vector) -> Iterator[Vector]:
     )
 
 
-def sits_on(head: Head, course: Vector, end: Vector, width: float) -> bool:
+def _sits_on(head: Head, course: Vector, end: Vector, width: float) -> bool:
     (along,), (aside,) = along_and_aside(end[None], head.tip, course)
     return bool(along < 2 + width and abs(aside) < 1.5 + 0.5 * head.spread)
 

@@ -62,7 +62,9 @@ def _wrapping(upper: Line, lower: Line, picture: Pixels, *, boxed: bool) -> Lite
     are_live = upper.live and lower.live
     if max(upper.size, lower.size) > (1.15 if are_live else 1.35) * min(upper.size, lower.size):
         return None
-    if colours.distance(upper.colour, lower.colour) > 30 or colours.distance(upper.background, lower.background) > 8:
+    if colours.distance(upper.colour, lower.colour) > 30 or colours.distance(upper.background, lower.background) > (
+        20 if boxed else 8
+    ):
         return None
     a, b, em = upper.upright, lower.upright, (upper.size + lower.size) / 2
     leading = (baseline(lower.glyphs, b, em) - baseline(upper.glyphs, a, em)) / em

@@ -1,22 +1,30 @@
 """Marks: the strokes and patches of paint from which objects are put together, whether vectors or pixels gave them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 import shapely
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
-from scidiagedit.geometry.paths import Points, area_of, bounds, distances_along
-from scidiagedit.geometry.skeleton import Bits, centre_lines
+from scidiagedit.geometry.paths import Points, Vector, area_of, bounds, distances_along
 
 # Pixels. Broader paint is a shape, not a line.
 MAX_WIDTH = 14
 # In CIE76. The parts of one line, and its head, are no further apart than this.
 SAME_INK = 28
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """An arrowhead."""
+
+    tip: Vector
+    spread: float
+    length: float
+    parts: "tuple[Mark, ...]" = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +37,10 @@ class Stroke:
     dashed: bool = False
     ids: tuple[str, ...] = ()
     traced: bool = False
-    ink: tuple[Points, ...] = ()
-    """Outlines of the paint that it is the centre line of, which may flare into a head."""
+    thinned: bool = False
+    """Whether it is the centre line of a filled outline."""
+    heads: tuple[Head, ...] = ()
+    """Those that its own paint flares into."""
 
     @cached_property
     def box(self) -> Box:
@@ -93,22 +103,9 @@ def joined(strokes: Iterable[Stroke], points: Points, *, dashed: bool = False) -
         points=points,
         dashed=dashed or any(part.dashed for part in parts),
         ids=ids_of(parts),
-        ink=tuple({id(outline): outline for part in parts for outline in part.ink}.values()),
+        heads=tuple(head for part in parts for head in part.heads),
     )
 
 
 def ids_of(marks: Iterable[Mark]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for mark in marks for name in mark.ids))
-
-
-def lines_of(mask: Bits, corner: tuple[int, int]) -> Iterator[tuple[Points, float, Points]]:
-    """The centre lines of one connected blot of thin ink, each with its width and the blot's outline."""
-    padded = np.pad(mask, 1)
-    depth = cv2.distanceTransform(padded, cv2.DIST_L2, 3)
-    contours, _ = cv2.findContours(padded, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    outline: Points = np.vstack([contour.reshape(-1, 2) for contour in contours]).astype(float) + np.subtract(
-        corner, 0.5
-    )
-    for line in centre_lines(mask, spur=3 + 2.2 * float(depth.max())):
-        along = shapely.get_coordinates(shapely.LineString(line).segmentize(2)).astype(int) + 1
-        yield line + corner, max(1.0, 2 * float(np.median(depth[along[:, 1], along[:, 0]])) - 1), outline

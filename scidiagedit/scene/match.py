@@ -54,10 +54,10 @@ class Matching:
         self._assign(a.labels, b.labels, self._other_words)
         self._assign(a.edges, b.edges, self._edges)
 
-    def frames_at(self, thing: Thing, *, backwards: bool = False) -> list[Transform]:
+    def frames_at(self, thing: Thing, *, backwards: bool = False, count: int = NEIGHBOURS) -> list[Transform]:
         """The ways in which a thing of `a` may lie on `b`, or with `backwards` one of `b` on `a`."""
         box = self.placed([thing], self.frame.inverse())[0] if backwards else np.array(thing.box)
-        offsets = self._offsets(box[None])[0]
+        offsets = self._offsets(box[None], count)[0]
         distinct = {(round(x), round(y)): (x, y) for x, y in offsets.tolist()}.values()
         frames = [Transform(1, 0, 0, 1, x, y).transform(self.frame) for x, y in distinct]
         return [frame.inverse() for frame in frames] if backwards else frames
@@ -267,11 +267,13 @@ class Matching:
                 misses = np.minimum(misses, np.hypot(apart[..., 0], apart[..., 1]).mean(axis=2) / self.b.em)
         spans = np.array([math.hypot(edge.box.width, edge.box.height) for edge in theirs]) / self.b.em
         heads = np.not_equal.outer(*([x.heads for x in side] for side in (ours, theirs)))
+        pens = [np.array([(*lab(x.stroke), 40 * x.dashed) for x in side]) for side in (ours, theirs)]
+        unlike = np.minimum(1, np.linalg.norm(pens[0][:, None] - pens[1][None], axis=2) / 40)
         turned = (same[0][1] + same[1][0] > same[0][0] + same[1][1]) * 1.0
         allowed = (
             (joined == 2) | (misses < np.maximum(0.6, 0.15 * spans) * (1 + joined)) | ((joined == 1) & (misses < 2))
         )
-        return np.where(allowed, 3 * (2 - joined) + np.sqrt(misses) + heads + turned, NEVER)
+        return np.where(allowed, 3 * (2 - joined) + np.sqrt(misses) + heads + turned + unlike, NEVER)
 
 
 def gaps_between(one: Floats, other: Floats) -> Floats:

@@ -39,7 +39,7 @@ def close_rings(lines: Sequence[Stroke]) -> tuple[list[Stroke], list[Patch]]:
         for line in lines
         if len(line.points) > 3
         and math.dist(*line.points[[0, -1]])
-        < min(0.1 * line.length, WIDEST_GAP if line.dashed else SNAP + 2 * line.width)
+        < min(0.1 * line.length, WIDEST_GAP * (1 + line.traced) if line.dashed else SNAP + 2 * line.width)
     }
     rings = {line: ring for line, ring in rings.items() if ring.geometry.area > line.width * line.length}
     return [line for line in lines if line not in rings], list(rings.values())

@@ -12,7 +12,6 @@ from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.paths import area_of, as_points
 from scidiagedit.geometry.skeleton import Bits
-from scidiagedit.scene.edges import with_loose_heads
 from scidiagedit.scene.ink import Pixels, commonest, paint_over, steepness, strongest
 from scidiagedit.scene.marks import SAME_INK
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
@@ -36,23 +35,27 @@ ICON_IN_EMS = 8
 MAX_OBJECTS = 500
 
 
-def footprint(things: Iterable[Thing], mask: Bits, margin: float, corner: tuple[int, int] = (0, 0)) -> None:
+def footprint(
+    things: Iterable[Thing], mask: Bits, margin: float, corner: tuple[int, int] = (0, 0), value: int = 1
+) -> None:
     """Paint on `mask` where the things' own ink is: a node's outline and not its inside."""
     for thing in things:
         geometry = shapely.transform(thing.geometry, lambda points: points - corner) if any(corner) else thing.geometry
         if isinstance(thing, Edge):
-            paint_over(mask, geometry, thing.width + 2 * margin)
+            paint_over(mask, geometry, thing.width + 2 * margin, value)
             for tip in [thing.points[::-1], thing.points][2 - thing.heads :]:
                 head = shapely.LineString(tip - corner)
                 behind = head.interpolate(-min(head.length, 3 * thing.spread))
-                paint_over(mask, shapely.LineString([behind.coords[0], tip[-1] - corner]), 2 * (thing.spread + margin))
+                paint_over(
+                    mask, shapely.LineString([behind.coords[0], tip[-1] - corner]), 2 * (thing.spread + margin), value
+                )
         elif isinstance(thing, Node):
             paint_over(
-                mask, geometry if thing.form == "brace" else shapely.boundary(geometry), thing.width + 2 * margin
+                mask, geometry if thing.form == "brace" else shapely.boundary(geometry), thing.width + 2 * margin, value
             )
         else:
             blur = 0.15 * thing.size if isinstance(thing, Label) and not thing.live else 0
-            paint_over(mask, geometry, (2 + blur) * margin)
+            paint_over(mask, geometry, (2 + blur) * margin, value)
 
 
 def sort_out(
@@ -82,6 +85,9 @@ def sort_out(
     # Ink that only hugs a box or a line is its shadow or its rim.
     hugging = np.zeros_like(spent)
     footprint(shapes, hugging, RIM)
+    shaded = np.zeros_like(spent)
+    footprint((shape for shape in shapes if isinstance(shape, Node) and shape.traced), shaded, 2 * RIM)
+    hugging[(shaded > 0) & (steep < 2 * INKED)] = 1
     _, blots = cv2.connectedComponents(rest)
     is_apart = np.bincount(blots[(rest > 0) & (hugging == 0)], minlength=1).astype(bool)
     rest = np.isin(blots, np.flatnonzero(is_apart)).astype(np.uint8)
@@ -100,7 +106,6 @@ def sort_out(
                 paint_over(rest, part.geometry, part.width)
         areas = _blots(rest)
     kept = set(shapes) - parts
-    arrows, areas = with_loose_heads([edge for edge in edges if edge in kept], areas)
     pictures = [Picture(_outline(panel.area), True, (panel.id,), panel.source) for panel in panels]
     pictures += [
         Picture(
@@ -111,7 +116,7 @@ def sort_out(
         )
         for area in areas
     ]
-    return [node for node in nodes if node in kept], arrows, pictures
+    return [node for node in nodes if node in kept], [edge for edge in edges if edge in kept], pictures
 
 
 def _extent(thing: Thing) -> float:

@@ -15,7 +15,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import overlap_share, wiggles
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.chains import join_dashes
-from scidiagedit.scene.edges import as_block_arrow, as_edge, read_lines, without_casings
+from scidiagedit.scene.edges import as_block_arrow, as_edge, join_block_arrows, read_lines, shadows_of, without_casings
 from scidiagedit.scene.formulas import ellipses, join_formulas
 from scidiagedit.scene.ink import Pixels, erase_text, is_photograph, paint_over, steepness
 from scidiagedit.scene.labels import join_lines
@@ -23,12 +23,12 @@ from scidiagedit.scene.lines import join_words
 from scidiagedit.scene.marks import Mark, Patch, Stroke
 from scidiagedit.scene.nodes import SHADOW, as_brace, as_node, close_rings, cut_cells, merge_coats
 from scidiagedit.scene.objects import Edge, Line, Node, Thing
-from scidiagedit.scene.pictures import sort_out
+from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
 from scidiagedit.scene.sampling import Surroundings, shown_part
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.tracing import trace
-from scidiagedit.scene.vectors import Panel, Vectors, read_vectors, rows_of_letters
+from scidiagedit.scene.vectors import LETTER, Panel, Vectors, read_vectors, rows_of_letters
 from scidiagedit.scene.walk import Drawn, walk
 from scidiagedit.scene.words import Word, read_words
 from scidiagedit.svg.figure import Figure
@@ -116,6 +116,7 @@ class Reading:
         spent = np.zeros(self.picture.shape[:2], np.uint8)
         for shadow in graphics.shadows:
             paint_over(spent, shadow.geometry.boundary, SHADOW)
+        footprint(graphics.shadow_lines, spent, 2.5)
         for panel in self._shadows:
             paint_over(spent, panel.area, 0)
         panels = [panel for panel in self._panels if panel not in self.drawings]
@@ -175,9 +176,15 @@ class Reading:
         words = rows_of_letters(self.vectors.letters)
         filled = {each.id for each in self.elements if each.style["stroke"] == "none"} if words else set()
 
+        long_lines = shapely.STRtree(
+            [shapely.MultiPoint(x.points[[0, -1]]) for x in self.vectors.strokes if words and x.length > 4 * LETTER]
+        )
+
         def is_lettering(mark: Mark) -> bool:
             return any(box.contains(mark.box) for box in read) or (
-                mark.ids[0] in filled and any(box.contains(mark.box) for box in words)
+                mark.ids[0] in filled
+                and any(box.contains(mark.box) for box in words)
+                and not len(long_lines.query(mark.geometry, "dwithin", 0.2 * mark.width + 1.5))
             )
 
         shown = (shown_part(stroke, self.picture) for stroke in self.vectors.strokes if not is_lettering(stroke))
@@ -208,6 +215,7 @@ class _Graphics:
     nodes: list[Node]
     edges: list[Edge]
     shadows: list[Patch]
+    shadow_lines: list[Edge]
 
     def __init__(self, strokes: Sequence[Stroke], patches: Sequence[Patch], backdrop: Pixels) -> None:
         lines = read_lines(strokes, patches)
@@ -216,16 +224,8 @@ class _Graphics:
         bare, cells = cut_cells(bare, shapes)
         if cells:
             shapes, _ = merge_coats(shapes + cells)
-        curled = {
-            edge: as_brace(Stroke(edge.points, edge.stroke, edge.width, traced=True), backdrop)
-            for edge in lines.arrows
-            if edge.traced
-        }
-        self.nodes, self.edges = (
-            list(filter(None, curled.values())),
-            [edge for edge in lines.arrows if not curled.get(edge)],
-        )
-        for shape in shapes:
+        self.nodes, self.edges = [], list(lines.arrows)
+        for shape in join_block_arrows(shapes):
             if node := as_node(shape, backdrop):
                 arrow = as_block_arrow(shape) if node.form == "irregular" else None
                 self.edges.append(arrow) if arrow else self.nodes.append(node)
@@ -234,10 +234,11 @@ class _Graphics:
                 self.nodes.append(brace)
             elif (
                 line.length > SHORTEST_LINE * (1 + line.traced)
-                and wiggles(line.points, 1.5 if line.traced or line.ink else 0.6) < SQUIGGLE
+                and wiggles(line.points, 1.5 if line.traced or line.thinned else 0.6) < SQUIGGLE
             ):
                 self.edges.append(as_edge(line))
-        self.edges = without_casings(self.edges)
+        self.shadow_lines = shadows_of(self.edges)
+        self.edges = without_casings([edge for edge in self.edges if edge not in self.shadow_lines])
 
 
 def _is_likely(line: Line, em: float) -> bool:

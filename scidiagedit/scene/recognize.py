@@ -9,8 +9,9 @@ import numpy as np
 from PIL import Image
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import GREY_CHROMA, Colour, chroma
 from scidiagedit.ocr.read import OcrLine, read_text
-from scidiagedit.scene.ink import Mask, Pixels, commonest, contrast, erase_text, glyph_ink, strongest
+from scidiagedit.scene.ink import Mask, Pixels, as_colour, commonest, contrast, erase_text, glyph_ink, strongest
 from scidiagedit.scene.lines import DESCENDING
 from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
 
@@ -80,7 +81,7 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
         box.width if angle % 180 == 90 else box.height if angle % 180 == 0 else 1.6 * box.area**0.5 / len(text) ** 0.5
     )
     size = thickness / ((0.53 if set(text) <= SHORT else 0.73) + (0.2 if DESCENDING & set(text) else 0))
-    colour = strongest(picture[window][ink], background)
+    colour = _unfringed(picture[window][ink], background)
     stem = _stem(picture[window], ink, background, colour) / size
     spans = tuple(Span(word.start() / len(text), word.end() / len(text), colour) for word in re.finditer(r"\S+", text))
     sure = found.confidence >= SURE and (len(text) > 1 or text in "23456789")
@@ -100,7 +101,14 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     )
 
 
-def _stem(pixels: Pixels, ink: Mask, background: tuple[int, int, int], colour: tuple[int, int, int]) -> float:
+def _unfringed(pixels: Pixels, background: Colour) -> Colour:
+    """Screens smooth grey letters with coloured fringes, which cancel out."""
+    seen = strongest(pixels, background)
+    mean = as_colour(pixels.mean(axis=0))
+    return as_colour([np.mean(seen)] * 3) if chroma(mean) < GREY_CHROMA > chroma(background) else seen
+
+
+def _stem(pixels: Pixels, ink: Mask, background: Colour, colour: Colour) -> float:
     """The mean width of the strokes: twice their area over the length of their edges."""
     full = max(1, int(contrast(np.array([colour], np.uint8), background)[0]))
     near = cv2.dilate(ink.astype(np.uint8), np.ones((3, 3), np.uint8))

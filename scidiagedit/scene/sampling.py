@@ -10,6 +10,7 @@ from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.paths import Points, distances_along, points_at
 from scidiagedit.scene.ink import Pixels, as_colour, colours_at
 from scidiagedit.scene.marks import Stroke
+from scidiagedit.scene.objects import Edge
 
 # Out of 255: the edge of a pale box on white.
 FAINTEST = 5
@@ -58,6 +59,18 @@ def is_ridge(stroke: Stroke, picture: Pixels) -> bool:
     )
     low, high = colours[:, :2].min(axis=1, keepdims=True), colours[:, :2].max(axis=1, keepdims=True)
     return bool(np.median(np.maximum(low - colours[:, 2:], colours[:, 2:] - high).max(axis=(1, 2))) >= 2 * FAINTEST)
+
+
+def flare(edge: Edge, side: int, picture: Pixels) -> float:
+    """Pixels of its length, near its start or its end, along which it has its own ink on both sides, as at a head."""
+    route, width = edge.points[:: -1 if side else 1], edge.width
+    along = np.arange(2 + width / 2, min(edge.geometry.length / 2 + 3, 12 + 6 * width))
+    beside = width / 2 + 1.2 + np.arange(3 + width)
+    colours = _across(picture, route, along, np.concatenate((beside, -beside)))
+    if not colours.size:
+        return 0.0
+    gaps = np.abs(colours - edge.stroke).max(axis=2).reshape(len(along), 2, -1)
+    return float(np.count_nonzero(gaps.min(axis=2).max(axis=1) < 0.45 * np.quantile(gaps, 0.9)))
 
 
 class Surroundings:

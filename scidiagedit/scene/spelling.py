@@ -18,7 +18,7 @@ SAME_SIGN = str.maketrans(
     }
 )
 # What OCR cannot tell apart by shape.
-SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
+SAME_SHAPE = str.maketrans("Il|!OoQCcSsVvWwXxZzUuKkPp×", "1111000ccssvvwwxxzzuukkppx")
 SAME_SHAPE_OF_BOX = 1.06
 BULLETS = "•·▪■●◦∙‣➢✓"
 CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")

@@ -10,13 +10,15 @@ import shapely
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
+from scidiagedit.geometry.fidelity import strongest_channel
 from scidiagedit.geometry.forms import form_of
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.geometry.paths import area_of, resampled
+from scidiagedit.geometry.paths import area_of, hull_of, resampled
 from scidiagedit.geometry.skeleton import Bits
-from scidiagedit.scene.ink import Pixels, as_colour, colours_at, paint_over, steepness
-from scidiagedit.scene.marks import MAX_WIDTH, Patch, Stroke, lines_of
+from scidiagedit.scene.ink import Pixels, as_colour, colours_at, commonest, paint_over, steepness
+from scidiagedit.scene.marks import MAX_WIDTH, Head, Patch, Stroke
 from scidiagedit.scene.sampling import Surroundings, is_ridge
+from scidiagedit.scene.thin_ink import Cover, lines_in
 
 # Out of 255. Within a flat region, neighbouring pixels differ by less than this.
 FLAT = 9
@@ -32,6 +34,15 @@ TANGLED = 7
 DASH = 16
 # Pixels. Ink that stays this near to a box is its shadow or its corner.
 RIM = 6
+# In CIE76 from the page. Ink that is paler may be a shadow, which reaches twice as far.
+PALE = 30
+# Pixels: half the widest slit that a line cuts into the inside of a shape.
+SLIT = 7
+SQUARE = np.ones((5, 5), np.uint8)
+# Out of 255: the faintest line. A pixel is ink if it has this share of the strongest contrast around it.
+FAINTEST_INK, OF_THE_PEAK = 24, 0.4
+# The share of its hull's outline that the inside of a plain shape runs along. Lines and boxes in it take the rest.
+ALONG_THE_HULL = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +57,16 @@ class _Region:
         grown = cv2.dilate(np.pad(self.mask, 2), np.ones((3, 3), np.uint8))
         contours, _ = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         outline = max(contours, key=cv2.contourArea).reshape(-1, 2) + np.subtract(self.corner, 1.5)
-        return area_of(outline).buffer(0.5, join_style="mitre")
+        return shapely.Polygon(area_of(outline).buffer(0.5, join_style="mitre").exterior)
 
     @cached_property
     def is_plain(self) -> bool:
         hull = self.area.convex_hull
-        return self.area.area > 0.88 * hull.area and form_of(area_of(shapely.get_coordinates(hull))) != "irregular"
+        if self.area.area <= 0.88 * hull.area:
+            rim = shapely.points(resampled(shapely.get_coordinates(hull), 60))
+            if shapely.dwithin(self.area, rim, 1.5).mean() < ALONG_THE_HULL:
+                return False
+        return form_of(area_of(shapely.get_coordinates(hull))) != "irregular"
 
 
 def trace(
@@ -67,9 +82,13 @@ def trace(
     )
     scale = np.divide(backdrop.shape[1::-1], size)
     strokes, patches = _trace(small, where, known, [box.scaled(*1 / scale) for box in text])
-    inks = {id(outline): outline * scale for x in strokes for outline in x.ink}
+
+    def enlarged(head: Head) -> Head:
+        return Head(head.tip * scale, head.spread * coarseness, head.length * coarseness)
+
+    strokes = [replace(x, heads=tuple(map(enlarged, x.heads))) for x in strokes]
     return (
-        [replace(x, points=x.points * scale, width=x.width * coarseness, ink=(inks[id(x.ink[0])],)) for x in strokes],
+        [replace(x, points=x.points * scale, width=x.width * coarseness) for x in strokes],
         [replace(x, points=x.points * scale, width=x.width * coarseness) for x in patches],
     )
 
@@ -79,20 +98,45 @@ def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> t
     flat = ((steep < FLAT) & (where > 0)).astype(np.uint8)
     busy = cv2.blur(((steep >= FLAT) & (known == 0)).astype(np.float32), (BUSY_WINDOW, BUSY_WINDOW)) > BUSY
     regions, ground = _regions(backdrop, flat)
-    patches = [patch for region in _rejoined(regions, text) if (patch := _patch(region, backdrop, text))]
+    page = commonest(np.vstack((backdrop[0], backdrop[-1], backdrop[:, 0], backdrop[:, -1])))
+    patches = [patch for region in _rejoined(regions, text) if (patch := _patch(region, backdrop, text, page))]
     patches = [patch for patch in patches if busy[patch.box.pixels()].mean() < 0.5 or _holds(patch.box, text)]
-    ink = ((where > 0) & (cv2.dilate(ground, np.ones((3, 3), np.uint8)) == 0) & (known == 0)).astype(np.uint8)
+    cover = _cover(backdrop, ground) * (where > 0)
+    ink = ((cover > OF_THE_PEAK) & (known == 0)).astype(np.uint8)
+    outlines = np.zeros_like(ink)
     for patch in patches:
         paint_over(ink, patch.geometry.boundary, patch.width + 3, 0)
-    busy = cv2.blur((ink * (steep >= FLAT)).astype(np.float32), (BUSY_WINDOW + 10,) * 2) > 0.85 * BUSY
+        paint_over(outlines, patch.geometry.boundary, patch.width + 1)
+    cover[(outlines > 0) & (cover > 0.5)] = 0.5
+    busy = (
+        cv2.blur(
+            ((ground == 0) & (steep >= FLAT) & (cv2.dilate(outlines, SQUARE) == 0) & (known == 0)).astype(np.float32),
+            (BUSY_WINDOW + 10,) * 2,
+        )
+        > BUSY
+    )
     ink[cv2.dilate(busy.astype(np.uint8), np.ones((BUSY_WINDOW + 10,) * 2, np.uint8)) > 0] = 0
     rims = shapely.STRtree([patch.geometry.boundary for patch in patches])
     strokes: list[Stroke] = []
-    for mark in _thin_ink(ink, backdrop):
+    for mark in _thin_ink(ink, cover, backdrop):
         places = shapely.points(resampled(mark.ring if isinstance(mark, Patch) else mark.points, 5))
-        if len(np.unique(rims.query(places, "dwithin", RIM)[0])) < 5:
+        paint = mark.colour if isinstance(mark, Stroke) else mark.fill or page
+        reach = 2 * RIM if distance(paint, page) < PALE else RIM
+        if len(np.unique(rims.query(places, "dwithin", reach)[0])) < 5 or (
+            getattr(mark, "heads", ()) and mark.length < 2 * DASH
+        ):
             patches.append(mark) if isinstance(mark, Patch) else strokes.append(mark)
     return strokes, patches
+
+
+def _cover(backdrop: Pixels, ground: Bits) -> Cover:
+    """How much each pixel differs from the nearest ground, as a share of the most that any pixel around it does."""
+    if not ground.any():
+        return np.zeros(ground.shape, np.float32)
+    _, nearest = cv2.distanceTransformWithLabels(1 - ground, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    strength = strongest_channel(cv2.absdiff(backdrop, backdrop[ground > 0][nearest - 1]))
+    peak = cv2.dilate(strength, SQUARE)
+    return np.asarray(strength * (peak >= FAINTEST_INK) / np.maximum(peak, 1, dtype=np.float32), np.float32)
 
 
 def _blots(mask: Bits, connectivity: int, least: int) -> Iterator[tuple[Bits, tuple[slice, slice]]]:
@@ -116,7 +160,11 @@ def _regions(backdrop: Pixels, flat: Bits) -> tuple[list[_Region], Bits]:
         room = (depth[window] * mask).max()
         is_head = room < 2.5 * ROOMY and max(mask.shape) < 3 * DASH and mask.mean() < 0.65
         (roomy if room >= ROOMY and not is_head else narrow).append((region, window))
-    grounds = {region.colour for region, _ in sorted(roomy, key=lambda each: -each[0].mask.size)[:40]}
+    grounds = {
+        region.colour
+        for region, _ in sorted(roomy, key=lambda each: -each[0].mask.size)[:40]
+        if max(region.colour) > 90 or region.mask.size > flat.size / 4
+    }
     ground = np.zeros(flat.shape, np.uint8)
     slivers = [each for each in narrow if any(distance(each[0].colour, colour) < SAME_PAINT for colour in grounds)]
     for region, window in roomy + slivers:
@@ -161,28 +209,37 @@ def _holds(box: Box, text: Sequence[Box]) -> bool:
     return any(box.holds(line.centre) for line in text)
 
 
-def _patch(region: _Region, backdrop: Pixels, text: Sequence[Box]) -> Patch | None:
-    area = area_of(shapely.get_coordinates(region.area.convex_hull)) if region.is_plain else region.area
+def _patch(region: _Region, backdrop: Pixels, text: Sequence[Box], page: Colour) -> Patch | None:
+    closed = (
+        region.area.convex_hull
+        if region.is_plain
+        else region.area.buffer(SLIT, join_style="mitre").buffer(-SLIT, join_style="mitre")
+    )
+    area = area_of(shapely.get_coordinates(max(shapely.get_parts(closed), key=shapely.area).exterior))
     box, canvas = Box(*area.bounds), Box(0, 0, backdrop.shape[1], backdrop.shape[0])
     area = area_of(shapely.get_coordinates(area.simplify(0.7)))
     around = Surroundings(backdrop, area)
     stroke, width = around.outline(region.colour)
     if box.area > 0.97 * canvas.area:
         return Patch(shapely.get_coordinates(area)[:-1], region.colour, None, traced=True) if region.is_plain else None
-    if distance(region.colour, around.ground(width)) < SAME_PAINT:
-        # The lines between boxes enclose pieces of the page too. Arrowheads dent those.
-        dent = shapely.hausdorff_distance(area.exterior, region.area.exterior)
-        is_named = any(box.contains(line) and _is_centred(line, box) for line in text)
-        is_gap = not _holds(box, text) and (not region.is_plain or box.area < 4 * DASH**2)
-        at_the_rim = is_gap or not canvas.grown(-1).contains(box)
-        if (
-            stroke is None
-            or at_the_rim
-            or (not (region.is_plain and dent < 2.5) and not (is_named and area.area > 0.7 * area.convex_hull.area))
-        ):
-            return None
+    is_page = not region.is_plain and distance(region.colour, page) < SAME_PAINT / 2
+    is_unfilled = is_page or distance(region.colour, around.ground(width)) < SAME_PAINT
+    if is_unfilled and (not stroke or not canvas.grown(-1).contains(box) or _is_gap(region, area, around.shown, text)):
+        return None
     outline = shapely.get_coordinates(area.buffer(width / 2, join_style="mitre").exterior)[:-1]
     return Patch(outline, region.colour, stroke, width, traced=True)
+
+
+def _is_gap(region: _Region, area: shapely.Polygon, outlined: float, text: Sequence[Box]) -> bool:
+    """The lines between boxes enclose pieces of the page too. Arrowheads dent those."""
+    box = Box(*area.bounds)
+    held = [line for line in text if box.holds(line.centre)]
+    if region.is_plain and shapely.hausdorff_distance(area.exterior, region.area.exterior) < 2.5:
+        return not held and box.area < DASH**2
+    if region.is_plain and held and outlined > 0.95 and area.area > 0.9 * box.area:
+        return False
+    is_snug = sum(line.area for line in held) > 0.06 * box.area and area.area > 0.7 * area.convex_hull.area
+    return not (is_snug and box.contains(words := Box.union(held)) and _is_centred(words, box))
 
 
 def _is_centred(line: Box, box: Box) -> bool:
@@ -191,22 +248,20 @@ def _is_centred(line: Box, box: Box) -> bool:
     )
 
 
-def _thin_ink(ink: Bits, backdrop: Pixels) -> Iterator[Stroke | Patch]:
+def _thin_ink(ink: Bits, cover: Cover, backdrop: Pixels) -> Iterator[Stroke | Patch]:
     for mask, window in _blots(ink, 8, 2):
         corner = window[1].start, window[0].start
-        inside = backdrop[window][mask > 0]
-        blot = _Region(mask, corner, as_colour(np.quantile(inside, 0.3, axis=0)))
-        if (
-            max(mask.shape) < DASH
-            and (area := blot.area.buffer(-1, join_style="mitre")).area > 0.8 * area.convex_hull.area
-        ):
-            yield Patch(shapely.get_coordinates(area.convex_hull)[:-1], blot.colour, None, traced=True)
-            continue
-        lines = list(lines_of(mask, corner))
-        total = sum(shapely.LineString(points).length for points, _, _ in lines)
-        if len(lines) < 8 or 100 * len(lines) < TANGLED * total:
-            for points, width, outline in lines:
-                colour = as_colour(np.median(colours_at(backdrop, resampled(points, 15)), axis=0))
-                stroke = Stroke(points, colour, width, traced=True, ink=(outline,))
-                if width <= MAX_WIDTH and (stroke.length < 2 * MAX_WIDTH or is_ridge(stroke, backdrop)):
-                    yield stroke
+        if max(mask.shape) < 2 * DASH:
+            rows, columns = np.nonzero(mask)
+            hull = hull_of(np.column_stack((columns, rows)) + np.add(corner, 0.5)).buffer(0.5, quad_segs=1)
+            if len(rows) > 0.85 * hull.area and (max(mask.shape) < DASH or len(rows) > 5 * max(mask.shape)):
+                own = backdrop[window][(mask > 0) & (cover[window] >= np.median(cover[window][mask > 0]))]
+                yield Patch(shapely.get_coordinates(hull)[:-1], as_colour(np.median(own, axis=0)), None, traced=True)
+                continue
+        lines = lines_in(mask, corner, cover)
+        total = sum(shapely.LineString(line.points).length for line in lines)
+        for line in lines if len(lines) < 8 or 100 * len(lines) < TANGLED * total else ():
+            colour = as_colour(np.median(colours_at(backdrop, resampled(line.points, 15)), axis=0))
+            stroke = Stroke(line.points, colour, line.width, traced=True, heads=line.heads)
+            if line.width <= MAX_WIDTH and (stroke.length < 2 * MAX_WIDTH or line.heads or is_ridge(stroke, backdrop)):
+                yield stroke

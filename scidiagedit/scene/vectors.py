@@ -18,7 +18,8 @@ from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.paths import Points, area_of, bounds, distances_along, transformed, unit, wiggles
 from scidiagedit.scene.heads import shaft_and_heads
-from scidiagedit.scene.marks import MAX_WIDTH, Patch, Stroke, lines_of
+from scidiagedit.scene.marks import MAX_WIDTH, Patch, Stroke
+from scidiagedit.scene.thin_ink import lines_in
 from scidiagedit.scene.walk import Drawn, length, outlines, paint
 from scidiagedit.svg.document import href_of
 from scidiagedit.svg.units import numbers
@@ -148,12 +149,14 @@ class _Element:
         width = length(self.drawn.style["stroke-width"]) * self.drawn.scale if self.stroke else 0.0
         dashes = numbers(self.drawn.style.get("stroke-dasharray", ""))
         dashed = bool(self.stroke) and any(dashes[1::2] or dashes)
-        areas = []
+        areas, pen = [], self.stroke
         for points, closed in parts:
             ends_meet = len(points) > 3 and math.dist(points[0], points[-1]) < 1 + width / 2
             area = area_of(points) if closed or ends_meet or self.fill else None
             if area is not None and area.area > 0.3 and (self.fill or area.area > width * area.length / 8):
                 areas.append(area)
+                for tail in _tails(points, area) if pen and self.fill else ():
+                    self._line(Stroke(tail, pen, width, dashed, (self.drawn.id,)))
             elif self.stroke:
                 line = np.vstack((points, points[:1])) if closed else points
                 self._line(Stroke(line, self.stroke, width, dashed, (self.drawn.id,)))
@@ -209,6 +212,14 @@ class _Element:
             self.found.strokes += _centre_lines(area, colour, width, patch.ids)
 
 
+def _tails(points: Points, area: shapely.Polygon) -> list[Points]:
+    """Where a filled path encloses nothing, only its pen shows. A line and its head may be one such path."""
+    if len(points) > 12 or area.envelope.buffer(LETTER / 4).contains(shapely.MultiPoint(points)):
+        return []
+    outside = shapely.line_merge(shapely.LineString(points).difference(area.buffer(0.1)))
+    return [shapely.get_coordinates(part) for part in shapely.get_parts(outside) if part.length > LETTER / 4]
+
+
 def _is_letter(patch: Patch, area: shapely.Polygon) -> bool:
     """The ring of an O is thick for its size, or of uneven width."""
     hole = shapely.Polygon(area.interiors[0])
@@ -230,9 +241,9 @@ def _centre_lines(area: shapely.Polygon, colour: Colour, width: float, ids: tupl
     mask = np.zeros((math.ceil(box.height) + 2, math.ceil(box.width) + 2), np.uint8)
     rings = [shapely.get_coordinates(ring) - corner - 0.5 for ring in (area.exterior, *area.interiors)]
     cv2.fillPoly(mask, [np.round(16 * ring).astype(np.int32) for ring in rings], (1,), shift=4)
-    outline = shapely.get_coordinates(area.boundary.segmentize(1))
-    for points, traced_width, _ in lines_of(mask, corner):
-        yield Stroke(points, colour, min(width, traced_width), ids=ids, ink=(outline,))
+    for line in lines_in(mask, (0, 0), mask.astype(np.float32)):
+        heads = tuple(replace(head, tip=head.tip + corner) for head in line.heads)
+        yield Stroke(line.points + corner, colour, min(width, line.width), ids=ids, thinned=True, heads=heads)
 
 
 def _without_barbs(points: Points) -> list[Points]:

@@ -1,7 +1,8 @@
 """Whether an object's ink is in another picture. Two readings of the same ink may differ, and that is no edit."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from scidiagedit.geometry.fidelity import changed_pixels
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.alignment import onto
-from scidiagedit.scene.ink import Pixels, steepness
+from scidiagedit.scene.ink import Mask, Pixels, steepness
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint
 from scidiagedit.scene.scene import Scene
@@ -30,20 +31,61 @@ REDUCED, LEAST_KEPT = 56, 0.95
 def shows(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> bool:
     """Whether `other` has the ink that `scene` has at `thing`, and no more, under one of the frames."""
     most = MOST_IN_LABEL if isinstance(thing, Label) else MOST
-    return any(worst <= most * scene.grain and share < FEW for worst, share in _changes(thing, scene, other, frames))
+    return any(x.worst <= most * scene.grain and x.share < FEW for x in _changes(thing, scene, other, frames))
+
+
+def shows_in_parts(
+    thing: Thing,
+    scene: Scene,
+    other: Scene,
+    frames: Iterable[Transform],
+    explained: tuple[Sequence[Thing], Sequence[Thing]],
+) -> bool:
+    """Whether each part of its ink is in `other` under some frame, or is that of a thing known to differ.
+
+    Ink that was not understood may be several things, which need not move as one. `explained` has each scene's.
+    """
+    unseen: Bits | None = None
+    for change in _changes(thing, scene, other, frames):
+        wrong = change.wrong.astype(np.uint8)
+        footprint(explained[0], wrong, 3, change.corner, 0)
+        theirs = np.ones(other.picture.shape[:2], np.uint8)
+        footprint(explained[1], theirs, 3, value=0)
+        wrong &= _seen_through(theirs, change.frame, change.corner, wrong.shape)[SLACK:-SLACK, SLACK:-SLACK]
+        spots = cv2.boxFilter(wrong, -1, (WINDOW, WINDOW), normalize=False) > MOST * scene.grain
+        around = np.asarray(cv2.dilate(spots.astype(np.uint8), np.ones((2 * WINDOW,) * 2, np.uint8)), np.uint8)
+        unseen = around if unseen is None else unseen & around
+        if not unseen.any():
+            return True
+    return False
 
 
 def share_changed(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> float:
     """How much of its ink is otherwise in `other`, under the frame that suits it best."""
     least = 1.0
-    for _, share in _changes(thing, scene, other, frames):
-        if (least := min(least, share)) < 0.02:
+    for change in _changes(thing, scene, other, frames):
+        if (least := min(least, change.share)) < 0.02:
             break
     return least
 
 
-def _changes(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> Iterator[tuple[int, float]]:
-    """For each frame: the most changed pixels in any window, and their number against that of the thing's own."""
+@dataclass(frozen=True)
+class _Change:
+    """How a thing's pixels differ from those that a frame lays on them."""
+
+    frame: Transform
+    corner: tuple[int, int]
+    wrong: Mask
+    share: float
+    """Their number against that of the thing's own."""
+
+    @property
+    def worst(self) -> int:
+        """The most of them in any window."""
+        return int(cv2.boxFilter(self.wrong.astype(np.uint8), -1, (WINDOW, WINDOW), normalize=False).max())
+
+
+def _changes(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transform]) -> Iterator[_Change]:
     rows, columns = thing.box.grown(SLACK + 4 + getattr(thing, "spread", 0)).pixels()
     own = scene.picture[rows, columns]
     corner, is_text = (columns.start, rows.start), isinstance(thing, Label)
@@ -70,8 +112,8 @@ def _changes(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transfor
         wrong = changed_pixels(
             own, seen[dy : dy + own.shape[0], dx : dx + own.shape[1]], 1 if is_text else 2, blurs
         ) & (counted > 0)
-        worst = cv2.boxFilter(wrong.astype(np.uint8), -1, (WINDOW, WINDOW), normalize=False).max()
-        yield int(worst), np.count_nonzero(wrong) / (np.count_nonzero((inked & (counted > 0)) | wrong) + 4)
+        share = np.count_nonzero(wrong) / (np.count_nonzero((inked & (counted > 0)) | wrong) + 4)
+        yield _Change(frame.translate(dx - SLACK, dy - SLACK), corner, wrong, float(share))
 
 
 def look_alike(one: Thing, scene: Scene, other: Thing, other_scene: Scene) -> bool:

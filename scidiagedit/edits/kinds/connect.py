@@ -14,6 +14,7 @@ from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, WAYS, an, listed, plural, quoted, sign_of
 from scidiagedit.scene.objects import Edge, Label
+from scidiagedit.scene.sampling import flare
 
 # Ems. A line with a loose end is described only if it is this straight; one from pixels, only if it is this long.
 STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
@@ -32,7 +33,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
         )
         # Tracing cuts a line where it crosses a frame.
         is_cut = edge.traced and any(end.target and revision.after.is_frame(end.target) for end in ends[edge])
-        if not revision.is_open(edge, "new") or is_speck or is_cut:
+        hides_a_head = edge.traced and any(flare(edge, at, revision.after.picture) > 3 for at in range(2 - edge.heads))
+        if not revision.is_open(edge, "new") or is_speck or is_cut or hides_a_head:
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
             yield _between(_fan(edge, revision), revision)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from scidiagedit.edits.conditions.being import Gone
+from scidiagedit.edits.correspondence import joins_boxes
 from scidiagedit.edits.edit import Edit, denied
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, listed, noun, part_of, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
+from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.spelling import key
 
@@ -42,7 +44,13 @@ def detect(revision: Revision) -> Iterator[Edit]:
 def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     scene = revision.before
     if getattr(thing, "traced", False) and not any(
-        (scene.children(thing), getattr(thing, "heads", 0), getattr(thing, "filled", False))
+        (
+            scene.children(thing),
+            getattr(thing, "heads", 0),
+            getattr(thing, "filled", False),
+            getattr(thing, "form", None) == "brace",
+            joins_boxes(thing, scene),
+        )
     ):
         return  # pixels show the space between two lines as a box, and the rim of an icon as a line
     title = thing if isinstance(thing, Label) else title_of(thing, scene)
@@ -60,6 +68,8 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     name = revision.names.all(twins)
     if not name:
         twins, name = [thing], revision.names.of(thing)
+    if not name and isinstance(thing, Picture) and not _is_overwritten(thing, revision):
+        name = revision.names.of_symbols(thing)
     if not name:
         return
     inside = [x for twin in twins for x in scene.contents(twin)]
@@ -100,6 +110,19 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     question = denied(f"Does the figure have {name.replace('the ', 'a ', 1) if name.startswith('the ') else name}?")
     yield Edit(
         kind, "connection" if is_line else "remove_element", sentence, [gone], question, title.text if title else None
+    )
+
+
+def _is_overwritten(mark: Picture, revision: Revision) -> bool:
+    """Ink that has not been read may only have been written anew, in the place of another label or beside it."""
+    places = [transformed_box(mark.box, frame) for frame in revision.found.matching.frames_at(mark)]
+    changed = [
+        *(y for y in revision.after.things if y not in revision.found.back),
+        *(revision.found.pairs[x] for x in revision.found.changed),
+    ]
+    near = (y for y in changed if isinstance(y, Label | Picture))
+    return mark in revision.found.doubtful or any(
+        y.box.gap(box) < revision.after.em / 2 for y in near for box in places
     )
 
 

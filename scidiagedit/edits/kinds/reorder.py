@@ -28,7 +28,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
                 sorted(row, key=lambda x: pairs[x].box.centre[axis]),
             )
             names = [revision.names.short(x) for x in now] if FEWEST <= len(row) <= MOST else [None]
-            if sum(x is not y for x, y in zip(was, now, strict=True)) >= FEWEST and all(names):
+            have_moved = sum(any(x in each.things for each in revision.found.shifts) for x in row) > 1
+            if have_moved and sum(x is not y for x, y in zip(was, now, strict=True)) >= FEWEST and all(names):
                 line, way = ("column", "from top to bottom") if axis else ("row", "from left to right")
                 carried = [each for x in row for each in (x, *scene.contents(x)) if each in pairs]
                 order = InOrder(roles=revision.roles(carried), anchors=revision.roles(now), axis=axis)

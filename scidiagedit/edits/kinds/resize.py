@@ -12,6 +12,8 @@ from scidiagedit.scene.objects import Label, Picture, Thing
 
 # A side that changes by less than this ratio goes unsaid. Past the second, the change is "much".
 NOTICED, MUCH = 1.1, 1.7
+# A class that changes size may take in a thing that changed the same way by this ratio.
+SLIGHTLY = 1.03
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
@@ -24,7 +26,9 @@ def detect(revision: Revision) -> Iterator[Edit]:
 
         def harmless(thing: Thing, change: str = change) -> bool:
             return (
-                thing not in found.pairs or _change(thing, revision) == change or "text" in found.changed.get(thing, ())
+                thing not in found.pairs
+                or _change(thing, revision, SLIGHTLY) == change
+                or "text" in found.changed.get(thing, ())
             )
 
         if name := revision.names.all(things, harmless):
@@ -36,10 +40,9 @@ def detect(revision: Revision) -> Iterator[Edit]:
             yield Edit("resize", "restyle", f"Make {subject} {words}.", [condition], question)
 
 
-def _change(old: Thing, revision: Revision) -> str:
+def _change(old: Thing, revision: Revision, least: float = NOTICED) -> str:
     wide, tall = (
-        (ratio > NOTICED) - (ratio < 1 / NOTICED)
-        for ratio in growth(old, revision.found.pairs[old], revision.found.scale)
+        (ratio > least) - (ratio < 1 / least) for ratio in growth(old, revision.found.pairs[old], revision.found.scale)
     )
     if wide == tall:
         return ("smaller", "the same", "larger")[wide + 1]

@@ -33,9 +33,7 @@ def _of_words(revision: Revision) -> Iterator[Edit]:
             and revision.is_open(a, "text")
             and revision.is_open(b, "text")
         ):
-            edit = relabelling(
-                f"Swap the labels {names[0]} and {names[1]}.", [(a, new_a), (b, new_b)], revision, "swap_labels"
-            )
+            edit = relabelling(_swapping("the labels ", names), [(a, new_a), (b, new_b)], revision, "swap_labels")
             yield replace(edit, question=_question(new_a, new_b, revision))
 
 
@@ -56,7 +54,7 @@ def _of_places(revision: Revision) -> Iterator[Edit]:
             row = revision.roles(sorted(now, key=lambda thing: thing.box.centre[axis]))
             order = InOrder(roles=revision.roles((*one.things, *other.things)), anchors=row, axis=axis)
             are_labels = isinstance(a, Label) and isinstance(b, Label)
-            sentence = f"Swap the {'labels' if are_labels else 'places of'} {names[0]} and {names[1]}."
+            sentence = _swapping("the labels " if are_labels else "the places of ", names)
             question = _question(now[0], now[1], revision)
             yield Edit(
                 "swap_labels" if are_labels else "swap",
@@ -65,6 +63,11 @@ def _of_places(revision: Revision) -> Iterator[Edit]:
                 [order],
                 question,
             )
+
+
+def _swapping(what: str, names: tuple[str | None, str | None]) -> str:
+    is_plain = what.endswith("of ") or all(str(name).startswith("“") for name in names)
+    return f"Swap {what * is_plain}{names[0]} and {names[1]}."
 
 
 def _question(one: Thing, other: Thing, revision: Revision) -> Asked:
