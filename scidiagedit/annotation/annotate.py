@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scidiagedit.annotation.draft import draft, proved_with
+from scidiagedit.benchmark.pictures import pictures_of
 from scidiagedit.benchmark.work import Draft, Work
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest, locked
@@ -89,6 +90,8 @@ def _annotator(model: "Model | None") -> str | None:
 
 def _from_diff(work: Work, task_id: str, settings: str) -> Draft:
     made = draft(work.pair(task_id))
+    if not made.held_back:
+        pictures_of(work, task_id)  # they have just been drawn, which spares the export
     return Draft(
         figures=work.pair_file(task_id).figures,
         settings=settings,

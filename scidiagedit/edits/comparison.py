@@ -190,7 +190,7 @@ class Comparison(Correspondence):
     def _misreadings(self, x: Label, y: Label) -> set[Trait]:
         """What OCR has made of two labels that only seem to differ."""
         least, heavier = OTHER_STEM * math.sqrt(max(self.blur, 1 / self.blur)), heaviness(x, y) / self.blur
-        if min(x.size / self.a.grain, y.size / self.b.grain) < SMALL_PRINT:
+        if min(x.size / self.a.grain, y.size / self.b.grain) < SMALL_PRINT or x.live != y.live:
             least *= OTHER_STEM**0.5
         wrong: set[Trait] = {"bold"} if x.main.stem and y.main.stem and 1 / least < heavier < least else set()
         if not (x.live and y.live) and abs(math.log(growth(x, y, self.scale)[0])) > 0.15 > abs(

@@ -118,7 +118,10 @@ class Correspondence:
         if not _is_traced(thing, scene):
             return shows(thing, scene, other, fair)
         share = share_changed(thing, scene, other, fair)
-        if not joins_boxes(thing, scene) and (share < PLAINLY or _is_bent(thing)):
+        is_arrow = isinstance(thing, Edge) and thing.heads and all(end.target for end in scene.ends[thing])
+        if not joins_boxes(thing, scene) and share < (
+            PLAINLY if not _is_bent(thing) else 0.5 if is_arrow else math.inf
+        ):
             self.doubtful.add(thing)
         return share < BLURRED * (1 + _is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)
@@ -130,7 +133,8 @@ class Correspondence:
             y = self.matching.pairs.get(x)
             is_parted = isinstance(y, Edge) and x not in self.pairs and (x in self.misread) != (y in self.misread)
             if is_parted and isinstance(y, Edge) and x.heads == y.heads > 0 and not (x.traced or y.traced):
-                self.misread -= {x, y}
+                is_stretched = abs(y.geometry.length - self.scale * x.geometry.length) > LOOSER * self.b.em
+                self.misread -= {x, y} if is_stretched else set()
 
     def _doubt_the_unstable(self) -> None:
         """Where the other figure has ink that was read in a way of its own, a thing may only seem to come or go."""

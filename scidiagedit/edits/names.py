@@ -109,6 +109,8 @@ class Names:
             if len(twins) == 1:
                 yield words if is_bare else f"the {words}"
             yield from self._singled_out(label, words, twins)
+        elif label is thing and not short:
+            yield from self._beside(thing, "formula", [x for x in scene.labels if not _is_legible(x)])
         if isinstance(thing, Label) or (isinstance(thing, Picture) and not self._is_plainly_a_picture(thing)):
             return
         if (

@@ -118,7 +118,7 @@ def _of_nodes(a: Node, b: Node, scale: float) -> Iterator[Trait]:
     rough = a.traced or b.traced
     if _other_form(a, b, scale):
         yield "form"
-    if (a.filled or b.filled) and colours.distance(a.fill, b.fill) > OTHER_FILL:
+    if (a.filled or b.filled) and colours.distance(a.fill, b.fill) > OTHER_FILL * (1 + (a.traced and b.traced)):
         yield "fill"
     if a.stroke and b.stroke:
         yield from _of_pens(a, b, scale)

@@ -12,6 +12,7 @@ from scidiagedit.core.files import Document, Record, cache_folder, digest
 from scidiagedit.core.identity import code_id
 from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box
+from scidiagedit.ocr.blots import are_stacked, letter_like
 from scidiagedit.ocr.lines import SHORT, SURE, Reading, read_line
 from scidiagedit.ocr.lone import lone_characters
 from scidiagedit.ocr.regions import find_lines, find_vertical_lines
@@ -27,6 +28,9 @@ _RUN_TOGETHER = re.compile(
     r"\b((?:[Ll]ea|[Pp]atte|[Rr]etu|[Gg]ove|[Cc]once)(?=m(?:s|e[dr]s?|ing|able|t)?\b)"
     r"|(?:[Kk]e|[Ii]nte|[Ee]xte|[Aa]lte|[Jj]ou|[Bb]e)(?=m(?:el|al|et\b|at[ei]|oulli)))m"
 )
+
+# So are l and I. No word starts with the first and then these letters, and no plural of capitals has it.
+_CAPITAL_I = re.compile(r"\bl(?=[nmds][a-z]{2}|Ds?\b)|(?<=[A-Z]{2})l(?=s?\b)|(?<=[a-z])l(?=n(?:dex|put|fo|terf|stan))")
 
 
 class OcrLine(Record):
@@ -58,12 +62,12 @@ def read_text(picture: Image.Image) -> list[OcrLine]:
 
 
 def _read(picture: Image.Image) -> list[OcrLine]:
-    if all(len(band.getcolors() or ()) <= 1 for band in picture.split()):
-        return []
     pixels = np.asarray(picture)
+    if not len(blots := letter_like(pixels)):
+        return []
     readings = [reading for core in find_lines(pixels) if _is_text(reading := read_line(pixels, core))]
     settled = [reading.region.box for reading in readings if _is_settled(reading)]
-    for core in find_vertical_lines(pixels):
+    for core in find_vertical_lines(pixels) if are_stacked(blots, settled) else ():
         if not any(box.overlap(core.box) for box in settled):
             reading = read_line(pixels, core)
             if _is_text(reading) and reading.region.angle:
@@ -107,7 +111,7 @@ def _is_wide(character: str) -> bool:
 def _line(reading: Reading, size: tuple[int, int]) -> OcrLine:
     edges = (min(max(edge, 0), limit) for edge, limit in zip(reading.region.box, size * 2, strict=True))
     return OcrLine(
-        text=_RUN_TOGETHER.sub(r"\1rn", reading.text.translate(_NARROW)),
+        text=_CAPITAL_I.sub("I", _RUN_TOGETHER.sub(r"\1rn", reading.text.translate(_NARROW))),
         box=Box(*(round(edge, 1) for edge in edges)),
         angle=round(reading.region.angle, 1),
         confidence=round(reading.confidence, 3),

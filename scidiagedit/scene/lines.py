@@ -112,7 +112,7 @@ def _line(words: list[Word]) -> Line:
         glyphs += space + word.text
         tokens.append([word] if space else [*tokens.pop(), word])
     text = "".join(f"{mark}{{{run}}}" if mark and len(run) > 1 else mark + run for mark, run in runs)
-    can_be_cut = main.angle in CUT_ANGLES and text.count(" ") == glyphs.count(" ")
+    can_be_cut = main.angle in CUT_ANGLES and text.count(" ") == glyphs.count(" ") == len(tokens) - 1
     return Line(
         text,
         glyphs,

@@ -10,7 +10,6 @@ import numpy as np
 import shapely
 from fontTools.misc.transform import Identity
 
-from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import overlap_share, wiggles
 from scidiagedit.geometry.skeleton import Bits
@@ -60,7 +59,7 @@ class Reading:
 
     def __init__(self, figure: Figure, *, ocr: bool = True) -> None:
         root = prepare(figure)
-        self.picture: Pixels = np.asarray(on_white(rasterize(root, DEFAULT_SIZE)))
+        self.picture: Pixels = np.asarray(rasterize(root, DEFAULT_SIZE, "white"))
         self.canvas = Box(0, 0, self.picture.shape[1], self.picture.shape[0])
         left, top, width, height = numbers(root.get("viewBox", ""))
         self.scale = DEFAULT_SIZE / max(width, height)

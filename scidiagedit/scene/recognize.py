@@ -110,8 +110,9 @@ def _unfringed(pixels: Pixels, background: Colour) -> Colour:
 
 def _stem(pixels: Pixels, ink: Mask, background: Colour, colour: Colour) -> float:
     """The mean width of the strokes: twice their area over the length of their edges."""
-    full = max(1, int(contrast(np.array([colour], np.uint8), background)[0]))
+    full = np.subtract(colour, background).astype(np.float32)
+    share = (pixels - np.array(background, np.float32)) @ full / max(1.0, float(full @ full))
     near = cv2.dilate(ink.astype(np.uint8), np.ones((3, 3), np.uint8))
-    coverage = np.pad(np.minimum(1, contrast(pixels, background) / full) * near, 1)
+    coverage = np.pad(share.clip(0, 1) * near, 1)
     edges = np.hypot(np.diff(coverage, axis=0)[:, :-1], np.diff(coverage, axis=1)[:-1]).sum()
     return float(2 * coverage.sum() / max(1, edges))

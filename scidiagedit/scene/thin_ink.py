@@ -214,7 +214,7 @@ def _best_head(strip: Cover, width: int) -> tuple[float, float, float, float]:
 
 @cache
 def _trials(width: int) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.intp]]:
-    """Each head that a line of this width may have, with the places in a strip that it inks and that it leaves clear."""
+    """Each head that a line of this width may have, with the places in a strip that it inks and leaves clear."""
     shapes, on, by = [], [], []
     for length, spread, sag in _forms(width):
         inked = [(u * length, max(0, spread * (u - 4 * sag * u * (1 - u)) - 0.7)) for u in ON_FLANK]

@@ -41,6 +41,7 @@ GRAZE, MIN_FOREIGN = 0.1, 45
 # Pixels between a word and its shadow.
 TWICE = 3
 BASELINES = ("dominant-baseline", "alignment-baseline")
+FITTING = ("textLength", "lengthAdjust")
 # Left out of the second drawing, which is to show each word whole and in one colour.
 EFFECTS = ("clip-path", "mask", "filter", "text-decoration", "background-color", "style")
 
@@ -136,7 +137,10 @@ class _Coder:
     def _wrap(self, element: Element, drawn: Drawn, style: Style) -> None:
         children = list(element)
         baselines = {name: value for name in BASELINES if (value := inherited(element, name))}
-        element.text, words = self._split(element.text, drawn, style, baselines)
+        # A length that is set for an element would not reach the words in it, so they stay one.
+        fitted = {name: value for name in FITTING if (value := element.get(name))}
+        pattern = r"(\S(?:.*\S)?)" if fitted and not children else r"(\S+)"
+        element.text, words = self._split(element.text, drawn, style, baselines | fitted, pattern)
         for child in children:
             if child.tag in SPANS:
                 self._wrap(child, drawn, computed_style(child, style))
@@ -145,9 +149,9 @@ class _Coder:
         element[:] = words
 
     def _split(
-        self, text: str | None, drawn: Drawn, style: Style, baselines: dict[str, str]
+        self, text: str | None, drawn: Drawn, style: Style, baselines: dict[str, str], pattern: str = r"(\S+)"
     ) -> tuple[str, list[Element]]:
-        lead, *rest = re.split(r"(\S+)", text or "")
+        lead, *rest = re.split(pattern, text or "")
         self._spaced |= bool(lead)
         wrappers = []
         for word, space in zip(rest[::2], rest[1::2], strict=True):
@@ -161,7 +165,7 @@ class _Coder:
             wrapper.text, wrapper.tail = word, space
             wrappers.append(wrapper)
             self._order += 1
-            self._words.append(_Coded(word, drawn, style, self._order, self._spaced))
+            self._words.append(_Coded(" ".join(word.split()), drawn, style, self._order, self._spaced))
             self._spaced = bool(space)
         return lead, wrappers
 

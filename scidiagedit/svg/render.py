@@ -2,7 +2,7 @@
 
 import copy
 import io
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 
 import resvg_py
@@ -59,9 +59,9 @@ def prepare(figure: Figure) -> Element:
     return prepare_with_warnings(figure)[0]
 
 
-def rasterize(root: Element, size: int = DEFAULT_SIZE) -> Image.Image:
-    """An RGBA picture of a prepared tree, on a transparent ground."""
-    return Image.open(io.BytesIO(_draw(root, size, None))).convert("RGBA")
+def rasterize(root: Element, size: int = DEFAULT_SIZE, ground: str | None = None) -> Image.Image:
+    """A picture of a prepared tree: RGB on a ground of that colour, and RGBA on none."""
+    return Image.open(io.BytesIO(_draw(root, size, ground))).convert("RGB" if ground else "RGBA")
 
 
 def check_size(size: int) -> None:
@@ -118,9 +118,15 @@ def _draw(root: Element, size: int, background: str | None) -> bytes:
     place_runs(root)
     # The picture is exactly the viewBox: rounding to whole pixels stretches it by less than one.
     root.attrib.update({"width": str(width), "height": str(height), "preserveAspectRatio": "none"})
+    return _png(serialize(root), background)
+
+
+@lru_cache(maxsize=8)
+def _png(svg: str, background: str | None) -> bytes:
+    """A pair's figures are drawn to check their conversion, to read them, and to store their pictures."""
     try:
         return resvg_py.svg_to_bytes(
-            serialize(root),
+            svg,
             background=background,
             dpi=96,
             skip_system_fonts=True,

@@ -3,15 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from scidiagedit.edits.conditions.base import Condition
-from scidiagedit.edits.conditions.being import Present
+from scidiagedit.edits.conditions.being import Gone, Present
 from scidiagedit.edits.conditions.placing import Beside, Inside
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import Look, look_of_label, look_of_node
+from scidiagedit.edits.names import LINE_OF_TYPE
 from scidiagedit.edits.places import Place, place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import an, listed, noun, quoted, side_of
-from scidiagedit.scene.objects import Label, Node, Thing
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.groups import grouped
+from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.spelling import key
+from scidiagedit.scene.vectors import LETTER
 
 # A box with more labels than this has each of them added by itself.
 MAX_CAPTIONS = 3
@@ -77,7 +82,31 @@ def adding_label(label: Label, revision: Revision) -> Iterator[Edit]:
         question = Asked(f"Is there a label {quoted(label.text)} {place.shown}?")
         sentence = f"Add {opening} {quoted(label.text)} {place.words}{look.clause}."
         revision.introduce(label)
-        yield Edit("add_label", "add_element", sentence, conditions, question, None, label.text)
+        if formula := _formula_under(label, revision):
+            sentence = f"Replace the formula {place.words} with {quoted(label.text)}."
+            conditions.append(Gone(roles=revision.roles(formula)))
+        yield Edit(
+            "add_label", "relabel" if formula else "add_element", sentence, conditions, question, None, label.text
+        )
+
+
+def _formula_under(label: Label, revision: Revision) -> list[Thing]:
+    """The pieces of an unread formula whose place it takes. One of its own length may be these very words."""
+    frames, em = revision.found.matching.frames_at(label, backwards=True), revision.before.em
+    place = transformed_box(label.box, frames[min(1, len(frames) - 1)])
+    unread = [x for x in revision.found.lost if _may_be_type(x) and x.box.height < LINE_OF_TYPE * em]
+    for pieces in grouped(unread, lambda a, b: a.box.gap(b.box) < em / 2):
+        box = Box.union(x.box for x in pieces)
+        is_type = any(isinstance(x, Picture) for x in pieces) and box.height < LINE_OF_TYPE * em
+        if is_type and box.overlap(place) and not 0.8 < box.width / place.width < 1.25:
+            return [x for x in pieces if (revision.role(x), "gone") in revision.open]
+    return []
+
+
+def _may_be_type(thing: Thing) -> bool:
+    if isinstance(thing, Edge):
+        return not thing.heads and thing.geometry.length < LETTER
+    return (isinstance(thing, Label) and not thing.sure) or (isinstance(thing, Picture) and not thing.ids)
 
 
 def _is_there_already(label: Label, place: Place, revision: Revision) -> bool:

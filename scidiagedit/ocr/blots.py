@@ -1,0 +1,40 @@
+"""A quick look for ink that may be letters. The networks are slow, and are spared a picture that has none."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scidiagedit.geometry.box import Box
+from scidiagedit.ocr.networks import Pixels
+
+# Out of 255: the edge of the faintest letter.
+EDGE = 24
+# Pixels, with the edges on both sides. A thinner blot is a dash or a line.
+THINNEST = 6
+# A blot whose edges fill less of its box than this is an outline or a bent line.
+DENSE = 0.25
+# Among more blots than this, some are bound to be stacked.
+MANY = 300
+
+
+def letter_like(picture: Pixels) -> NDArray[np.int32]:
+    """The left, top, width and height of each blot that may be a letter, or several that have run together."""
+    edges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    red, green, blue = cv2.split(edges)
+    _, _, stats, _ = cv2.connectedComponentsWithStats((cv2.max(cv2.max(red, green), blue) > EDGE).astype(np.uint8))
+    sides, areas = stats[1:, 2:4], stats[1:, 4]
+    return np.asarray(stats[1:, :4][(sides.min(axis=1) >= THINNEST) & (areas > DENSE * sides.prod(axis=1))], np.int32)
+
+
+def are_stacked(blots: NDArray[np.int32], read: Sequence[Box]) -> bool:
+    """Whether some that were not read yet may be a line that runs up or down."""
+    boxes = [Box(x, y, x + width, y + height) for x, y, width, height in blots.tolist()]
+    rest = np.array([box for box in boxes if not any(line.holds(box.centre) for line in read)]).reshape(-1, 4)
+    if len(rest) > MANY:
+        return True
+    x0, y0, x1, y1 = rest.T
+    gaps = y0[:, None] - y1
+    is_under = (np.minimum.outer(x1, x1) > np.maximum.outer(x0, x0)) & (gaps > -2) & (gaps < (x1 - x0) / 2)
+    return bool((y1 - y0 > 1.3 * (x1 - x0)).any() or is_under.any())
