@@ -119,9 +119,8 @@ class Correspondence:
             return shows(thing, scene, other, fair)
         share = share_changed(thing, scene, other, fair)
         is_arrow = isinstance(thing, Edge) and thing.heads and all(end.target for end in scene.ends[thing])
-        if not joins_boxes(thing, scene) and share < (
-            PLAINLY if not _is_bent(thing) else 0.5 if is_arrow else math.inf
-        ):
+        least = (0.5 if is_arrow else math.inf) if _is_bent(thing) else PLAINLY
+        if not joins_boxes(thing, scene) and share < least:
             self.doubtful.add(thing)
         return share < BLURRED * (1 + _is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)

@@ -23,7 +23,7 @@ class Output:
 
     def __init__(self, reference: Reference, scene: Scene) -> None:
         self.reference = reference
-        self.scene = rewrapped(rewrapped(scene, reference.before), reference.after)
+        self.scene = rewrapped(rewrapped(scene, reference.after), reference.before, sparing=reference.after)
         self.with_after: Comparison = compare(reference.after, self.scene)
 
     @cached_property

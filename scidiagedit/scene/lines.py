@@ -99,7 +99,7 @@ def _line(words: list[Word]) -> Line:
         least = WORD_SPACE if min(len(previous.text), len(word.text)) > 2 else SPACE
         space = " " if (word.spaced or gap > 2 * SPACE if word.order == previous.order + 1 else gap > least) else ""
         # Words of two elements that run into each other are still two words.
-        starts_afresh = min(len(previous.text), len(word.text)) > 2 and not (
+        starts_afresh = min(sum(len(x.text) for x in tokens[-1]), len(word.text) + word.text.isupper()) > 2 and not (
             word.text[0].islower() or previous.text[-1] in "-/"
         )
         space = " " if previous.id != word.id and starts_afresh else space

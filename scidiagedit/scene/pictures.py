@@ -106,6 +106,7 @@ def sort_out(
                 paint_over(rest, part.geometry, part.width)
         areas = _blots(rest)
     kept = set(shapes) - parts
+    areas = [area for area in areas if not _is_corner(area, nodes)]
     pictures = [Picture(_outline(panel.area), True, (panel.id,), panel.source) for panel in panels]
     pictures += [
         Picture(
@@ -202,6 +203,12 @@ def _parts_of(areas: Sequence[shapely.Polygon], shapes: Sequence[Node | Edge]) -
         ):
             parts.add(shape)
     return parts
+
+
+def _is_corner(area: shapely.Polygon, nodes: Sequence[Node]) -> bool:
+    """Tracing blunts a sharp corner, and leaves its tip."""
+    sharp = (x for x in nodes if x.traced and x.form in ("parallelogram", "diamond", "triangle", "trapezoid"))
+    return area.length < 3 * LETTER and any(shapely.dwithin(area, shapely.MultiPoint(x.outline), RIM) for x in sharp)
 
 
 def _ends_a_line(area: shapely.Polygon, edges: Sequence[Edge], backdrop: Pixels) -> bool:

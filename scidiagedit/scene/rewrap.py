@@ -17,11 +17,15 @@ MAX_WORDS = 600
 _Word = tuple[Label, Line, int]
 
 
-def rewrapped(scene: Scene, like: Scene) -> Scene:
-    """`scene`, with labels split and joined into those of `like` wherever that leaves no word over."""
+def rewrapped(scene: Scene, like: Scene, sparing: Scene | None = None) -> Scene:
+    """`scene`, with labels split and joined into those of `like` wherever that leaves no word over.
+
+    Labels that `sparing` has stay as they are.
+    """
     ours, theirs = (Counter(loose_key(label.text) for label in each.labels) for each in (scene, like))
     wanted = theirs - ours
-    odd = [label for label in scene.labels if ours[loose_key(label.text)] > theirs[loose_key(label.text)]]
+    kept = theirs | Counter(loose_key(label.text) for label in (sparing.labels if sparing else ()))
+    odd = [label for label in scene.labels if ours[loose_key(label.text)] > kept[loose_key(label.text)]]
     words = [(label, line, at) for label in odd for line in label.lines for at in range(max(1, len(line.spans)))]
     if not wanted or len(words) > MAX_WORDS:
         return scene

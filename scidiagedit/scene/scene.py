@@ -8,6 +8,7 @@ from statistics import median
 import shapely
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import distance
 from scidiagedit.scene.ends import End, ends_of
 from scidiagedit.scene.ink import Pixels
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
@@ -85,8 +86,9 @@ class Scene:
         for i, j in (
             sorted(inside.T.tolist(), key=lambda pair: -holders[pair[1]].box.area) if inside is not None else ()
         ):
-            if _holds(holders[j], self.things[i]):
-                found[self.things[i]] = holders[j]
+            thing, node = self.things[i], holders[j]
+            if _holds(node, thing) and not (thing in found and _is_over(found[thing], node, thing)):
+                found[thing] = node
         return found
 
     @cached_property
@@ -168,3 +170,10 @@ def _holds(node: Node, thing: Thing) -> bool:
         # A label that overflows is still its box's.
         return outer.overlap(box) > 0.5 * box.area and min(outer.width, outer.height) > 0.6 * thing.size
     return outer.area > 1.02 * box.area and outer.grown(1.5).overlap(box) > INSIDE * box.area
+
+
+def _is_over(node: Node, other: Node, thing: Thing) -> bool:
+    """In a stack of like shapes, words are on the one whose colour is behind them."""
+    if not isinstance(thing, Label) or node.box.area > 1.1 * other.box.area:
+        return False
+    return distance(node.fill, thing.main.background) < distance(other.fill, thing.main.background)

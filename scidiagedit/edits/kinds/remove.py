@@ -83,7 +83,9 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     marks = [
         x
         for x in revision.lost(Picture)
-        if not x.pictorial and any(x.box.gap(each.box) < BULLET * scene.em for each in going)
+        if max(x.box.width, x.box.height) < 2 * BULLET * scene.em
+        and not x.pictorial
+        and any(x.box.gap(each.box) < BULLET * scene.em for each in going)
     ]
     captions = [
         x
