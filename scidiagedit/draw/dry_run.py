@@ -15,7 +15,8 @@ from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
 
 # Likely sizes, in tokens, of what does not exist yet.
-BRIEF, QUIZ, CODE, FEEDBACK, PICTURE, INSTRUCTIONS, ANSWERS = 300, 700, 700, 200, 1300, 400, 500
+BRIEF, QUIZ, CODE, FEEDBACK, PICTURE, INSTRUCTIONS, ANSWERS = 300, 700, 700, 500, 1300, 400, 500
+MEASUREMENTS = 1500
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def forecast(
     wanted = to_draw(descriptions, rounds)
     require_tex()
     stored = stored_drawings(wanted, out, Setup.of(generator.settings, judge.settings))
-    judging = _call(judge, INSTRUCTIONS + PICTURE + CODE, ANSWERS) + _call(judge, INSTRUCTIONS + ANSWERS, ANSWERS)
+    judging = _call(judge, INSTRUCTIONS + PICTURE + CODE + MEASUREMENTS, ANSWERS) + _call(
+        judge, INSTRUCTIONS + ANSWERS, ANSWERS
+    )
     least = most = sum([judging] * len(ALONE) * len(read_labels(labels, stored) if labels else ()), Usage())
     unfinished = 0
     for each in wanted:

@@ -16,12 +16,14 @@ COMMENT = re.compile(r"(\\.)|%.*")
 
 
 def answer_questions(
-    model: Model, questions: Sequence[Question], code: str, png: bytes, evidence: Evidence = "both"
+    model: Model, questions: Sequence[Question], code: str, png: bytes, evidence: Evidence, measurements: str = ""
 ) -> tuple[Answer, ...]:
     """One call to answer with reasoning, and one to verify. Raises `ModelFailure`."""
     shown: list[Part] = [] if evidence == "code" else [f"This is {REVIEWED}:", png]
     if evidence != "image":
         shown.append(PROMPTS.fill("code", code=COMMENT.sub(r"\1", code)))
+    if measurements:
+        shown.append(PROMPTS.fill("measurements", measurements=measurements))
     return answer_checklist(model, as_checklist(questions, model.name), shown)
 
 

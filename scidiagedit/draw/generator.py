@@ -32,8 +32,10 @@ def opening(description: str, brief: str) -> list[Message]:
 
 def revising(first: Sequence[Message], best: Round, last: Round) -> list[Message]:
     """Each round starts from the best drawing so far, so that a bad turn is not built on."""
-    setback = "" if last is best else f"\n{PROMPTS.fill('setback', feedback=_bullets(last))}\n"
-    request = PROMPTS.fill("revise", feedback=_bullets(best), setback=setback, round=str(last.number + 1))
+    setback = "" if last is best else f"\n{PROMPTS.fill('setback', feedback=_bullets(last.feedback))}\n"
+    right = _bullets([verdict.account for verdict in best.verdicts if verdict.satisfied] or ["Nothing yet."])
+    faults, number = _bullets(best.feedback), str(last.number + 1)
+    request = PROMPTS.fill("revise", feedback=faults, right=right, setback=setback, round=number)
     return [*first, _said(best.code), Message("user", [request])]
 
 
@@ -71,5 +73,5 @@ def _said(code: str) -> Message:
     return Message("assistant", [f"```latex\n{code}\n```"])
 
 
-def _bullets(round_: Round) -> str:
-    return "\n".join(f"- {fault}" for fault in round_.feedback)
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)

@@ -1,6 +1,7 @@
 """People's verdicts on the drawings: the sheet that they fill in, and how far the judge agrees with them."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,6 @@ from scidiagedit.core.tabular import Row, read_table, write_table
 from scidiagedit.draw.descriptions import id_of
 from scidiagedit.draw.evaluator import answer_questions
 from scidiagedit.draw.folder import DrawingFolder
-from scidiagedit.draw.measure.writing import read_number
 from scidiagedit.draw.records import Drawing
 from scidiagedit.judge.agreement import HUMAN_YES_NO, Agreement, agreement
 from scidiagedit.judge.judgement import Evidence
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 SHEET = "labels.csv"
 COLUMNS = ("id", "round", "question", "satisfied")
 ALIASES = {"answer": "satisfied", "label": "satisfied"}
-ALONE: tuple[Evidence, ...] = ("image", "code")
+ALONE: tuple[Evidence, ...] = ("image", "code", "both")
 
 Labels = dict[tuple[str, int], dict[int, bool]]
 """By id and round, then by question."""
@@ -43,13 +43,13 @@ class HumanAgreement(Record):
     code: Agreement
     both: Agreement
     measured: Agreement
-    """The loop's own verdicts, in which measures overrule the judge."""
+    """The loop's own verdicts, for which the judge also had the measurements."""
     unjudged: int
     """Labels left out because the judge failed on their round."""
 
     @property
     def by_evidence(self) -> dict[str, Agreement]:
-        return {"image": self.image, "code": self.code, "both": self.both, "both, with measures": self.measured}
+        return {"image": self.image, "code": self.code, "both": self.both, "both, with measurements": self.measured}
 
 
 def write_sheet(path: Path, drawings: Mapping[str, Stored]) -> None:
@@ -83,16 +83,15 @@ def read_labels(path: Path, drawings: Mapping[str, Stored]) -> Labels:
 
 
 def compare(labels: Labels, drawings: Mapping[str, Stored], judge: Model, concurrency: int) -> HumanAgreement:
-    """Asks the judge about each labelled round twice more: from the picture alone, and from the code alone."""
+    """Asks the judge about each labelled round again, with no measurements: from picture, code and both."""
 
     def verdicts(subject: tuple[str, int]) -> list[tuple[bool, ...]]:
         folder, drawing = drawings[subject[0]]
         made, png = drawing.rounds[subject[1] - 1], folder.read(subject[1], "png")
         alone = [answer_questions(judge, drawing.quiz.questions, made.code, png, evidence) for evidence in ALONE]
         return [
-            (person, *(answers[number - 1].correct for answers in alone), verdict.answer.correct, verdict.satisfied)
+            (person, *(answers[number - 1].correct for answers in alone), made.verdicts[number - 1].satisfied)
             for number, person in labels[subject].items()
-            for verdict in [made.verdicts[number - 1]]
         ]
 
     rows, unjudged = [], 0
@@ -128,10 +127,10 @@ def _subject(row: Row, drawings: Mapping[str, Stored]) -> tuple[str, int, int]:
 
 
 def _among(row: Row, column: str, numbers: Iterable[int]) -> int:
-    known, number = list(numbers), read_number(row.cells[column])
-    if number is None or number not in known:
+    known, number = list(numbers), re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", row.cells[column])
+    if number is None or int(number[1]) not in known:
         raise ValueError(f"there is no {column} {row.cells[column]!r}. Use one of {', '.join(map(str, known))}")
-    return int(number)
+    return int(number[1])
 
 
 def _verdict(text: str) -> bool:

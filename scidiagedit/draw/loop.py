@@ -63,18 +63,17 @@ class Loop:
         made = Round(number=len(drawing.rounds) + 1, code=code, compile_errors=errors)
         if picture:
             questions = drawing.quiz.questions
-            answers = answer_questions(self.judge, questions, code, picture.files["png"])
+            answers = answer_questions(self.judge, questions, code, picture.files["png"], "both", picture.measurements)
             verdicts = tuple(
-                Verdict(about=question.about, answer=answer, readings=readings)
-                for question, answer, readings in zip(questions, answers, picture.readings, strict=True)
+                Verdict(about=question.about, answer=answer)
+                for question, answer in zip(questions, answers, strict=True)
             )
-            made = made.model_copy(update={"verdicts": verdicts, "overlaps": picture.overlaps})
+            made = made.model_copy(update={"verdicts": verdicts, "measurements": picture.measurements})
         update = {"rounds": (*drawing.rounds, made), "usage": drawing.usage + self._usage}
         return drawing.model_copy(update=update), picture
 
     def _compiled(self, asked: Sequence[Message], drawing: Drawing) -> tuple[str, tuple[str, ...], Picture | None]:
         """The generator's last code, the errors on the way, and the picture if there is a new one."""
-        measures = [question.measures for question in drawing.quiz.questions]
         errors: list[str] = []
         code, conversation = "", asked
         for attempt in range(1, REPAIRS + 2):
@@ -82,7 +81,7 @@ class Loop:
                 code = generator.write_code(self.generator, conversation)
                 if any(code == earlier.code for earlier in drawing.rounds):
                     break
-                return code, tuple(errors), self.workers.call(make_picture, code, measures, timeout=TIME_LIMIT)
+                return code, tuple(errors), self.workers.call(make_picture, code, timeout=TIME_LIMIT)
             except BadPicture as error:
                 errors.append(error.fault)
                 conversation = generator.repairing(asked, code, error.fault, attempt)

@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +13,7 @@ from scidiagedit.convert.pdf import open_pdf
 from scidiagedit.convert.programs import require_opt_in
 from scidiagedit.core.confinement import can_confine
 from scidiagedit.core.errors import ItemError, UserError
-from scidiagedit.draw.measure.measures import Reading, take
-from scidiagedit.draw.measure.overlaps import overlaps
-from scidiagedit.draw.measure.sketch import Measure, Sketch
+from scidiagedit.draw.evidence import measure
 from scidiagedit.svg.render import render_png
 
 # Seconds for pdflatex, which needs about one, and for the whole of `make_picture`.
@@ -40,9 +38,7 @@ DOCUMENT = r"""\documentclass{article}
 class Picture:
     files: Mapping[str, bytes]
     """By suffix."""
-    readings: tuple[tuple[Reading, ...], ...]
-    """For each question."""
-    overlaps: tuple[str, ...]
+    measurements: str
 
 
 def require_tex() -> None:
@@ -57,7 +53,7 @@ def require_tex() -> None:
         require_opt_in("pdflatex")
 
 
-def make_picture(code: str, measures: Sequence[Sequence[Measure]]) -> Picture:
+def make_picture(code: str) -> Picture:
     """Raises `BadPicture` if the code is at fault."""
     # Loading pgfplots takes as long as all the rest.
     extra = f"{EXTRA}\n{PLOTS}" if "axis}" in code or "pgfplots" in code else EXTRA
@@ -65,13 +61,10 @@ def make_picture(code: str, measures: Sequence[Sequence[Measure]]) -> Picture:
     try:
         with open_pdf(pdf) as document:
             figure = vectorize_page(document[0], None, ocr=False, count_words=False, split_fractions=True).figure
-        sketch = Sketch(figure)
+        measurements = measure(figure)
     except ItemError as error:
         # It passes a limit on size. The same code would do so on every resume, so the generator has to hear of it.
         raise BadPicture(f"the drawing is too intricate to check ({error})") from None
     document = DOCUMENT.replace("<preamble>", f"{USUAL_PREAMBLE.strip()}\n{extra}").replace("<code>", code)
-    return Picture(
-        {"tex": document.encode(), "pdf": pdf, "svg": figure.self_contained().encode(), "png": render_png(figure)},
-        tuple(tuple(take(measure, sketch) for measure in each) for each in measures),
-        tuple(overlaps(sketch)),
-    )
+    files = {"tex": document.encode(), "pdf": pdf, "svg": figure.self_contained().encode(), "png": render_png(figure)}
+    return Picture(files, measurements)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, JsonValue, StringConstraints
 
 from scidiagedit.core.files import Record
-from scidiagedit.draw.measure.measures import AnyMeasure
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.prompts import Prompts
@@ -23,6 +22,8 @@ CLOSED = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|could|would|wi
 SENTENCE = re.compile(r".*?(?:(?<!\.\w)[.!?](?= [A-Z0-9])|$)")
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Retired = Annotated[tuple[JsonValue, ...], Field(exclude_if=lambda stored: not stored)]
+"""A field of format version 1. It is kept where it was stored, and decides nothing."""
 
 
 class Fact(Record):
@@ -38,14 +39,22 @@ class Question(Record):
     """The gold answer."""
     facts: tuple[int, ...] = ()
     """The facts that it tests, counting from 1."""
-    measures: tuple[AnyMeasure, ...] = ()
+    measures: Retired = ()
+
+
+# No description states this, so no question of the judge's need test it.
+LEGIBLE = Question(
+    about="clarity",
+    text="Which labels, if any, would a pupil find hard to read, as they overlap, are struck through, hidden or tiny?",
+    answer="None: every label can be read.",
+)
 
 
 class Quiz(Record):
     facts: Annotated[tuple[Fact, ...], Field(min_length=1)]
     asides: tuple[Words, ...] = ()
     """Words of the description that state nothing about the diagram."""
-    questions: Annotated[tuple[Question, ...], Field(max_length=MOST_QUESTIONS)]
+    questions: tuple[Question, ...]
 
     @property
     def untested(self) -> list[int]:
@@ -57,22 +66,22 @@ class Quiz(Record):
 
 
 class More(BaseModel):
-    questions: Annotated[tuple[Question, ...], Field(max_length=MOST_QUESTIONS)]
+    questions: tuple[Question, ...]
 
 
 def quiz_prompt(description: str) -> str:
-    return PROMPTS.fill("questions", description=description, measures=PROMPTS.fill("measures"))
+    return PROMPTS.fill("questions", description=description)
 
 
 def write_quiz(model: Model, description: str) -> Quiz:
-    """Four questions, and as many more as it takes to test every fact. Raises `ModelFailure`."""
+    """Four questions, as many more as it takes to test every fact, and `LEGIBLE`. Raises `ModelFailure`."""
     prompt = quiz_prompt(description)
     quiz = model.ask([prompt], read=partial(_read_quiz, description))
-    if not quiz.untested:
-        return quiz
-    facts = "\n".join(f"{number}. {quiz.facts[number - 1].statement}" for number in quiz.untested)
-    history = [Message("user", [prompt]), Message("assistant", [quiz.model_dump_json(exclude_defaults=True)])]
-    return model.ask([PROMPTS.fill("more_questions", facts=facts)], read=partial(_read_more, quiz), history=history)
+    if quiz.untested:
+        facts = "\n".join(f"{number}. {quiz.facts[number - 1].statement}" for number in quiz.untested)
+        history = [Message("user", [prompt]), Message("assistant", [quiz.model_dump_json(exclude_defaults=True)])]
+        quiz = model.ask([PROMPTS.fill("more_questions", facts=facts)], read=partial(_read_more, quiz), history=history)
+    return quiz.with_more([LEGIBLE])
 
 
 def _read_quiz(description: str, reply: str) -> Quiz:
@@ -94,6 +103,8 @@ def _read_more(quiz: Quiz, reply: str) -> Quiz:
 
 
 def _require_sound_questions(quiz: Quiz) -> None:
+    if len(quiz.questions) > MOST_QUESTIONS:
+        raise ValueError(f"it has more than {MOST_QUESTIONS} questions. Test several facts with one")
     for question in quiz.questions:
         if CLOSED.match(question.text) or question.answer.casefold().strip(".") in ("yes", "no"):
             raise ValueError(f'"{question.text}" is a yes/no question. Ask what, which, where or how many')

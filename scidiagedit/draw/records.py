@@ -1,14 +1,13 @@
 """What is stored of one description: its questions, and each round's code and verdicts."""
 
-from collections.abc import Iterator, Mapping
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import ClassVar, Literal, Self
 
 from pydantic import JsonValue
 
 from scidiagedit.core.files import Document, Record
 from scidiagedit.core.identity import code_id
-from scidiagedit.draw.measure.measures import Reading
-from scidiagedit.draw.questions import PROMPTS, Quiz
+from scidiagedit.draw.questions import PROMPTS, Quiz, Retired
 from scidiagedit.judge import evidence
 from scidiagedit.judge.judgement import Answer
 from scidiagedit.llm.settings import ModelSettings
@@ -39,7 +38,7 @@ class Setup(Record):
     prompts: Mapping[str, str]
     renderer: str
     measures: str | int
-    """The identity of their code. Release 0.1 stored a number."""
+    """The identity of the code that measures a drawing. Release 0.1 stored a number."""
 
     @classmethod
     def of(cls, generator: ModelSettings, judge: ModelSettings) -> Self:
@@ -49,7 +48,7 @@ class Setup(Record):
             judge=ModelUsed.of(judge),
             prompts=dict(sorted({**PROMPTS.texts, **judges}.items())),
             renderer=renderer_id(),
-            measures=code_id("draw.measure.measures"),
+            measures=code_id("draw.evidence"),
         )
 
 
@@ -58,29 +57,20 @@ class Verdict(Record):
 
     about: Literal["accuracy", "clarity"]
     answer: Answer
-    readings: tuple[Reading, ...]
-
-    @property
-    def measured(self) -> bool:
-        """Whether the measures decide it: one fails, or all hold. Otherwise the verifier does."""
-        holds = {reading.holds for reading in self.readings}
-        return False in holds or holds == {True}
+    readings: Retired = ()
 
     @property
     def satisfied(self) -> bool:
-        return all(reading.holds for reading in self.readings) if self.measured else self.answer.correct
+        return self.answer.correct
 
     @property
-    def faults(self) -> Iterator[str]:
-        if self.measured:
-            yield from (f"Wanted {r.wanted}, but {r.found}." for r in self.readings if r.holds is False)
-        elif not self.satisfied:
-            answer = self.answer
-            said = "could not tell" if answer.given is None else f'answered "{answer.given}"'
-            yield (
-                f'Asked "{answer.question}", a reader {said}, where the answer should be "{answer.expected}". '
-                f"The reader saw: {answer.reasoning}"
-            )
+    def account(self) -> str:
+        """The answer, with all of the judge's reasoning."""
+        answer = self.answer
+        said = "could not tell" if answer.given is None else f'answered "{answer.given}"'
+        wanted = "" if self.satisfied else f', where the answer should be "{answer.expected}"'
+        why = "" if self.satisfied or not answer.verifier_reasoning else f" The difference: {answer.verifier_reasoning}"
+        return f'Asked "{answer.question}", a reader {said}{wanted}. The reader saw: {answer.reasoning}{why}'
 
 
 class Round(Record):
@@ -90,7 +80,9 @@ class Round(Record):
     """Each went back to the generator."""
     verdicts: tuple[Verdict, ...] = ()
     """Empty if the code never compiled."""
-    overlaps: tuple[str, ...] = ()
+    measurements: str = ""
+    """What the judge was given beside the picture and the code."""
+    overlaps: Retired = ()
 
     @property
     def drawn(self) -> bool:
@@ -102,23 +94,25 @@ class Round(Record):
 
     @property
     def accepted(self) -> bool:
-        return self.drawn and not self.unsatisfied and not self.overlaps
+        return self.drawn and not self.unsatisfied
 
     @property
     def feedback(self) -> list[str]:
         if not self.drawn:
             return [f"pdflatex cannot draw it: {self.compile_errors[-1]}"]
-        return list(dict.fromkeys([*(fault for verdict in self.verdicts for fault in verdict.faults), *self.overlaps]))
+        return [verdict.account for verdict in self.unsatisfied]
 
     @property
     def badness(self) -> tuple[int, ...]:
         """Wrong mathematics is worse than any amount of clutter."""
         inaccurate = sum(verdict.about == "accuracy" for verdict in self.unsatisfied)
-        return not self.drawn, inaccurate, len(self.unsatisfied), len(self.feedback)
+        return not self.drawn, inaccurate, len(self.unsatisfied)
 
 
 class Drawing(Document):
     """`drawing.json`. It is saved after the questions and after each round."""
+
+    FORMAT_VERSION: ClassVar[int] = 2
 
     description: str
     setup: Setup

@@ -21,12 +21,12 @@ from scidiagedit.draw.summary import Summary
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
 from tests.support.browser import page  # noqa: F401
-from tests.support.classroom import CASES, Classroom, Script, kind_of, quiz
+from tests.support.classroom import Classroom, Script, kind_of, quiz
 from tests.support.command import scidiagedit
 from tests.support.manual import ROOT
 from tests.support.model_server import ModelServer
 from tests.support.programs import needs_tex
-from tests.support.tikz import picture
+from tests.support.tikz import fraction_bar, number_line, picture
 
 pytestmark = needs_tex
 
@@ -34,14 +34,8 @@ LINE, BAR = "A number line from 0 to 10 with a dot at 7.", "A bar that shows 3/8
 NO_QUIZ, NO_PICTURE = "Something that the judge cannot question.", "Something that never compiles."
 BROKEN = picture(r"\draw (0,0) -- (1,0) \nosuchcommand;")
 SCRIPTS = {
-    LINE: Script(
-        quiz(LINE, CASES["right-number-line-point-0"].measures),
-        [
-            (BROKEN, CASES["wrong-number-line-point-0"].code.replace(";", "; % SECRET", 1)),
-            CASES["right-number-line-point-0"].code,
-        ],
-    ),
-    BAR: Script(quiz(BAR, CASES["right-fraction-bar-0"].measures), [CASES["wrong-fraction-bar-0"].code]),
+    LINE: Script(quiz(LINE), [(BROKEN, number_line(7.2).replace(";", "; % SECRET\n", 1)), number_line(7)]),
+    BAR: Script(quiz(BAR), [fraction_bar(6.2)]),
     NO_QUIZ: Script("I would rather not.", []),
     NO_PICTURE: Script(quiz(NO_PICTURE), ["no code here"]),
 }
@@ -49,7 +43,10 @@ TABLE = {"line": LINE, "empty": "", "no quiz": NO_QUIZ, "bar": BAR, "no picture"
 DESCRIPTIONS = [Description.of(text, name) for name, text in TABLE.items()]
 
 
-def blind_to_layout(question, text, saw_picture):
+def misses(question, text, saw_picture):
+    """Only with the measurements does this judge see that the dot or the cut is out of place."""
+    if question == "What quantity does the diagram show?":
+        return "Shapes and lines:" in text and ("(7.2,0)" in text or "5,6.2,7" in text)
     return question == "Which parts are hard to read?" and not saw_picture
 
 
@@ -60,7 +57,7 @@ def batch(tmp_path_factory):
     home.mkdir()
     with (home / "descriptions.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("id", "description"), *TABLE.items()])
-    classroom, reached, killed = Classroom(SCRIPTS, blind_to_layout), threading.Event(), threading.Event()
+    classroom, reached, killed = Classroom(SCRIPTS, misses), threading.Event(), threading.Event()
 
     def answer(request):
         if "This is round 2" in request.text and not killed.is_set():
@@ -111,7 +108,7 @@ def test_no_bad_description_ends_the_batch(batch):
         ("bar", "stalled", 1),
         ("no-picture", "stalled", None),
     ]
-    assert [(row.accepted, row.unsatisfied) for row in summary.rounds] == [(0, 6 / 12), (1 / 3, 5 / 12)]
+    assert [(row.accepted, row.unsatisfied) for row in summary.rounds] == [(0, 7 / 15), (1 / 3, 6 / 15)]
     assert batch.done.returncode == 1
     assert "out/line/diagram.png: accepted, round 2 of 2" in batch.done.stdout
     assert "out/bar/diagram.png: NOT ACCEPTED (stalled)" in batch.done.stdout
@@ -131,9 +128,20 @@ def test_a_compile_error_goes_back_to_the_generator(batch):
     assert r"\nosuchcommand" in requests_of(batch, "generate", LINE)[1].parts[-1]
 
 
-def test_a_measure_fails_what_the_judge_passes_and_the_feedback_names_the_element(batch):
-    assert "there is a filled dot at 7.2" in requests_of(batch, "generate", LINE)[-1].parts[-1]
-    assert "part 6 is 1.50 times the size of part 7" in requests_of(batch, "generate", BAR)[-1].parts[-1]
+def test_the_judge_is_given_the_measurements_and_its_reasoning_goes_to_the_generator(batch):
+    assert "1 × rectangle 8.00 wide and 1.00 high" in requests_of(batch, "answer", "5,6.2,7")[0].text
+    feedback = requests_of(batch, "generate", LINE)[-1].parts[-1]
+    assert 'should be "as described". The reader saw: Scripted reasoning.' in feedback
+
+
+def test_a_folder_of_release_0_1_is_drawn_in_again_and_keeps_its_rounds(batch, tmp_path):
+    old, record = ROOT / "tests/draw/release-0.1", tmp_path / "line/0123456789/drawing.json"
+    record.parent.mkdir(parents=True)
+    shutil.copy(old / "drawing.json", record)
+    shutil.copy(old / "summary.json", tmp_path)
+    model = batch.server.model()
+    assert draw([Description.of(BAR, "line")], tmp_path, model, model, rounds=1, jobs=1).results[0].best_round == 1
+    assert record.read_bytes() == (old / "drawing.json").read_bytes()
 
 
 def test_gold_answers_come_from_the_description_alone_and_never_reach_the_evaluator(batch):
@@ -193,9 +201,9 @@ def test_more_rounds_go_on_from_the_last(batch, again):
 
 def test_a_record_from_a_newer_release_fails_only_its_own_description(again):
     record = next((again.out / "bar").glob("*/drawing.json"))
-    record.write_text(record.read_text().replace('"format_version": 1', '"format_version": 2'))
+    record.write_text(record.read_text().replace('"format_version": 2', '"format_version": 3'))
     results = {each.id: each for each in again().results}
-    assert "format version 2" in results["bar"].problem
+    assert "format version 3" in results["bar"].problem
     assert results["line"].ending == "accepted"
 
 
@@ -231,12 +239,17 @@ def test_labels_give_agreement_for_image_code_and_both_and_the_sheet_is_kept(bat
     sheet, seen = fill_sheet(again.out), len(batch.server.requests)
     filled = sheet.read_bytes()
     found = again(labels=sheet).agreement
-    assert [(each.agreed, each.items) for each in found.by_evidence.values()] == [(10, 12), (7, 12), (10, 12), (12, 12)]
+    assert [(each.agreed, each.items) for each in found.by_evidence.values()] == [
+        (13, 15),
+        (10, 15),
+        (13, 15),
+        (15, 15),
+    ]
     assert (found.both.kappa, found.measured.kappa) == (0, 1)
     asked = [request for request in batch.server.requests[seen:] if kind_of(request) == "answer"]
-    assert (
-        sorted((len(each.images), "tikzpicture" in each.text) for each in asked) == [(0, True)] * 3 + [(1, False)] * 3
-    )
+    shown = sorted((len(each.images), "tikzpicture" in each.text) for each in asked)
+    assert shown == [(0, True)] * 3 + [(1, False)] * 3 + [(1, True)] * 3
+    assert not any("Shapes and lines:" in each.text for each in asked)
     assert sheet.read_bytes() == filled
 
 
@@ -297,9 +310,9 @@ def test_the_report_shows_each_round_and_keeps_text_as_text(batch, page):  # noq
     for each in pictures.all():
         each.scroll_into_view_if_needed()
         assert each.evaluate("image => image.decode().then(() => image.naturalWidth)") == 1200
-    assert "there is a filled dot at 7.2" in page.locator("#line").inner_text()
-    assert "overruled" in page.locator("#line").inner_text()
-    assert page.locator("#rounds tbody tr").nth(1).inner_text().split()[:4] == ["2", "1", "33.3%", "41.7%"]
+    assert "something else" in page.locator("#line").inner_text()
+    assert "1 × circle of radius 0.11" in page.locator("#line").text_content()
+    assert page.locator("#rounds tbody tr").nth(1).inner_text().split()[:4] == ["2", "1", "33.3%", "40.0%"]
     assert BAR in page.locator("#bar").inner_text()
     assert page.locator("script").count() == 0 and not page.outside
 

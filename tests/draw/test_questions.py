@@ -1,6 +1,6 @@
 import pytest
 
-from scidiagedit.draw.questions import write_quiz
+from scidiagedit.draw.questions import LEGIBLE, write_quiz
 from scidiagedit.llm.failures import BadReply
 from tests.support.classroom import question
 from tests.support.model_server import ModelServer
@@ -13,7 +13,7 @@ FACTS = [
 ]
 QUESTIONS = [
     question("accuracy", "What is the line's range?", "0 to 10", [1]),
-    question("accuracy", "Where is the dot?", "at 7", [2], [{"measure": "dots", "filled": [7]}]),
+    question("accuracy", "Where is the dot?", "at 7", [2]),
     question("clarity", "What colour is the dot?", "red", [3]),
     question("clarity", "Which labels are hard to read?", "none"),
 ]
@@ -26,7 +26,7 @@ def changed(place, **fields):
 
 def test_four_questions_that_test_every_fact_take_one_call():
     with ModelServer(GOOD) as server:
-        assert len(write_quiz(server.model(), DESCRIPTION).questions) == 4
+        assert write_quiz(server.model(), DESCRIPTION).questions[4:] == (LEGIBLE,)
     assert server.calls == 1
 
 
@@ -37,7 +37,7 @@ def test_questions_are_added_until_every_fact_is_tested():
         quiz = write_quiz(server.model(), DESCRIPTION)
     assert "3. The dot is red." in server.requests[1].parts[-1]
     assert "no question tests fact 3" in server.requests[2].parts[-1]
-    assert [each.text for each in quiz.questions[4:]] == ["What colour is the mark?"]
+    assert [each.text for each in quiz.questions[4:-1]] == ["What colour is the mark?"]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,6 @@ def test_questions_are_added_until_every_fact_is_tested():
         (changed(3, about="accuracy"), "fewer than 2 questions on clarity"),
         (changed(1, text="Is the dot at 7?"), "yes/no question"),
         (changed(0, facts=[1, 9]), "no fact 9"),
-        (changed(1, measures=[{"measure": "dots", "filled": ["seven"]}]), "write a number"),
     ],
 )
 def test_a_quiz_that_could_let_a_wrong_drawing_pass_goes_back_with_the_reason(reply, reason):

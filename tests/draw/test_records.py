@@ -1,22 +1,21 @@
-"""Which verdict counts, which round is kept, when the loop stops, and the batch's figures."""
+"""What the generator is told, which round is kept, when the loop stops, and the batch's figures."""
+
+import json
+from pathlib import Path
 
 import pytest
 
 from scidiagedit.draw.generator import revising
-from scidiagedit.draw.measure.measures import Reading
 from scidiagedit.draw.questions import Quiz
 from scidiagedit.draw.records import Drawing, Round, Verdict
-from scidiagedit.draw.summary import round_figures
+from scidiagedit.draw.summary import Summary, round_figures
 from scidiagedit.judge.judgement import Answer
 from tests.support.classroom import quiz
 
 
-def verdict(accepted, *holds, about="accuracy"):
-    answer = Answer(
-        question_id="1", kind="open_ended", question="Q?", expected="7", given="6", reasoning="R", accepted=accepted
-    )
-    readings = tuple(Reading(wanted="7 dots", holds=each, found="there are 6") for each in holds)
-    return Verdict(about=about, answer=answer, readings=readings)
+def verdict(accepted, about="accuracy"):
+    said = {"given": "6", "reasoning": f"Saw {about}.", "accepted": accepted, "verifier_reasoning": "One short."}
+    return Verdict(about=about, answer=Answer(question_id="1", kind="open_ended", question="Q?", expected="7", **said))
 
 
 def drawing(*rounds):
@@ -33,27 +32,25 @@ def drawing(*rounds):
     return Drawing.model_construct(quiz=Quiz.model_validate(quiz("A line.")), rounds=made)
 
 
-@pytest.mark.parametrize(
-    ("accepted", "holds", "satisfied"),
-    [
-        (True, (True, False), False),
-        (True, (None, False), False),
-        (False, (True, True), True),
-        (False, (True, None), False),
-        (True, (None,), True),
-        (False, (), False),
-    ],
-)
-def test_measures_overrule_the_judge_unless_they_cannot_be_taken(accepted, holds, satisfied):
-    found = verdict(accepted, *holds)
-    assert found.satisfied is satisfied
-    assert bool(list(found.faults)) is not satisfied
+def test_all_of_the_judges_reasoning_reaches_the_generator():
+    found = drawing("aaCC")
+    faults, right = revising([], found.best, found.best)[-1].parts[0].split("found these right")
+    assert "Saw accuracy. The difference: One short." in faults and "Saw clarity." in right
 
 
-def test_an_overlap_alone_keeps_a_round_from_being_accepted():
-    made = drawing("AACC").rounds[0]
-    assert made.accepted
-    assert not made.model_copy(update={"overlaps": ("A line runs through it.",)}).accepted
+@pytest.mark.parametrize(("kind", "name"), [(Drawing, "drawing.json"), (Summary, "summary.json")])
+def test_what_release_0_1_stored_opens_whole(kind, name, tmp_path):
+    """Release 0.1 wrote these files, from a scripted server's replies. Their prompts are cut short."""
+    path = Path(__file__).with_name("release-0.1") / name
+    kind.load(path).save(tmp_path / name)
+    assert _stated(json.loads(path.read_text())) <= _stated(json.loads((tmp_path / name).read_text()))
+
+
+def _stated(value, path=()):
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {leaf for key, each in items if key != "format_version" for leaf in _stated(each, (*path, key))}
+    return {(path, value)}
 
 
 @pytest.mark.parametrize(

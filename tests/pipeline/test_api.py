@@ -14,7 +14,7 @@ from scidiagedit.benchmark.dataset import write_dataset
 from scidiagedit.core.parallel import Workers
 from tests.support import runs
 from tests.support.agents import appends, in_turn, renames
-from tests.support.classroom import CASES, Classroom, Script, quiz
+from tests.support.classroom import Classroom, Script, quiz
 from tests.support.diagrams import diagram
 from tests.support.in_process import InProcess
 from tests.support.judges import always_first
@@ -22,6 +22,7 @@ from tests.support.model_server import ModelServer
 from tests.support.programs import needs_tex
 from tests.support.runs import half_edit
 from tests.support.tasks import sample_task
+from tests.support.tikz import fraction_bar
 
 dataset, out = runs.dataset, runs.out
 
@@ -121,7 +122,7 @@ def test_a_skill_is_evolved(tmp_path, serve):
 @needs_tex
 def test_a_diagram_is_drawn(tmp_path, serve):
     description = "A bar that shows 3/8."
-    classroom = Classroom({description: Script(quiz(description), [CASES["right-fraction-bar-0"].code])})
+    classroom = Classroom({description: Script(quiz(description), [fraction_bar()])})
     artist, _ = serve("EDITOR", classroom), serve("JUDGE", classroom)
     (result,) = sde.draw_diagrams(description, str(tmp_path), model="M", judge="J").results
     assert (result.ending, artist.calls) == ("accepted", 2)

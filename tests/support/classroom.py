@@ -4,25 +4,23 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from tests.support.tikz import cases
-
-CASES = cases()
+from scidiagedit.draw.questions import LEGIBLE
 
 
 def fenced(code):
     return f"Here it is.\n```latex\n{code}\n```"
 
 
-def question(about, text, answer, facts=(), measures=()):
-    return {"about": about, "text": text, "answer": answer, "facts": list(facts), "measures": list(measures)}
+def question(about, text, answer, facts=()):
+    return {"about": about, "text": text, "answer": answer, "facts": list(facts)}
 
 
-def quiz(description, measures=(), gold="as described"):
-    """One fact, the whole description. The first question has the measures."""
+def quiz(description, gold="as described"):
+    """One fact, the whole description."""
     return {
         "facts": [{"statement": description, "quote": description}],
         "questions": [
-            question("accuracy", "What quantity does the diagram show?", gold, [1], measures),
+            question("accuracy", "What quantity does the diagram show?", gold, [1]),
             question("accuracy", "What kind of diagram is it?", "a model of that quantity"),
             question("clarity", "How well do its parts stand apart?", "clearly"),
             question("clarity", "Which parts are hard to read?", "none"),
@@ -71,6 +69,8 @@ class Classroom:
     def _answer(self, asked, request):
         if self.misses(asked, request.text, bool(request.images)):
             return "something else"
+        if asked == LEGIBLE.text:
+            return LEGIBLE.answer
         quizzes = (script.quiz for script in self.scripts.values() if isinstance(script.quiz, dict))
         return next(each["answer"] for quiz in quizzes for each in quiz["questions"] if each["text"] == asked)
 

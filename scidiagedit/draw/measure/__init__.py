@@ -1,1 +1,0 @@
-"""Counts and positions, read from the scene of a drawing with no model."""
