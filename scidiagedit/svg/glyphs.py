@@ -17,6 +17,7 @@ from scidiagedit.svg.fonts import Face
 from scidiagedit.svg.typeset import SPANS, face_at, inherited, pieces, size_at
 from scidiagedit.svg.units import length, view_box
 
+RUN = "data-glyph-run"
 _ANCHORS = {"middle": 0.5, "end": 1.0}
 
 
@@ -33,6 +34,8 @@ class Placed:
     x: float
     y: float
     advance: float
+    text: str
+    """All the characters that it stands for. Empty if the glyph before it is of the same ones."""
 
     @property
     def box(self) -> Box | None:
@@ -93,20 +96,35 @@ def is_level(text: Element) -> bool:
     )
 
 
-def outline_text(root: Element) -> None:
-    """Replace every `<text>` by groups of paths, which need no font. Text that is not level is left out."""
+def outline_text(root: Element) -> list[list[Placed]]:
+    """Replace every `<text>` by groups of paths, and return the glyphs of each path, which has its number in `RUN`.
+
+    Text on a path is left out, and other text that is not level is placed roughly.
+    """
+    runs: list[list[Placed]] = []
     for text in list(root.iter(f"{SVG}text")):
-        glyphs = glyphs_of(text) if is_level(text) else []
+        glyphs = _stretched(glyphs_of(text), text) if text.find(f".//{SVG}textPath") is None else []
         for span in list(text.iter(text.tag, *SPANS)):
             span.tag, span.text, span.tail = f"{SVG}g", None, None
             for name in ("x", "y", "dx", "dy", "href"):
                 span.attrib.pop(name, "")
         for span, own in groupby(glyphs, lambda glyph: glyph.span):
             pen = SVGPathPen(None, ntos=lambda number: f"{number:.6g}")
-            for glyph in own:
+            runs.append(list(own))
+            for glyph in runs[-1]:
                 glyph.draw(pen)
             plain = {"fill-rule": "nonzero", "marker-start": "none", "marker-mid": "none", "marker-end": "none"}
-            span.append(span.makeelement(f"{SVG}path", {"d": pen.getCommands(), **plain}))
+            span.append(span.makeelement(f"{SVG}path", {"d": pen.getCommands(), RUN: str(len(runs) - 1), **plain}))
+    return runs
+
+
+def _stretched(glyphs: list[Placed], text: Element) -> list[Placed]:
+    """Spaced out to the text's `textLength`, which PlantUML gives every label."""
+    if len(glyphs) < 2 or not (wanted := length(text.get("textLength"), em=size_at(text))):
+        return glyphs
+    spare = wanted - (glyphs[-1].x + glyphs[-1].advance - glyphs[0].x)
+    share = _ANCHORS.get(inherited(text, "text-anchor"), 0)
+    return [replace(x, x=x.x + spare * (at / (len(glyphs) - 1) - share)) for at, x in enumerate(glyphs)]
 
 
 def _chunks(characters: list[Character]) -> list[list[Character]]:
@@ -164,12 +182,17 @@ def _set(chunk: list[Character]) -> tuple[list[Placed], Point]:
     for run in runs:
         face, kerning = settings[run[0].span][:2]
         run[0].start, waiting = x, {at: character.place for at, character in enumerate(run)}
-        for glyph in face.shape("".join(character.text for character in run), kerning=kerning):
+        content = "".join(character.text for character in run)
+        shaped = face.shape(content, kerning=kerning)
+        starts = sorted({glyph.character for glyph in shaped})
+        clusters = {start: content[start:end] for start, end in pairwise([*starts, len(content)])}
+        for glyph in shaped:
             character, shifts = run[glyph.character], waiting.pop(glyph.character, {})
             _, _, size, drop, between_letters, between_words = settings[character.span]
             x, y = x + shifts.get("dx", 0), y + shifts.get("dy", 0)
             place = x + size * glyph.dx, y + drop + size * glyph.dy
-            placed.append(Placed(character.span, character.text, face, glyph.index, size, *place, size * glyph.advance))
+            advance, cluster = size * glyph.advance, clusters.pop(glyph.character, "")
+            placed.append(Placed(character.span, character.text, face, glyph.index, size, *place, advance, cluster))
             x += size * glyph.advance + between_letters + between_words * (character.text in " \xa0")
     return placed, (x, y)
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.fidelity import compare
-from scidiagedit.svg import to_pdf
+from scidiagedit.svg import cairo_page, to_pdf
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
 from scidiagedit.svg.to_pdf import export_pdf
@@ -29,10 +29,8 @@ def picture_of(export):
 
 
 def with_cairo_drawing(monkeypatch, change):
-    import cairosvg
-
-    real = cairosvg.svg2pdf
-    monkeypatch.setattr(cairosvg, "svg2pdf", lambda svg, **options: real(change(svg), **options))
+    real = cairo_page.draw_page
+    monkeypatch.setattr(cairo_page, "draw_page", lambda svg, *rest: real(change(svg), *rest))
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +43,64 @@ def test_a_diagram_is_all_vectors_and_looks_like_its_render(plain):
     assert compare(render(diagram(STRIP)), picture_of(plain)).ink > 0.999
 
 
-def test_it_needs_no_font_and_is_the_same_each_time(plain):
-    assert page_of(plain).get_fonts() == []
+def text_of(export):
+    """Each word, and whether the text itself is what is seen."""
+    spans = page_of(export).get_texttrace()
+    return {word: span["type"] == 0 for span in spans for word in "".join(chr(x[0]) for x in span["chars"]).split()}
+
+
+def test_its_words_are_text_in_embedded_fonts_and_stand_where_they_are_drawn(plain):
+    page = page_of(plain)
+    assert "Encoder" in page.get_text().split() and all(text_of(plain).values())
+    (place,) = page.search_for("Encoder")
+    assert place.contains(pymupdf.Point(100, 30) * 0.75) and place.height < 15
+    assert [bool(page.parent.extract_font(font[0])[3]) for font in page.get_fonts()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("part", "word"),
+    [
+        ('<text x="160" y="105" font-family="Times" font-style="italic">office</text>', "office"),
+        ('<text x="160" y="105" font-family="Arial" font-weight="bold" opacity=".4">Größe</text>', "Größe"),
+        ('<text x="160" y="105" font-family="cmr10">α≤2中𝔼</text>', "α≤2中𝔼"),
+        ('<text x="160" y="108">हिन्दी</text>', "हिन्दी"),
+        ('<text transform="translate(200 148) rotate(-90)" font-size="9">up</text>', "up"),
+        (
+            '<defs><text id="t" font-size="6">again</text></defs><use href="#t" transform="matrix(2 0 0 2 160 105)"/>',
+            "again",
+        ),
+        ('<text x="160" y="105" font-size="12" textLength="44">spread</text>', "spread"),
+    ],
+)
+def test_any_word_is_found_and_needs_no_patch(part, word):
+    export = export_pdf(diagram(STRIP, extra=part))
+    assert word in page_of(export).get_text().split()
+    assert export.notes == () and all(text_of(export).values())
+
+
+def test_text_that_is_stroked_or_partly_covered_looks_right_and_hidden_text_is_not_written():
+    figure = diagram(
+        STRIP,
+        extra='<text x="160" y="105">secret</text><rect x="158" y="91" width="60" height="18" fill="white"/>'
+        '<text x="160" y="105">public</text><text x="160" y="145">halved</text>'
+        '<rect x="185" y="130" width="40" height="19" fill="red"/><text x="360" y="105" stroke="blue">stroked</text>'
+        '<text x="360" y="145" visibility="hidden">unseen</text><text x="360" y="145" fill="none">unpainted</text>'
+        '<text x="360" y="400">outside</text>',
+    )
+    export = export_pdf(figure)
+    words = page_of(export).get_text().split()
+    assert {"public", "halved", "stroked"} <= set(words)
+    assert not {"secret", "unseen", "unpainted", "outside"} & set(words)
+    assert export.patched == 0 and compare(render(figure), picture_of(export)).ink > 0.999
+
+
+def test_a_page_that_is_all_pixels_keeps_its_words(monkeypatch):
+    monkeypatch.setattr(to_pdf, "MAX_PATCHED_SHARE", -1)
+    export = export_pdf(diagram(STRIP))
+    assert export.patched == 1 and page_of(export).search_for("Encoder")
+
+
+def test_it_is_the_same_each_time(plain):
     assert export_pdf(diagram(STRIP)).pdf == plain.pdf
 
 
@@ -127,4 +181,5 @@ def test_pdflatex_includes_it_without_a_warning(plain, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "paper"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert "pdfTeX warning" not in log
-    assert len(pymupdf.open(tmp_path / "paper.pdf")[0].get_drawings()) >= 8
+    assert len(pymupdf.open(tmp_path / "paper.pdf")[0].get_drawings()) >= 5
+    assert pymupdf.open(tmp_path / "paper.pdf")[0].search_for("Encoder")
