@@ -83,7 +83,7 @@ def tikz_to_pdf(
     never is.
     """
     path = find_program("pdflatex", "TikZ needs pdflatex, which is not installed. Install TeX Live, or supply a PDF.")
-    tex, deadline = _pdflatex(path), time.monotonic() + time_limit
+    tex, deadline = pdflatex(path), time.monotonic() + time_limit
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         _write_support(folder, files)
@@ -114,7 +114,7 @@ def _ghostscript(path: Path) -> Program:
 
 
 @cache
-def _pdflatex(path: Path) -> Program:
+def pdflatex(path: Path) -> Program:
     command = [str(path.with_name("kpsewhich")), "-expand-path=$TEXMF:$TEXMFCNF"]
     listed = subprocess.run(command, capture_output=True, text=True, check=False, env={"HOME": os.devnull}).stdout
     return Program(path, tuple(Path(name) for name in listed.strip().split(os.pathsep) if Path(name).is_absolute()))

@@ -67,14 +67,22 @@ def run_confined(
     confined = [
         shutil.which("bwrap") or "bwrap",
         *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--dev", "/dev", *mounts),
-        *("--bind", str(folder), FOLDER, "--chdir", FOLDER, "--remount-ro", "/dev", "--remount-ro", "/"),
+        *("--bind", str(folder.absolute()), FOLDER, "--chdir", FOLDER, "--remount-ro", "/dev", "--remount-ro", "/"),
         # These hold for each process at every instant. The sums over processes and files are watched from outside.
         *("prlimit", f"--as={limits.memory}", f"--fsize={limits.disk}", "--core=0", "--nofile=64", "--"),
         *command,
     ]
-    environment = {"PATH": "/usr/bin:/bin", "HOME": FOLDER, "TMPDIR": FOLDER, "LANG": "C.UTF-8", **(variables or {})}
+    home = {"PATH": "/usr/bin:/bin", "HOME": FOLDER, "TMPDIR": FOLDER}
+    return run_limited(confined, folder, limits, {**home, **(variables or {})})
+
+
+def run_limited(command: Sequence[str], folder: Path, limits: Limits, variables: Mapping[str, str]) -> Finished:
+    """Run `command` in `folder`, with no environment but `variables`. It is held to `limits`, and is not confined."""
+    environment = {"LANG": "C.UTF-8", **variables}
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen(confined, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        process = psutil.Popen(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
         try:
             passed = _watch(process, folder, limits)
         finally:
@@ -93,7 +101,7 @@ def _watch(process: psutil.Popen, folder: Path, limits: Limits) -> str | None:
         started = _started_by(process)
         if len(started) > limits.processes:
             return f"{limits.processes} processes"
-        if sum(map(_memory, started)) > limits.memory:
+        if sum(map(_memory, (process, *started))) > limits.memory:
             return f"{limits.memory >> 20} MB of memory"
         sizes = _sizes(folder)
         if len(sizes) > limits.files or sum(sizes) > limits.disk:
@@ -101,9 +109,9 @@ def _watch(process: psutil.Popen, folder: Path, limits: Limits) -> str | None:
 
 
 def _end(process: psutil.Popen) -> None:
-    """Its first child heads the namespace, and is gone only when everything in there is."""
+    """Bubblewrap's first child heads the namespace, and is gone only when everything in there is."""
     started = _started_by(process)
-    for each in (*started[:1], process):
+    for each in (*started[:1], process, *started[1:]):
         with suppress(psutil.Error):
             each.kill()
             each.wait(5)

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scidiagedit.convert.convert import vectorize_page
-from scidiagedit.convert.external import BadPicture, tikz_to_pdf
+from scidiagedit.convert.external import BadPicture, pdflatex, tikz_to_pdf
 from scidiagedit.convert.latex import USUAL_PREAMBLE
 from scidiagedit.convert.pdf import open_pdf
-from scidiagedit.convert.programs import require_opt_in
-from scidiagedit.core.confinement import can_confine
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.draw.evidence import measure
 from scidiagedit.svg.render import render_png
@@ -49,8 +47,7 @@ def require_tex() -> None:
         for name in ("article.cls", "tikz.sty", "pgfplots.sty")
     ):
         raise UserError("draw needs pdflatex with TikZ. On Debian: apt install texlive-latex-base texlive-pictures")
-    if not can_confine():
-        require_opt_in("pdflatex")
+    pdflatex(Path(str(program))).require_confinement()
 
 
 def make_picture(code: str) -> Picture:

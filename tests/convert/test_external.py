@@ -1,28 +1,29 @@
 import pickle
 import shutil
+from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import pymupdf
 import pytest
 
 from scidiagedit.convert import latex
-from scidiagedit.convert.external import JOB, BadPicture, eps_to_pdf, tikz_to_pdf
+from scidiagedit.convert.external import JOB, BadPicture, eps_to_pdf, pdflatex, tikz_to_pdf
 from scidiagedit.convert.programs import Program
 from scidiagedit.core.confinement import can_confine
 from scidiagedit.core.errors import ItemError
-from tests.support.programs import needs_gs, needs_tex
+from tests.support.programs import has_landlock, needs_gs, needs_tex
 
 SECRET = "marmalade"
 EPS = b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 10 10 130 60\n/Helvetica findfont 12 scalefont setfont 20 30 moveto\n"
 
 
-@pytest.fixture(params=["bubblewrap", "no bubblewrap"])
+@pytest.fixture(params=["bubblewrap", "landlock", None])
 def either_way(request, monkeypatch):
-    if request.param == "no bubblewrap":
-        monkeypatch.setattr(Program, "_starts_confined", property(lambda _: False))
-        monkeypatch.setenv("SCIDIAGEDIT_UNCONFINED", "1")
-    elif not can_confine():
-        pytest.skip("bubblewrap does not work here")
+    if request.param and not {"bubblewrap": can_confine, "landlock": has_landlock}[request.param]():
+        pytest.skip(f"{request.param} does not work here")
+    monkeypatch.setattr(Program, "_confinement", property(lambda _: request.param))
+    monkeypatch.setenv("SCIDIAGEDIT_UNCONFINED", "0" if request.param else "1")
 
 
 @pytest.fixture
@@ -97,6 +98,25 @@ def test_tex_reads_nothing_outside_its_folder(either_way, secret, code):
 
 
 @needs_tex
+def test_tex_tells_no_size_of_a_file_outside_its_folder(either_way, secret):
+    with suppress(BadPicture):
+        assert text_of(quickly(rf"size \pdffilesize{{{secret}}}")) == "size"
+
+
+@needs_tex
+@pytest.mark.skipif(not has_landlock(), reason="needs Landlock")
+def test_without_bubblewrap_landlock_stops_a_tex_that_ignores_openin_any(monkeypatch, secret, tmp_path):
+    monkeypatch.setattr("scidiagedit.convert.programs.can_confine", lambda: False)
+    monkeypatch.delenv("SCIDIAGEDIT_UNCONFINED", raising=False)
+    tex, folder = pdflatex.__wrapped__(Path(shutil.which("pdflatex"))), tmp_path / "own"
+    folder.mkdir()
+    (folder / "own.tex").write_text(r"\message{toast}")
+    secret.write_text(rf"\message{{{SECRET}}}")
+    done = tex.run(["-interaction=nonstopmode", rf"\input own \input {secret}"], folder, 30, {"openin_any": "a"})
+    assert "toast" in done.printed and SECRET not in done.printed and done.status
+
+
+@needs_tex
 def test_tex_writes_nothing_outside_its_folder(either_way, secret):
     with pytest.raises(BadPicture):
         quickly(rf"\immediate\openout5={secret} \immediate\write5{{gone}}\immediate\closeout5 x")
@@ -161,7 +181,7 @@ def test_a_full_disk_is_not_blamed_on_the_picture(monkeypatch):
     ids=["EPS", "TikZ"],
 )
 def test_nothing_runs_unconfined_unless_the_user_asks(convert, source, monkeypatch):
-    monkeypatch.setattr(Program, "_starts_confined", property(lambda _: False))
+    monkeypatch.setattr(Program, "_confinement", property(lambda _: None))
     monkeypatch.delenv("SCIDIAGEDIT_UNCONFINED", raising=False)
     with pytest.raises(ItemError, match="Install bubblewrap, or set SCIDIAGEDIT_UNCONFINED=1") as refusal:
         convert(source)
