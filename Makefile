@@ -22,10 +22,10 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.has-product: pyproject.toml | $(BIN)/python
+$(VENV)/.has-product: pyproject.toml scidiagedit/core/bundled.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+$(VENV)/.has-%: pyproject.toml scidiagedit/core/bundled.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

@@ -13,8 +13,8 @@ from pathlib import Path
 from scidiagedit.core.files import digest
 
 PACKAGE = Path(__file__).parents[1]
-# The libraries that draw and read pixels. pyproject.toml pins them; others' versions differ between machines.
-PINNED = ("coloraide", "matplotlib", "rapidocr", "resvg_py", "uharfbuzz")
+# The libraries that draw pixels. pyproject.toml pins them; others' versions differ between machines.
+PINNED = ("coloraide", "resvg_py", "uharfbuzz")
 LENGTH = 12
 
 _COMMENT_OR_STRING = re.compile(

@@ -6,6 +6,7 @@ from importlib.metadata import version as installed_version
 from pathlib import Path
 
 from scidiagedit.benchmark.task import Pair
+from scidiagedit.core.bundled import manifest
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest
 from scidiagedit.mining.ledger import Row
@@ -57,5 +58,5 @@ def code_digest() -> str:
     parts = ("geometry", "svg", "ocr", "scene", "convert", "edits", "mining")
     sources = sorted(path for part in parts for path in (package / part).rglob("*.py"))
     return digest(
-        *(path.read_bytes() for path in sources), *map(installed_version, ("pymupdf", "resvg-py", "rapidocr"))
+        *(path.read_bytes() for path in sources), *map(installed_version, ("pymupdf", "resvg-py")), manifest()
     )

@@ -1,4 +1,4 @@
-"""RapidOCR's two networks, run from the files in its wheel.
+"""RapidOCR's two networks, run from their own files.
 
 Its own pipeline stretches a picture to fit the network and pads each line to the longest of its batch, so one label's
 reading would depend on the others. Here each line is read alone.
@@ -6,15 +6,13 @@ reading would depend on the others. Here each line is read alone.
 
 import os
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scidiagedit.core.errors import StopRun
+from scidiagedit.core.bundled import bundled_file
 
 Pixels = cv2.typing.MatLike
 
@@ -65,9 +63,6 @@ def _session(model: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
-    package = find_spec("rapidocr")
-    if package is None or package.origin is None:
-        raise StopRun("the package rapidocr is missing. Install scidiagedit again.")
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -75,5 +70,4 @@ def _session(model: str) -> Any:
     # Every line has another width, so memory planned for one is of no use for the next.
     options.enable_mem_pattern = False
     options.enable_cpu_mem_arena = model == RECOGNISER
-    path = Path(package.origin).parent / "models" / model
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(str(bundled_file(model)), options, providers=["CPUExecutionProvider"])

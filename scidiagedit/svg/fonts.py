@@ -4,7 +4,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 from string import ascii_letters, digits
@@ -12,36 +11,35 @@ from typing import Any
 
 import uharfbuzz
 
-from scidiagedit.core.errors import StopRun
+from scidiagedit.core.bundled import bundled_file
 
 SANS, SERIF, MONO = "Arimo", "TeX Gyre Termes", "DejaVu Sans Mono"
 COMPUTER_MODERN = "Computer Modern"
 
-# Each family's package, its path there with {} for the style, and its regular, bold, italic and bold italic styles.
+# Each family's file name with {} for the style, and its regular, bold, italic and bold italic styles.
 _TEX_GYRE = ("regular", "bold", "italic", "bolditalic")
 _OFFICE = ("Regular", "Bold", "Italic", "BoldItalic")
 _OBLIQUE = ("", "-Bold", "-Oblique", "-BoldOblique")
-_MATPLOTLIB = "mpl-data/fonts/ttf/"
 _FILES = {
-    SANS: ("fontpkg_arimo", "files/Arimo{}[wght].ttf", ("", "", "-Italic", "-Italic")),
-    SERIF: ("rinoh_typeface_texgyretermes", "texgyretermes-{}.otf", _TEX_GYRE),
-    "TeX Gyre Pagella": ("rinoh_typeface_texgyrepagella", "texgyrepagella-{}.otf", _TEX_GYRE),
-    "Carlito": ("rinoh_typeface_carlito", "Carlito-{}.ttf", _OFFICE),
-    "Caladea": ("font_caladea", "files/Caladea-{}.ttf", _OFFICE),
-    "DejaVu Sans": ("matplotlib", _MATPLOTLIB + "DejaVuSans{}.ttf", _OBLIQUE),
-    MONO: ("matplotlib", _MATPLOTLIB + "DejaVuSansMono{}.ttf", _OBLIQUE),
-    "DejaVu Serif": ("matplotlib", _MATPLOTLIB + "DejaVuSerif{}.ttf", ("", "-Bold", "-Italic", "-BoldItalic")),
-    "STIXGeneral": ("matplotlib", _MATPLOTLIB + "STIXGeneral{}.ttf", ("", "Bol", "Italic", "BolIta")),
-    "Noto Sans CJK JP": ("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf", ("", "", "", "")),
-    COMPUTER_MODERN: ("matplotlib", _MATPLOTLIB + "{}.ttf", ("cmr10", "cmb10", "cmti10", "cmb10")),
-    "Computer Modern Math": ("matplotlib", _MATPLOTLIB + "{}.ttf", ("cmr10", "cmb10", "cmmi10", "cmb10")),
-    "Computer Modern Sans": ("matplotlib", _MATPLOTLIB + "{}.ttf", ("cmss10", "cmss10", "cmss10", "cmss10")),
-    "Computer Modern Typewriter": ("matplotlib", _MATPLOTLIB + "{}.ttf", ("cmtt10", "cmtt10", "cmtt10", "cmtt10")),
+    SANS: ("Arimo{}[wght].ttf", ("", "", "-Italic", "-Italic")),
+    SERIF: ("texgyretermes-{}.otf", _TEX_GYRE),
+    "TeX Gyre Pagella": ("texgyrepagella-{}.otf", _TEX_GYRE),
+    "Carlito": ("Carlito-{}.ttf", _OFFICE),
+    "Caladea": ("Caladea-{}.ttf", _OFFICE),
+    "DejaVu Sans": ("DejaVuSans{}.ttf", _OBLIQUE),
+    MONO: ("DejaVuSansMono{}.ttf", _OBLIQUE),
+    "DejaVu Serif": ("DejaVuSerif{}.ttf", ("", "-Bold", "-Italic", "-BoldItalic")),
+    "STIXGeneral": ("STIXGeneral{}.ttf", ("", "Bol", "Italic", "BolIta")),
+    "Noto Sans CJK JP": ("NotoSansCJKjp-Regular.otf", ("", "", "", "")),
+    COMPUTER_MODERN: ("{}.ttf", ("cmr10", "cmb10", "cmti10", "cmb10")),
+    "Computer Modern Math": ("{}.ttf", ("cmr10", "cmb10", "cmmi10", "cmb10")),
+    "Computer Modern Sans": ("{}.ttf", ("cmss10", "cmss10", "cmss10", "cmss10")),
+    "Computer Modern Typewriter": ("{}.ttf", ("cmtt10", "cmtt10", "cmtt10", "cmtt10")),
 }
 FAMILIES = tuple(_FILES)
 # These only supply characters that the others lack.
 _SCRIPTS = ("Noto Emoji", *(f"Noto Sans {script}" for script in ("Arabic", "Bengali", "Devanagari", "Tamil", "Thai")))
-_FILES |= {family: ("manimgx_fonts", family.replace(" ", "") + "[wght].ttf", ("", "", "", "")) for family in _SCRIPTS}
+_FILES |= {family: (family.replace(" ", "") + "[wght].ttf", ("", "", "", "")) for family in _SCRIPTS}
 
 # TeX's fonts keep other glyphs at some of ASCII's codes (¡ for <), so only these are taken from them.
 _TEX_TEXT = ascii_letters + digits + " !#%&()*+,-./:;=?@[]"
@@ -103,8 +101,8 @@ class Face:
 
     @property
     def path(self) -> Path:
-        package, pattern, styles = _FILES[self.family]
-        return _folder(package) / pattern.format(styles[self.bold + 2 * self.italic])
+        pattern, styles = _FILES[self.family]
+        return bundled_file(pattern.format(styles[self.bold + 2 * self.italic]))
 
     @property
     def name(self) -> str:
@@ -228,12 +226,3 @@ def _coverage(face: Face) -> frozenset[int]:
     if face.family in _STAND_INS:
         return frozenset(map(ord, ascii_letters if face.name == "cmmi10" else _TEX_TEXT))
     return frozenset(face.font.face.unicodes)
-
-
-@cache
-def _folder(package: str) -> Path:
-    """Found without importing it: some of these packages import a whole typesetter."""
-    found = find_spec(package)
-    if found is None or not found.submodule_search_locations:
-        raise StopRun(f"the font package {package} is missing. Install scidiagedit again.")
-    return Path(found.submodule_search_locations[0])

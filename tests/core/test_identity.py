@@ -24,7 +24,8 @@ def changed(tmp_path, monkeypatch):
 
     def change(module, name, rewrite):
         before = code_id(module)
-        copy = shutil.copytree(PACKAGE, tmp_path / "é" / "scidiagedit", ignore=shutil.ignore_patterns("__pycache__"))
+        unread = shutil.ignore_patterns("__pycache__", "third_party")
+        copy = shutil.copytree(PACKAGE, tmp_path / "é" / "scidiagedit", ignore=unread)
         (copy / name).write_bytes(rewrite((copy / name).read_bytes()))
         monkeypatch.setattr(identity, "PACKAGE", copy)
         forget()
@@ -62,9 +63,14 @@ def test_comments_docstrings_blank_lines_and_line_ends_leave_an_identity(changed
 
 
 def test_another_version_of_a_pinned_library_changes_the_identities_that_use_it(monkeypatch):
-    before, version = (code_id(SCORER), code_id("svg.render")), identity.version
-    monkeypatch.setattr(identity, "version", lambda name: "9" if name == "rapidocr" else version(name))
-    assert code_id.__wrapped__(SCORER) != before[0] and code_id.__wrapped__("svg.render") == before[1]
+    before, version = (code_id(SCORER), code_id("ocr.read")), identity.version
+    monkeypatch.setattr(identity, "version", lambda name: "9" if name == "uharfbuzz" else version(name))
+    assert code_id.__wrapped__(SCORER) != before[0] and code_id.__wrapped__("ocr.read") == before[1]
+
+
+@pytest.mark.parametrize("piece", [SCORER, "svg.render", "ocr.read"])
+def test_another_font_or_network_changes_an_identity(changed, piece):
+    assert changed(piece, "core/bundled.txt", lambda text: text.replace(b"0", b"1"))
 
 
 def test_the_libraries_in_an_identity_are_pinned():
