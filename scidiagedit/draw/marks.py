@@ -103,10 +103,15 @@ def _merged(marks: Sequence[Mark]) -> list[Mark]:
     for at, mark in enumerate(marks):
         along = tree.query(mark.outline.buffer(SAME), "covers") if tree.geometries[at] else ()
         twins = (x for x in along if x in kept and kept[x].outline.buffer(SAME).covers(mark.outline))
-        twin = next((x for x in twins if kept[x].closed == mark.closed and not (kept[x].fill and mark.fill)), at)
+        twin = next((x for x in twins if _completes(kept[x], mark)), at)
         earlier = kept.get(twin, mark)
         kept[twin] = replace(earlier if earlier.fill else mark, stroke=mark.stroke or earlier.stroke)
     return list(kept.values())
+
+
+def _completes(earlier: Mark, mark: Mark) -> bool:
+    strokes = {earlier.stroke, mark.stroke} - {None}
+    return earlier.closed == mark.closed and not (earlier.fill and mark.fill) and len(strokes) < 2
 
 
 def _marks_of(drawn: Drawn, reading: Reading) -> Iterator[Mark]:

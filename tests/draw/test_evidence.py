@@ -73,6 +73,7 @@ CASES = {
         [r"not measured or counted above:\n- x "],
         ["rectangle"],
     ),
+    "a double line, which is not just white": (r"\draw[double] (0,0) -- (2,0);", ["; black 1.4 pt", "; white"], []),
     "labels": (
         r"\draw (0,0) -- (3,0) (0,1) rectangle (2,2); \node at (1,0) {struck}; \node at (1,1.5) {$2.5$};"
         r"\node[fill=white] at (2.5,0) {clear}; \node at (4,1) {one}; \node at (4.1,1.1) {TWO};",
