@@ -4,12 +4,12 @@ import copy
 import io
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 
 import resvg_py
 from lxml import etree
 from PIL import Image
 
-from scidiagedit.core.bundled import manifest
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import digest
 from scidiagedit.core.identity import code_id
@@ -51,7 +51,7 @@ def render_warnings(figure: Figure) -> list[str]:
 @cache
 def renderer_id() -> str:
     """Scores are comparable only if this is the same."""
-    fonts = digest([file.sha256 for file in manifest() if file.path in font_files()])
+    fonts = digest(*map(Path.read_bytes, font_files()))
     return f"resvg-py {version('resvg-py')}, fonts {fonts[:8]}, code {code_id('svg.render')}"
 
 

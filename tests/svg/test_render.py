@@ -3,7 +3,9 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 import resvg_py
@@ -41,7 +43,7 @@ def test_an_svg_with_no_size_is_cut_to_its_drawing():
 
 def test_the_machines_fonts_change_nothing(tmp_path):
     """The renderer looks for fonts once in a process. The control shows that, left to itself, it finds this one."""
-    shutil.copy(fonts.Face("DejaVu Sans").path.with_name("STIXSizTwoSymReg.ttf"), tmp_path)
+    shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf/STIXSizTwoSymReg.ttf"), tmp_path)
     (tmp_path / "fonts.conf").write_text(f"<fontconfig><dir>{tmp_path}</dir></fontconfig>")
     text = document('<text y="60" font-size="20" font-family="STIXSizeTwoSym">(∑)</text>')
     script = (
