@@ -4,6 +4,7 @@ import copy
 import io
 from functools import cache, lru_cache
 from importlib.metadata import version
+from pathlib import Path
 
 import resvg_py
 from lxml import etree
@@ -50,7 +51,7 @@ def render_warnings(figure: Figure) -> list[str]:
 @cache
 def renderer_id() -> str:
     """Scores are comparable only if this is the same."""
-    fonts = digest([(path.name, path.stat().st_size) for path in font_files()])
+    fonts = digest(*map(Path.read_bytes, font_files()))
     return f"resvg-py {version('resvg-py')}, fonts {fonts[:8]}, code {code_id('svg.render')}"
 
 
