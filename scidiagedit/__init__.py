@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from scidiagedit.editors.protocol import Edit as Edit
     from scidiagedit.editors.protocol import EditRequest as EditRequest
     from scidiagedit.editors.protocol import Unavailable as Unavailable
+    from scidiagedit.eval.comparison import compare as compare
+    from scidiagedit.eval.reward import score as score
+    from scidiagedit.eval.table import run_table as run_table
     from scidiagedit.pipeline.api import build as build
     from scidiagedit.pipeline.api import build_leaderboard as build_leaderboard
     from scidiagedit.pipeline.api import demo as demo
@@ -30,6 +33,9 @@ else:
     _NAMES = {
         "benchmark.dataset": ("Dataset",),
         "editors.protocol": ("Edit", "EditRequest", "Unavailable"),
+        "eval.comparison": ("compare",),
+        "eval.reward": ("score",),
+        "eval.table": ("run_table",),
         "core.errors": ("UserError",),
         "svg.figure": ("Figure",),
         "pipeline.api": (

@@ -1,4 +1,4 @@
-"""`eval` and `inputs`."""
+"""`eval`, `compare` and `inputs`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -40,26 +40,48 @@ EDITORS = (
     "module:function, cmd:COMMAND, folder:PATH, or a .toml file of settings. Leave it out to score the run's "
     "outputs again."
 )
+REUSE = (
+    "Use the editor's and the scorer's saved answers, or never use them. By default, those of a plugin or a command "
+    "serve only to finish a run."
+)
 
 
 @app.command("eval", rich_help_panel=SCORE)
 def evaluate(
     dataset: DatasetFolder,
-    out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Running this again resumes it.")],
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. A stopped run is resumed.")],
     editor: Annotated[str | None, _editor_option(EDITORS, "EDITOR", "--editor")] = None,
     option: Annotated[
         list[str] | None, _editor_option("A keyword argument for the editor. Repeatable.", "NAME=VALUE")
     ] = None,
     name: Annotated[str | None, _editor_option("What tables call the editor.", "TEXT")] = None,
     timeout: Annotated[float | None, _editor_option("For one task; 600 by default.", "SECONDS")] = None,
-    watch: Annotated[list[Path] | None, _editor_option("Edit again when this file or folder changes.", "PATH")] = None,
-    retry_failed: Annotated[bool, _editor_option("Ask again where it failed.", None, "--retry-failed")] = False,
+    python: Annotated[
+        str | None, _editor_option("Run a plugin on this Python or environment, which needs no scidiagedit.", "PATH")
+    ] = None,
+    watch: Annotated[
+        list[Path] | None, _editor_option("Do not resume once this file or folder has changed. Repeatable.", "PATH")
+    ] = None,
+    reuse: Annotated[bool | None, _editor_option(REUSE, None, "--reuse/--no-reuse")] = None,
+    retry_failed: Annotated[
+        bool, _editor_option("Keep its outputs, and ask again where it failed.", None, "--retry-failed")
+    ] = False,
+    keep_going: Annotated[
+        bool, _editor_option("Do not stop when tasks in a row fail alike: a crash scores 0.", None, "--keep-going")
+    ] = False,
     split: Annotated[
         str | None,
         typer.Option("--split", metavar="SPLIT", help="train, validation, test or all.", show_default="test"),
     ] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Try only this many tasks. The run is not ranked.")
+    ] = None,
+    task: Annotated[
+        list[str] | None,
+        typer.Option("--task", metavar="ID", help="Try only this task, or those that a file lists. Repeatable."),
+    ] = None,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Edit each task N times, for the spread and pass@k.")
     ] = None,
     concurrency: Concurrency = CONCURRENCY,
     jobs: Jobs = None,
@@ -76,7 +98,7 @@ def evaluate(
     from scidiagedit.core.parallel import default_jobs
     from scidiagedit.editors.settings import EditorSettings
 
-    given = {"name": name, "model": model, "timeout": timeout, "watch": watch}
+    given = {"name": name, "model": model, "timeout": timeout, "watch": watch, "python": python}
     if editor is None and (option or retry_failed or any(given.values())):
         raise UserError("the editor's options need --editor. Name it, or leave them out.")
     chosen = None if editor is None else EditorSettings.of(editor, options=editor_options(option), **given)
@@ -84,6 +106,10 @@ def evaluate(
     settings = {
         "split": split,
         "limit": limit,
+        "task_ids": task or None,
+        "repeats": repeats,
+        "reuse": reuse,
+        "keep_going": keep_going,
         "editor_model": _editor_model(chosen, models),
         "judge": models.model("judge", judge) if judge is not None else None,
         "evidence": evidence,
@@ -105,6 +131,21 @@ def evaluate(
         return
     summary = run.evaluate(dataset, chosen, out, **settings)
     print("\n".join(wording.summary_lines(summary, out)))
+
+
+@app.command(rich_help_panel=SCORE)
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    second: Annotated[Path, typer.Argument(metavar="OTHER", help="Another run on the same dataset.")],
+    score: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The score to compare.", show_default="composite if judged, else solved"),
+    ] = None,
+) -> None:
+    """Show, task by task, where each of two runs wins."""
+    from scidiagedit.eval import comparison
+
+    print(comparison.compare(first, second, score=score))
 
 
 @app.command(rich_help_panel=SCORE)

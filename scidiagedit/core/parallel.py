@@ -47,8 +47,8 @@ class Workers:
 
     def __init__(self, jobs: int | None) -> None:
         self.jobs = jobs or default_jobs()
-        self._all = [_Worker() for _ in range(self.jobs)]
-        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+        self._all = [Worker() for _ in range(self.jobs)]
+        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         for worker in self._all:
             self._idle.put(worker)
 
@@ -96,22 +96,34 @@ def process_map(
         yield from thread_map(lambda item: workers.call(function, item, timeout=timeout), items, workers.jobs)
 
 
-class _Worker:
+class Worker:
+    """One process, started on demand. A subclass may run another program that answers as `serve` does."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._closed = False
 
-    def call(self, function: Callable[..., Any], arguments: tuple[object, ...], timeout: float) -> Any:
+    @property
+    def is_running(self) -> bool:
+        return (running := self._running) is not None and running[0].poll() is None
+
+    def command(self, descriptor: int) -> list[str]:
+        return [sys.executable, "-c", START, str(descriptor), *sys.path]
+
+    def environment(self) -> dict[str, str]:
+        return ONE_THREAD | dict(os.environ)
+
+    def call(self, function: object, arguments: tuple[object, ...], timeout: float) -> Any:
         pipe = self._pipe()
         try:
             pipe.send((function, arguments))
             if not pipe.poll(timeout):
-                self._kill()
+                self.kill()
                 raise TimedOut(f"not finished after {timeout:g} s")
             result, error = pipe.recv()
         except (EOFError, OSError):
-            status = self._kill()
+            status = self.kill()
             if self._closed:
                 raise StopRun("the run was stopped") from None
             raise Crashed(f"the process that handled it died (exit status {status})") from None
@@ -121,7 +133,7 @@ class _Worker:
 
     def close(self) -> None:
         self._closed = True
-        self._kill()
+        self.kill()
 
     def _pipe(self) -> Connection:
         with self._lock:
@@ -131,17 +143,17 @@ class _Worker:
                 ours, theirs = Pipe()
                 with theirs:
                     process = subprocess.Popen(
-                        [sys.executable, "-c", START, str(theirs.fileno()), *sys.path],
+                        self.command(theirs.fileno()),
                         pass_fds=[theirs.fileno()],
                         stdin=subprocess.PIPE,  # never written: it closes when this process ends
                         stdout=2,  # libraries print, and standard output is for results
-                        env=ONE_THREAD | dict(os.environ),
+                        env=self.environment(),
                         start_new_session=True,
                     )
                 self._running = process, ours
             return self._running[1]
 
-    def _kill(self) -> int | None:
+    def kill(self) -> int | None:
         with self._lock:
             if self._running is None:
                 return None

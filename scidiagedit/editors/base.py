@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from scidiagedit.editors.protocol import EditRequest, Failure, FailureCategory
@@ -37,6 +38,10 @@ class Editor(ABC):
     """A JSON value that changes with every setting that can change an answer."""
     repeatable = False
     """True if asking again costs nothing, so that a stored answer is never used."""
+    opaque = False
+    """True for the user's own program. Its answers may depend on anything, so `identity` cannot vouch for them."""
+    paths: tuple[Path, ...] = ()
+    """Such a program's own file, and the files and folders that its command or its options name."""
     evolved_on: frozenset[str] = frozenset()
     """The papers that it learned from, on which it must not be scored."""
 
@@ -48,9 +53,8 @@ class Editor(ABC):
         """What `edit` is likely to ask of a model, where that can be known."""
         return None
 
-    def sources(self) -> dict[str, str]:
-        """The files that its answers have depended on so far, each with its stamp."""
-        return {}
+    def keep_replies_in(self, folder: Path) -> None:  # noqa: B027 (most editors ask no model of ours)
+        """From now on, cache its models' replies in a run's own folder. Another run must draw its own sample."""
 
     def close(self) -> None:  # noqa: B027 (most editors hold nothing)
         """End the processes that it started, even in the middle of a request."""

@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import threading
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,11 +12,12 @@ from scidiagedit.convert.programs import LEAST_FREE
 from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.parallel import Crashed, Workers
 from scidiagedit.editors.base import Attempt, Editor, failed
+from scidiagedit.editors.outage import in_place_of_a_figure, raise_if_outage
 from scidiagedit.editors.output import SUFFIXES, returned
 from scidiagedit.editors.program import Ended, run_program
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.editors.secrets import is_secret
-from scidiagedit.editors.sources import files_in, is_scratch, is_script, stamp, variables_in, with_helpers
+from scidiagedit.editors.stamps import is_script
 
 INPUT, PICTURE, INSTRUCTION = "input.svg", "input.png", "instruction.txt"
 OUTPUTS = tuple(f"output{suffix}" for suffix in SUFFIXES)
@@ -25,22 +25,21 @@ OUTPUTS = tuple(f"output{suffix}" for suffix in SUFFIXES)
 BLAMELESS_STATUSES = (75, 126, 127)
 # For the worker to start, and to report on a command that ran out of time.
 GRACE_SECONDS = 60
-# A skill or a project that a command names is watched for changes. A home folder is not.
-MOST_FILES_IN_A_FOLDER = 2000
+# A program's last error is among this many lines at the end of what it printed, not counting the indented ones.
+LINES_OF_AN_ERROR = 5
 
 _WORD = re.compile(r"""(>\s*)?(--?[\w-]+=)?((?:[^\s'"\\<>|;&()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)""")
 
 
 class Command(Editor):
+    opaque = True
+
     def __init__(self, command: str, base: Path, *, timeout: float) -> None:
         self._command, named = _with_full_paths(command, base)
         self._timeout = timeout
-        self._started = time.time()
         program = _program(self._command)
         installed = [Path(found)] if (found := shutil.which(program)) else []
-        files = with_helpers(files_in([*named, *installed], most=MOST_FILES_IN_A_FOLDER))
-        self._stamps = {file: stamp(file) for file in sorted(files)}
-        self._variables = {name: found for file in files for name, found in variables_in(file).items()}
+        self.paths = (*named, *installed)
         self._running: set[Workers] | None = set()
         self._lock = threading.Lock()
         self.name = next((path.stem for path in named if path.suffix and is_script(path)), Path(program).name)
@@ -57,11 +56,11 @@ class Command(Editor):
                 return Attempt(failed("exited", str(error)))
             if shutil.disk_usage(scratch).free < LEAST_FREE:
                 raise StopRun(f"the disk of {scratch.parent} is full, so the command cannot write. Make room there.")
-            return Attempt(self._outcome(ended, scratch, given, request), ended.seconds, trace=ended.printed)
-
-    def sources(self) -> dict[str, str]:
-        files = {str(file): found for file, found in self._stamps.items() if not is_scratch(file, self._started)}
-        return files | self._variables
+            outcome = self._outcome(ended, scratch, given, request)
+        said = in_place_of_a_figure(outcome)
+        if said or isinstance(outcome, Failure):
+            raise_if_outage([*said, *_last_error(ended.printed)], request)
+        return Attempt(outcome, ended.seconds, trace=ended.printed)
 
     def close(self) -> None:
         with self._lock:
@@ -98,6 +97,13 @@ class Command(Editor):
             if name in files and not _holds(files[name], given.get(name)):
                 return returned(files[name], request.figure)
         return failed("no_output", f"the command wrote neither output.svg nor output.png, and left {INPUT} as it was")
+
+
+def _last_error(printed: str) -> list[str]:
+    """What a program logged before an exception that ended it, such as a retry that went well, is no cause of it."""
+    chained = re.sub(r"(another exception occurred|the following exception):\s+Traceback", "", printed)
+    last = chained.rpartition("Traceback (most recent call last)")[2]
+    return [line for line in last.splitlines() if line[:1].strip()][-LINES_OF_AN_ERROR:][::-1]
 
 
 def _furnish(scratch: Path, request: EditRequest) -> dict[str, bytes]:

@@ -9,8 +9,9 @@ from PIL import Image
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import read_inside
-from scidiagedit.core.pictures import drawable, is_raster, kind_of, png_bytes
+from scidiagedit.core.pictures import drawable, is_raster, kind_of
 from scidiagedit.editors.base import failed
+from scidiagedit.editors.host.scidiagedit_host import png_of
 from scidiagedit.editors.protocol import Failure
 from scidiagedit.svg.document import MAX_BYTES, href_of, parse, serialize
 from scidiagedit.svg.figure import Figure
@@ -42,20 +43,34 @@ def returned(output: object, original: Figure) -> bytes | Failure:
             return failed("no_output", "the editor returned None")
         case str():
             # The text is stored as UTF-8, whatever its declaration says.
-            text = re.sub(r"\A\ufeff?\s*<\?xml[^>]*\?>", "", output)
-            svg = text if text.lstrip().startswith(("<svg", "<!")) else svg_in(text) or text
-            return returned(svg.encode(errors="replace"), original)
+            return returned(re.sub(r"\A\ufeff?\s*<\?xml[^>]*\?>", "", output).encode(errors="replace"), original)
         case bytes() | bytearray():
-            if not output.strip():
+            if not (data := bytes(output)).strip():
                 return failed("no_output", "the output is empty")
-            return bytes(output) if len(output) <= MAX_BYTES else _TOO_LARGE
+            if len(data) > MAX_BYTES:
+                return _TOO_LARGE
+            return data if is_raster(data) else svg_file(data) or data
         case Figure():
             return _with_pictures(returned(output.svg, original), original, output.panels.get)
         case Image.Image():
-            return png_bytes(output.convert("RGB") if output.mode in ("CMYK", "YCbCr", "HSV", "F") else output)
+            return png_of(output)
         case Path():
             return from_file(output, original)
-    return failed("unreadable", f"the editor returned a {type(output).__name__}. Return SVG text or an image.")
+    return not_an_output(type(output).__name__)
+
+
+def not_an_output(kind: str) -> Failure:
+    return failed("unreadable", f"the editor returned a {kind}. Return SVG text or an image.")
+
+
+def svg_file(data: bytes) -> bytes | None:
+    """All of it if it is an SVG, and else the last whole SVG among its prose and code fences."""
+    try:
+        parse(data)
+    except ItemError:
+        found = svg_in(data.decode(errors="surrogateescape"))
+        return found.encode(errors="surrogateescape") if found else None
+    return data
 
 
 def from_file(path: Path, original: Figure, supplied: Collection[str] = ()) -> bytes | Failure:
@@ -82,6 +97,9 @@ def _with_pictures(svg: bytes | Failure, original: Figure, find: Callable[[str],
         return svg
     try:
         root = parse(svg)
+    except ItemError:
+        return svg  # it is kept for the report, and fails when it is checked
+    try:
         pictures = {
             address: drawable(data)
             for address in set(map(href_of, pictures_in(root)))

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from importlib.resources import files
+from pathlib import Path
 
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.protocol import EditRequest, Failure
@@ -42,6 +43,9 @@ class Prompted(Editor):
         except (BadReply, Rejected) as error:
             outcome = failure_of(error)
         return Attempt(outcome, model.usage.seconds, model.usage.cost, trace, model.usage)
+
+    def keep_replies_in(self, folder: Path) -> None:
+        self.model = self.model.caching_in(folder)
 
     def one_call(self, input_tokens: int, output_tokens: int) -> Usage:
         price = self.model.settings.price

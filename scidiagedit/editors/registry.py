@@ -7,22 +7,22 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from scidiagedit.core.errors import UserError
+from scidiagedit.core.identity import code_id
 from scidiagedit.core.parallel import Workers, default_jobs
 from scidiagedit.core.phrases import did_you_mean
 from scidiagedit.editors.base import Editor
 from scidiagedit.editors.command import Command
 from scidiagedit.editors.controls import Identity, Oracle
 from scidiagedit.editors.folder import Folder
-from scidiagedit.editors.host import Target
+from scidiagedit.editors.host.scidiagedit_host import ENTRY_POINTS
 from scidiagedit.editors.image import ImageModel
-from scidiagedit.editors.plugin import Plugin
+from scidiagedit.editors.plugin import Plugin, Target, find_python
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.editors.single_pass import SinglePass
 from scidiagedit.llm.model import Model
 
 log = logging.getLogger(__name__)
 
-GROUP = "scidiagedit.editors"
 CONTROLS = ("identity", "oracle")
 MODEL_FREE = (*CONTROLS, "rules")
 WITH_MODEL = ("single-pass", "image", "agent")
@@ -38,6 +38,8 @@ def open_editor(
 ) -> Editor:
     """An editor that is ready for `concurrency` requests at once. The caller closes it."""
     spec = settings.editor
+    if settings.python and (spec in BUILT_IN or spec.startswith(("cmd:", "folder:"))):
+        raise UserError("--python is for a Python plugin. Leave it out; a command names its own interpreter.")
     if spec in WITH_MODEL:
         return _with_model(settings, model, workers)
     if model:
@@ -51,9 +53,11 @@ def open_editor(
         return Command(rest, settings.base, timeout=settings.timeout)
     if colon and kind == "folder":
         return Folder(settings.base / Path(rest.strip()).expanduser(), task_ids)
-    processes = min(concurrency, default_jobs()) if spec == "rules" else concurrency
+    if spec == "rules":
+        return _rules(settings.timeout, min(concurrency, default_jobs()))
+    python = find_python(settings.python, settings.base) if settings.python else None
     name, target = _plugin(settings)
-    return Plugin(name, target, timeout=settings.timeout, processes=processes)
+    return Plugin(name, target, timeout=settings.timeout, processes=concurrency, python=python)
 
 
 def require_known_cost(settings: EditorSettings, *, judged: bool) -> None:
@@ -88,20 +92,28 @@ def _require_options(editor: str, given: Collection[str], known: Collection[str]
         raise UserError(f"the editor {editor} has no option {unknown[0]}. {hint}")
 
 
+def _rules(timeout: float, processes: int) -> Editor:
+    """It runs as a plugin does, but all that it depends on is known."""
+    target = Target("module", "scidiagedit.editors.rules.editor", "edit", None, {})
+    rules = Plugin("rules", target, timeout=timeout, processes=processes, python=None)
+    rules.opaque, rules.identity = False, ["rules", code_id("editors.rules.editor")]
+    return rules
+
+
 def _plugin(settings: EditorSettings) -> tuple[str, Target]:
     spec, options = settings.editor, settings.options
-    if spec == "rules":
-        return spec, Target("scidiagedit.editors.rules.editor", "edit", None, options)
     if in_file := re.fullmatch(r"(.+\.py)(?::([\w.]+))?", spec):
         file = (settings.base / Path(in_file[1]).expanduser()).resolve()
         if not file.is_file():
             raise UserError(f"there is no file {settings.base / in_file[1]}. Check the editor's path.")
-        return _named(file.stem, in_file[2] or "edit"), Target(file, in_file[2] or "edit", file.parent, options)
+        attribute = in_file[2] or "edit"
+        return _named(file.stem, attribute), Target("file", str(file), attribute, str(file.parent), options)
     if in_module := re.fullmatch(r"(\w[\w.]*):([\w.]+)", spec):
-        return _named(in_module[1], in_module[2]), Target(in_module[1], in_module[2], settings.base.resolve(), options)
-    installed = entry_points(group=GROUP)
-    if spec in installed.names:
-        return spec, Target(installed[spec].module, installed[spec].attr or "edit", None, options)
+        module, attribute = in_module.groups()
+        return _named(module, attribute), Target("module", module, attribute, str(settings.base.resolve()), options)
+    installed = entry_points(group=ENTRY_POINTS)
+    if settings.python or spec in installed.names:
+        return spec, Target("entry point", spec, "", None, options)
     names = [*BUILT_IN, *sorted(installed.names)]
     forms = f"Use {', '.join(names)}, file.py:function, module:function, cmd:COMMAND, folder:PATH or a .toml file."
     is_folder = (settings.base / spec).is_dir()

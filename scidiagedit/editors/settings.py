@@ -25,7 +25,9 @@ class EditorSettings(Record):
     timeout: Annotated[float, Field(gt=0, le=LONGEST_TIMEOUT, strict=True)] = DEFAULT_TIMEOUT
     """Seconds for one task, for a plugin or a command."""
     watch: tuple[Path, ...] = ()
-    """Files and folders that its answers depend on, beyond those that are found without being named."""
+    """Files and folders that its answers depend on. A stopped run is not resumed once one has changed."""
+    python: Annotated[str, Field(min_length=1)] | None = None
+    """The interpreter that a plugin runs on, or its environment's folder."""
     base: Path = Path()
     """The folder that its relative paths start from."""
 
@@ -45,6 +47,8 @@ class EditorSettings(Record):
             given = {name: value for name, value in given.items() if value is not None}
             given["options"] = settings.options | given.get("options", {})
             given["watch"] = (*settings.watch, *(Path(path).absolute() for path in given.get("watch", ())))
+            if "python" in given and (typed := Path(given["python"]).expanduser()).exists():
+                given["python"] = str(typed.absolute())
             return cls.model_validate(dict(settings) | given)
         except ValidationError as error:
             raise UserError(f"{editor + ': ' if in_file else ''}{first_problem(error)}. Correct it.") from None

@@ -1,14 +1,13 @@
 """The paper's single-pass baseline: a chat model reads the SVG and writes the whole of it again."""
 
 from scidiagedit.editors.base import failed
-from scidiagedit.editors.output import returned
+from scidiagedit.editors.output import returned, svg_file
 from scidiagedit.editors.prompted import Prompted
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.editors.supplied import supplied_parts
 from scidiagedit.llm.messages import Part, likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
-from scidiagedit.svg.replies import svg_in
 
 
 class SinglePass(Prompted):
@@ -24,8 +23,11 @@ class SinglePass(Prompted):
     def ask(self, model: Model, request: EditRequest) -> tuple[bytes | Failure, str]:
         # A malformed SVG is not sent back for repair: that would be a second pass.
         reply = model.ask(self._parts(request), system=self.prompt)
-        if svg := svg_in(reply):
-            return returned(svg, request.figure), reply.replace(svg, "[the SVG]")
+        outcome = returned(reply, request.figure)
+        if isinstance(outcome, Failure):
+            return outcome, ""
+        if svg_file(outcome):
+            return outcome, reply.replace(outcome.decode().strip(), "[the SVG]")
         if "<svg " in reply:
             return failed("cut_off", "the reply's SVG does not end"), reply
         return failed("no_output", "the reply holds no SVG"), reply

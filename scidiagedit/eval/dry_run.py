@@ -25,11 +25,11 @@ class Forecast:
 
 
 def forecast(dataset: Path, editor: str | EditorSettings | None, out: Path, **settings: Any) -> Forecast:
-    """Takes the arguments of `evaluate`. Replies that the model cache holds are counted, though they will be free."""
-    with planned(dataset, editor, out, RunSettings(**settings)) as plan:
-        run, judge = plan.run, plan.settings.judge
-        total = Forecast(run.manifest, editor=Usage() if plan.editor_model else None, judge=Usage() if judge else None)
-        for task in plan.tasks():
+    """Takes the arguments of `evaluate`. Replies that a cache holds are counted, though they will be free."""
+    with planned(dataset, editor, out, RunSettings(**settings)) as whole:
+        manifest, judge = whole.run.manifest, whole.settings.judge
+        total = Forecast(manifest, editor=Usage() if whole.editor_model else None, judge=Usage() if judge else None)
+        for plan, task in ((plan, task) for task in whole.tasks() for plan in whole.repeats()):
             outcome: bytes | Failure | None = None
             if edited := plan.stored_edit(task):
                 outcome = edited.record.failure or edited.data
@@ -44,7 +44,7 @@ def forecast(dataset: Path, editor: str | EditorSettings | None, out: Path, **se
             if isinstance(outcome, Failure) or not (judge and total.judge):
                 continue
             if outcome:
-                verdicts = run.task(task.task_id).path / verdicts_name(run, task, outcome)
+                verdicts = plan.run.task(task.task_id).path / verdicts_name(plan.run, task, outcome)
                 if verdicts.is_file() or plan.unreadable(task, outcome):
                     continue
             total.to_judge += 1

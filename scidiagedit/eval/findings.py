@@ -56,6 +56,14 @@ class Finding:
         return KINDS.get("present" if _misses(self.first) else self.first.kind, ROLES[self.first.role])
 
     @property
+    def expected(self) -> str:
+        return self.first.statement
+
+    @property
+    def found(self) -> str | None:
+        return self.first.found
+
+    @property
     def where(self) -> str | None:
         if (box := self.first.box) is None:
             return None
@@ -67,8 +75,11 @@ class Finding:
         own = tuple(check for check in self.checks if check in checks)
         return replace(self, checks=own) if own else None
 
+    def __str__(self) -> str:
+        return self.line()
+
     def line(self) -> str:
-        parts = {"Expected": self.first.statement, "Found": self.first.found, "Where": self.where}
+        parts = {"Expected": self.expected, "Found": self.found, "Where": self.where}
         return " ".join([f"({self.kind})", *(f"{name}: {text}" for name, text in parts.items() if text)])
 
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -19,12 +19,12 @@ from scidiagedit.editors.folder import Folder
 from scidiagedit.editors.registry import CONTROLS, open_editor
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.editors.sources import files_in, stamp
 from scidiagedit.eval.checking import stored_checks
 from scidiagedit.eval.edits import Edited, EditStore
+from scidiagedit.eval.history import HISTORY, Round, round_for, rounds_of
 from scidiagedit.eval.records import DatasetUsed, EditorUsed, JudgeUsed, Manifest, Run, Summary
 from scidiagedit.eval.scoring import checks_id
-from scidiagedit.eval.selection import chosen_tasks, require_unseen
+from scidiagedit.eval.selection import chosen_tasks, named_tasks, require_unseen, split_holding
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.model import Model
@@ -35,24 +35,30 @@ log = logging.getLogger(__name__)
 
 # As many as the paper runs.
 DEFAULT_CONCURRENCY = 8
-RUN_ENTRIES = ("summary.json", "report*.html", "tasks", "sources")
+RUN_ENTRIES = ("summary.json", "report*.html", "tasks", HISTORY, "repeats", "replies")
 
 
 @dataclass(frozen=True)
 class RunSettings:
     split: str | None = None
-    """`test` by default, or when stored outputs are judged again, the split that they were made for."""
+    """By default that of the stored outputs if they are judged again, else that of `task_ids`, else `test`."""
     limit: int | None = None
     """Only this many tasks, the first by id. Such a run is partial."""
     task_ids: Sequence[str] | None = None
-    """Only these tasks of the split. Such a run is partial too."""
+    """Only these tasks of the split, as `named_tasks` takes them. Such a run is partial too."""
     editor_model: Model | None = None
     """In place of the model that the editor's settings name."""
     judge: Model | None = None
     evidence: Evidence = "image"
     scorer: str | None = None
     """A scorer plugin's command."""
+    reuse: bool | None = None
+    """Whether to use saved outputs. By default a plugin's or a command's serve only to finish a run."""
     retry_failed: bool = False
+    keep_going: bool = False
+    """Go on however many tasks in a row fail alike."""
+    repeats: int | None = None
+    """1 by default, or when stored outputs are judged again, as many as there are."""
     concurrency: int = DEFAULT_CONCURRENCY
     """How many requests to the editor and the judge are under way at once."""
     jobs: int = field(default_factory=default_jobs)
@@ -74,7 +80,17 @@ class Plan:
     timeout: float
     retry_failed: bool
     secrets: Secrets
-    edits: EditStore
+    round: Round | None
+    """None for a control, a folder, or a run of format 1."""
+    goes_on: bool
+    """Whether it takes up a round that was not finished."""
+
+    @property
+    def edits(self) -> EditStore:
+        return EditStore(self.run, self.round.folder(self.run.folder) if self.round else None)
+
+    def repeats(self) -> list["Plan"]:
+        return [replace(self, run=run) for run in self.run.repeats()]
 
     def tasks(self) -> Iterator[Task]:
         wanted = set(self.run.manifest.task_ids)
@@ -110,8 +126,10 @@ def planned(dataset: Path, editor: str | EditorSettings | None, out: Path, setti
         raise UserError("name an editor with --editor. It can be left out only to score a run's outputs again.")
     stored = earlier.manifest if earlier and editor is None else None
     chosen = EditorSettings.of(editor) if isinstance(editor, str) else editor or _free_to_ask_again(stored)
-    split = (settings.split or (stored.dataset.split if stored else "test")).strip().lower()
-    task_ids = chosen_tasks(data, split, settings.task_ids, settings.limit, stored)
+    rounds = rounds_of(out)
+    round_ = next((each for each in rounds if stored and each.fingerprint == stored.editor.fingerprint), None)
+    split, task_ids = _selection(data, settings, stored, round_)
+    repeats = _repeats(settings.repeats, chosen, stored)
     _warn_of_gaps(data, settings)
     model = settings.editor_model or _named_model(chosen)
     secrets = Secrets(chosen.editor, chosen.options) if chosen else Secrets("", {})
@@ -120,19 +138,18 @@ def planned(dataset: Path, editor: str | EditorSettings | None, out: Path, setti
         opened = None
         if chosen:
             opened = held.enter_context(open_editor(chosen, task_ids, model, settings.concurrency, workers))
-            used = _editor_used(chosen, opened, model, secrets)
-            files = [*_watched(chosen), *map(Path, opened.sources())]
-            require_unseen(opened.evolved_on | papers_under(files), data, task_ids)
+            watched = _watched(chosen)
+            require_unseen(opened.evolved_on | papers_under([*watched, *opened.paths]), data, task_ids)
+            if not opened.repeatable:
+                round_ = round_for(out, opened, watched, task_ids, reuse=settings.reuse, retry=settings.retry_failed)
+            fingerprint = round_.fingerprint if round_ else digest(opened.identity)
+            used = _editor_used(chosen, opened, model, secrets, fingerprint)
         else:
             assert stored
             used = stored.editor
-        run = Run(out, _manifest(data, split, task_ids, used, settings))
-        edits = EditStore(run)
-        if opened:
-            edits.notice_changes()
         yield Plan(
             dataset=data,
-            run=run,
+            run=Run(out, _manifest(data, split, task_ids, used, settings, repeats)),
             settings=settings,
             workers=workers,
             editor=opened,
@@ -140,7 +157,8 @@ def planned(dataset: Path, editor: str | EditorSettings | None, out: Path, setti
             timeout=chosen.timeout if chosen else 0,
             retry_failed=settings.retry_failed or _all_failed(out),
             secrets=secrets,
-            edits=edits,
+            round=round_,
+            goes_on=any(round_ and each.number == round_.number and not each.finished for each in rounds),
         )
 
 
@@ -150,6 +168,27 @@ def _earlier_run(out: Path) -> Run | None:
     if out.is_file() or any(path for name in RUN_ENTRIES for path in out.glob(name)):
         raise UserError(f"{out} is not a run, and has files that a run would replace. Choose another folder.")
     return None
+
+
+def _selection(
+    data: Dataset, settings: RunSettings, stored: Manifest | None, round_: Round | None
+) -> tuple[str, list[str]]:
+    """The split and the tasks. `stored` is the run whose outputs are scored again, which keeps to its own tasks."""
+    split = (settings.split or (stored.dataset.split if stored else "")).strip().lower()
+    wanted: Sequence[str] | None = None
+    if settings.task_ids is not None:
+        wanted = named_tasks(data, split or "all", settings.task_ids)
+    elif stored and (stored.dataset.hash, stored.dataset.split) == (data.info.content_hash, split):
+        wanted = round_.task_ids if round_ else stored.task_ids
+    split = split or (split_holding(data, wanted) if wanted else "test")
+    return split, chosen_tasks(data, split, wanted, settings.limit)
+
+
+def _repeats(asked: int | None, editor: EditorSettings | None, stored: Manifest | None) -> int:
+    repeats = asked or (stored.repeats if stored else 1)
+    if repeats > 1 and editor and editor.editor.startswith("folder:"):
+        raise UserError("a folder has one output a task, so it cannot be repeated. Score each folder as a run.")
+    return repeats
 
 
 def _free_to_ask_again(stored: Manifest | None) -> EditorSettings | None:
@@ -162,7 +201,7 @@ def _free_to_ask_again(stored: Manifest | None) -> EditorSettings | None:
 
 
 def _all_failed(out: Path) -> bool:
-    """An editor that failed every task was most likely set up wrongly, in a way that no file shows."""
+    """An editor that failed every task was most likely set up wrongly."""
     summary = Summary.load(out / "summary.json") if (out / "summary.json").is_file() else None
     return summary is not None and summary.failed == summary.tasks
 
@@ -187,19 +226,23 @@ def _watched(settings: EditorSettings) -> list[Path]:
     return watched
 
 
-def _editor_used(settings: EditorSettings, editor: Editor, model: Model | None, secrets: Secrets) -> EditorUsed:
+def _editor_used(
+    settings: EditorSettings, editor: Editor, model: Model | None, secrets: Secrets, fingerprint: str
+) -> EditorUsed:
     options = {**settings.options, **({"model_options": dict(model.settings.parameters)} if model else {})}
     return EditorUsed(
         name=secrets.masked(" ".join((settings.name or "").split()) or editor.name),
         spec=str(editor.identity) if isinstance(editor, Folder) else secrets.masked(settings.editor),
         options=secrets.masked_options(options),
         model=model.name if model else None,
-        fingerprint=digest(editor.identity, [(file.name, stamp(file)) for file in files_in(_watched(settings))]),
+        fingerprint=fingerprint,
         control=settings.editor in CONTROLS,
     )
 
 
-def _manifest(data: Dataset, split: str, task_ids: list[str], editor: EditorUsed, settings: RunSettings) -> Manifest:
+def _manifest(
+    data: Dataset, split: str, task_ids: list[str], editor: EditorUsed, settings: RunSettings, repeats: int
+) -> Manifest:
     info, judge, evidence = data.info, settings.judge, settings.evidence
     return Manifest(
         editor=editor,
@@ -212,4 +255,5 @@ def _manifest(data: Dataset, split: str, task_ids: list[str], editor: EditorUsed
         checks_version=checks_id(),
         release=version("scidiagedit"),
         dataset_folder=str(data.folder.resolve()),
+        repeats=repeats,
     )

@@ -34,7 +34,7 @@ class EditorUsed(Record):
     """Values that look like secrets are masked."""
     model: str | None = None
     fingerprint: str
-    """A digest of its settings."""
+    """A digest of its settings and its round."""
     control: bool = False
     """True for the built-in `identity` and `oracle`, which are shown but never ranked."""
 
@@ -62,6 +62,8 @@ class JudgeUsed(Record):
 class Manifest(Document):
     """`run.json`: what was run on what."""
 
+    FORMAT_VERSION = 2
+
     editor: EditorUsed
     dataset: DatasetUsed
     task_ids: tuple[str, ...]
@@ -73,6 +75,8 @@ class Manifest(Document):
     """The version of scidiagedit."""
     dataset_folder: str | None = None
     """Where the dataset was, so that `submit` can find it. It is not for publication."""
+    repeats: int = 1
+    """How many times each task is edited. The run itself is the first."""
 
     def conditions(self) -> dict[str, str]:
         """What two runs must share for their scores to be comparable, by a name fit for a message."""
@@ -131,8 +135,30 @@ class TaskResult(Document):
     """In US dollars, or None if unknown. A stored answer counts with what it took when it was first made."""
 
 
+class Spread(Record):
+    """One score over a run's repeats."""
+
+    means: tuple[float, ...]
+    """Each repeat's mean over the tasks."""
+    sd: float
+    """Their sample standard deviation."""
+    overall: Estimate
+    """The mean over tasks of each task's mean over the repeats."""
+
+
+class Repeats(Record):
+    count: int
+    partial: str | None
+    """Why tasks are left out, if so. A task counts only if every repeat has its score."""
+    scores: dict[str, Spread]
+    pass_at: dict[int, Estimate]
+    """For each k, the chance that at least one of k tries solves a task."""
+    edit_cost: float | None
+    judge_cost: float | None
+
+
 class Summary(Document):
-    """`summary.json`."""
+    """`summary.json`. Its scores and counts are those of the first repeat."""
 
     FORMAT_VERSION = 2
 
@@ -156,6 +182,7 @@ class Summary(Document):
     seconds_per_task: float | None
     edit_cost: float | None
     judge_cost: float | None
+    repeats: Repeats | None = None
 
 
 @dataclass(frozen=True)
@@ -195,6 +222,15 @@ class Run:
         if not (folder / "run.json").is_file():
             raise UserError(f"{folder} is not a run. Make one with `scidiagedit eval DATASET --editor NAME --out RUN`.")
         return cls(folder, Manifest.load(folder / "run.json"))
+
+    def repeats(self) -> list[Self]:
+        """This run, then each further repeat, which is a run of its own within it."""
+        runs, editor = [self], self.manifest.editor
+        for number in range(2, self.manifest.repeats + 1):
+            again = editor.model_copy(update={"fingerprint": digest(editor.fingerprint, number)})
+            manifest = self.manifest.model_copy(update={"editor": again, "repeats": 1})
+            runs.append(type(self)(self.folder / "repeats" / str(number), manifest))
+        return runs
 
     def task(self, task_id: str) -> TaskFolder:
         return TaskFolder(self.folder / "tasks" / task_id)

@@ -18,7 +18,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, digest
 from scidiagedit.core.progress import track
-from scidiagedit.editors.sources import stamp, with_helpers
+from scidiagedit.editors.stamps import stamps
 from scidiagedit.eval.edits import KEY_LENGTH
 from scidiagedit.eval.records import SCORES, Run, TaskFolder
 from scidiagedit.eval.summary import EXTRA_LIMITS
@@ -44,19 +44,20 @@ class Scorer:
             raise UserError(f"cannot read the scorer's command ({error}). Check its quotation marks.") from None
         if not self._words or not shutil.which(self._words[0]):
             raise UserError("the scorer's program was not found. Give a command, like 'env/bin/python score.py'.")
-        files = with_helpers(file for word in self._words if (file := Path(word)).is_file())
-        self._identity = [self._words, [stamp(file) for file in sorted(files)]]
+        self._identity = [self._words, stamps(filter(Path.is_file, map(Path, self._words)))]
 
-    def add_scores(self, run: Run) -> None:
-        """Rate the outputs that have no rating yet, and add the ratings to the run's results."""
+    def add_scores(self, run: Run, *, reuse: bool) -> None:
+        """Add the outputs' ratings to the run's results. As with an editor, saved ones may be out of date."""
         results = [result for result in run.results() if result.unscored is None]
         folders = {result.task_id: run.task(result.task_id) for result in results if not result.failure}
         paths = {task_id: self._rating_path(folder) for task_id, folder in folders.items()}
-        if wanted := [task_id for task_id, path in paths.items() if not path.is_file()]:
+        if wanted := [task_id for task_id, path in paths.items() if not (reuse and path.is_file())]:
             rated = self._rate([folders[task_id].picture("output") for task_id in wanted])
             for scores, task_id in zip(track(rated, "rating", len(wanted)), wanted, strict=True):
                 if scores:
                     Rating(scores=scores).save(paths[task_id])
+                else:
+                    paths[task_id].unlink(missing_ok=True)
         ratings = {task_id: Rating.load(path).scores for task_id, path in paths.items() if path.is_file()}
         if len(ratings) < len(paths):
             log.warning("the scorer gave no rating for %d of %d outputs.", len(paths) - len(ratings), len(paths))

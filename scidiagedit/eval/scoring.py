@@ -35,21 +35,23 @@ def checks_id() -> str:
     return f"checks {code_id('eval.scoring')}"
 
 
-def check_output(task: Task, data: bytes | None) -> Checked:
+def check_output(task: Task, data: bytes | None, *, draw: bool = True) -> Checked:
     """Score an output file, or with None, an editor that failed. It runs native code: call it in a worker.
 
-    An `ItemError` from here is a fault of the scoring, and not of the editor.
+    An `ItemError` from here is a fault of the scoring, and not of the editor. Without `draw`, there is no picture and
+    there are no warnings, which saves time and changes no score.
     """
     if data is None:
         return _zeros(task, None)
     try:
-        output, picture = drawn(task, data)
+        output, picture = drawn(task, data) if draw else (read_output(data, task.input), None)
         structural = score_output(task, output)
     except ItemError as error:
         # This scores the input. If the fault is with the task, it fails too, and the editor is not blamed.
         return _zeros(task, failed("unreadable", str(error)))
     by_type = _by_type(task, structural.results)
-    return Checked(_scores(structural), by_type, structural.results, None, picture, tuple(render_warnings(output)))
+    warnings = tuple(render_warnings(output)) if draw else ()
+    return Checked(_scores(structural), by_type, structural.results, None, picture, warnings)
 
 
 def drawn(task: Task, data: bytes) -> tuple[Figure, bytes]:

@@ -1,12 +1,18 @@
 """Which tasks a run takes, and which it must not."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import SPLITS
 from scidiagedit.core.errors import UserError
-from scidiagedit.eval.records import Manifest
+from scidiagedit.core.phrases import did_you_mean
+from scidiagedit.core.tabular import read_list
+
+# A word that is this like an id was meant as one.
+MISTYPED = 0.8
 
 
 def task_ids_of(data: Dataset, split: str) -> list[str]:
@@ -20,17 +26,43 @@ def task_ids_of(data: Dataset, split: str) -> list[str]:
     return task_ids
 
 
-def chosen_tasks(
-    data: Dataset, split: str, wanted: Sequence[str] | None, limit: int | None, stored: Manifest | None
-) -> list[str]:
-    """`stored` is the run whose outputs are scored again, which keeps to its own tasks."""
+def named_tasks(data: Dataset, split: str, written: Iterable[str]) -> list[str]:
+    """Each of `written` is an id, several with commas between them, or a list or a table of them in a file."""
+    known = set(data.task_ids(split))
+    task_ids = []
+    for place, task_id in (entry for text in written for entry in _entries(text.strip(), known)):
+        if task_id not in known:
+            hint = did_you_mean(task_id, sorted(known), "Give an id from its task_ids.csv, or a file of ids.")
+            where = data.folder if split == "all" else f"the {split} split of {data.folder}"
+            raise UserError(f"{place}{where} has no task {task_id}. {hint}")
+        task_ids.append(task_id)
+    return task_ids
+
+
+def _entries(text: str, known: set[str]) -> Iterator[tuple[str, str]]:
+    """Each id, after the place that it is written in."""
+    if text in known:
+        yield "", text
+    elif os.path.isfile(text):  # noqa: PTH113 (it accepts any text)
+        for _, row in read_list(Path(text), "task_id", lambda word: word if _may_be_an_id(word, known) else None):
+            yield f"{text}, line {row.line}: ", row.cells["task_id"]
+    else:
+        yield from (("", part.strip()) for part in text.split(",") if part.strip())
+
+
+def _may_be_an_id(word: str, known: set[str]) -> bool:
+    """A mistyped id at the top of a list must not pass for its title."""
+    return word in known or (" " not in word and bool(get_close_matches(word, known, n=1, cutoff=MISTYPED)))
+
+
+def split_holding(data: Dataset, task_ids: Sequence[str]) -> str:
+    return next((name for name in SPLITS if set(task_ids) <= set(data.task_ids(name))), "all")
+
+
+def chosen_tasks(data: Dataset, split: str, wanted: Sequence[str] | None, limit: int | None) -> list[str]:
     task_ids = task_ids_of(data, split)
-    if wanted is None and stored and (stored.dataset.hash, stored.dataset.split) == (data.info.content_hash, split):
-        wanted = stored.task_ids
     if wanted is not None:
-        if unknown := sorted(set(wanted) - set(task_ids)):
-            raise UserError(f"the {split} split of {data.folder} has no task {unknown[0]}. Check its id and the split.")
-        task_ids = sorted(set(wanted))
+        task_ids = sorted(set(wanted) & set(task_ids))
     if not (task_ids := task_ids[:limit]):
         raise UserError("no task is chosen. Choose at least one.")
     return task_ids

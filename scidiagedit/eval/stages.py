@@ -12,6 +12,7 @@ from scidiagedit.eval.edits import Edited
 from scidiagedit.eval.plan import Plan
 from scidiagedit.eval.records import TaskResult
 from scidiagedit.eval.requests import Requests
+from scidiagedit.eval.streak import OUTAGE, Failed, Streak, crash
 from scidiagedit.eval.verdicts import StoredVerdicts, verdicts_name, views_of
 from scidiagedit.judge.verdict import judge_views, judged_scores
 from scidiagedit.llm.budget import BudgetSpent
@@ -27,12 +28,13 @@ class Stages:
         self._workers = plan.workers
         self._requests = requests
         self._dearest = 0.0
+        self.streak = Streak()
 
-    def result(self, task: Task) -> TaskResult:
+    def result(self, task: Task, position: int) -> TaskResult:
         """A fault that is not the editor's leaves the task unscored or unjudged. It never becomes a 0."""
         fields: dict[str, Any] = {"scores": {}}
         try:
-            edited = self._plan.stored_edit(task) or self._edit(task)
+            edited = self._plan.stored_edit(task) or self._edit(task, position)
             fields |= self._edit_fields(task, edited)
             fields |= self._score(task, edited)
         except ItemError as error:
@@ -52,16 +54,32 @@ class Stages:
             **fields,
         )
 
-    def _edit(self, task: Task) -> Edited:
+    def _edit(self, task: Task, position: int) -> Edited:
         editor = self._plan.editor
         if editor is None:
             raise ItemError("the run has no output for it. Name the editor with --editor to make one")
 
         def ask() -> Edited:
-            attempt = self._within_budget(editor, request_for(task, editor))
-            return self._plan.edits.put(task, attempt, editor.sources, self._plan.secrets)
+            if self.streak.members():
+                raise ItemError("the run was stopped before this task")
+            try:
+                attempt = self._within_budget(editor, request_for(task, editor))
+            except ItemError as error:
+                self._note(position, Failed(task.task_id, OUTAGE, self._plan.secrets.masked(str(error))))
+                raise
+            edited = self._plan.edits.put(task, attempt, self._plan.secrets)
+            if editor.opaque:
+                self._note(position, crash(task.task_id, edited.record.failure, self._plan.edits.name(task)))
+            return edited
 
         return ask() if editor.repeatable else self._requests.start(ask).result()
+
+    def _note(self, position: int, failed: Failed | None) -> None:
+        """A streak's failures are set aside at once, so that none scores 0 if the run is then killed."""
+        if failed and not self._plan.settings.keep_going:
+            for member in self.streak.note(position, failed):
+                if member.edit:
+                    self._plan.edits.set_aside(member.task_id, member.edit)
 
     def _within_budget(self, editor: Editor, request: EditRequest) -> Attempt:
         """A model keeps to the budget by itself. A plugin's next edit is taken to cost as much as its dearest yet."""

@@ -85,6 +85,11 @@ def paired_difference(first: Iterable[Sample], second: Iterable[Sample], *, conf
     return _with_unseen_papers(found, DIFFERENCE, confidence) if pass_or_fail else found
 
 
+def pass_at(k: int, tries: int, passes: int) -> float:
+    """The chance that k of the tries, drawn at random, include a pass: the unbiased estimate of pass@k."""
+    return 1 - math.comb(tries - passes, k) / math.comb(tries, k)
+
+
 def _with_unseen_papers(found: Estimate, limits: tuple[float, float], confidence: float) -> Estimate:
     """Wide enough for the largest share of papers that the sample could well have missed to lie at either limit.
 

@@ -1,15 +1,15 @@
 """From a run's results to its means, intervals and counts."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import product
-from statistics import fmean
+from statistics import fmean, stdev
 
 from scidiagedit.edits.tiers import TIERS, Tier
-from scidiagedit.eval.records import CHECK_SCORES, SCORES, Manifest, Summary, TaskResult, samples
-from scidiagedit.eval.statistics import Estimate, Sample, estimate, estimate_of_part
+from scidiagedit.eval.records import CHECK_SCORES, SCORES, Manifest, Repeats, Spread, Summary, TaskResult, samples
+from scidiagedit.eval.statistics import Estimate, Sample, estimate, estimate_of_part, pass_at
 
 EXTRA_LIMITS = (0.0, 100.0)
 
@@ -48,6 +48,50 @@ def summarize(manifest: Manifest, results: Sequence[TaskResult]) -> Summary:
         edit_cost=_total(result.edit_cost for result in results),
         judge_cost=_total(result.judge_cost for result in results),
     )
+
+
+def summarize_repeats(manifest: Manifest, repeats: Sequence[Sequence[TaskResult]]) -> Repeats:
+    count, results = len(repeats), [result for repeat in repeats for result in repeat]
+    tries = {name: _tries(repeats, name) for name in SCORES}
+    whole = Counter(result.task_id for result in results if not (result.unscored or result.unjudged))
+    lacking = sum(whole[task_id] < count for task_id in manifest.task_ids)
+    return Repeats(
+        count=count,
+        partial=f"{lacking} of {len(manifest.task_ids)} tasks lack scores in some repeat" if lacking else None,
+        scores={name: _spread(tasks) for name, tasks in tries.items() if tasks},
+        pass_at={
+            k: estimate(
+                task[0]._replace(value=pass_at(k, count, sum(each.value == 1 for each in task)))
+                for task in tries["solved"]
+            )
+            for k in range(1, count + 1)
+            if tries["solved"]
+        },
+        edit_cost=_total(result.edit_cost for result in results),
+        judge_cost=_total(result.judge_cost for result in results),
+    )
+
+
+def task_means(repeats: Sequence[Sequence[TaskResult]], score: str) -> list[Sample]:
+    """Each task's mean over the repeats, if all of them have the score."""
+    return list(map(_mean_of, _tries(repeats, score)))
+
+
+def _tries(repeats: Sequence[Sequence[TaskResult]], score: str) -> list[list[Sample]]:
+    """For each task that has the score in every repeat, its values in order."""
+    by_task = defaultdict(list)
+    for sample in (sample for repeat in repeats for sample in samples(repeat, score)):
+        by_task[sample.task_id].append(sample)
+    return [task for task in by_task.values() if len(task) == len(repeats)]
+
+
+def _mean_of(task: Sequence[Sample]) -> Sample:
+    return task[0]._replace(value=fmean(each.value for each in task))
+
+
+def _spread(tasks: Sequence[Sequence[Sample]]) -> Spread:
+    means = tuple(fmean(each.value for each in repeat) for repeat in zip(*tasks, strict=True))
+    return Spread(means=means, sd=stdev(means), overall=estimate(map(_mean_of, tasks)))
 
 
 def by_tier(

@@ -97,12 +97,12 @@ def as_csv(leaderboard: Leaderboard) -> str:
     writer = csv.DictWriter(text, CSV_COLUMNS, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     for number, board in enumerate(leaderboard.boards, start=1):
         for row in board.rows:
-            fields = {"board": number, **_csv_fields(board, row)}
+            fields = {"board": number, **csv_fields(board, row)}
             writer.writerow({name: spreadsheet(v) if isinstance(v, str) else v for name, v in fields.items()})
     return text.getvalue()
 
 
-def _csv_fields(board: Board, row: Row) -> dict[str, object]:
+def csv_fields(board: Board, row: Row) -> dict[str, object]:
     fields: dict[str, object] = {
         "editor": row.name,
         "failed": row.failed,

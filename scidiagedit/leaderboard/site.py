@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
@@ -19,6 +19,9 @@ from scidiagedit.leaderboard.formats import Leaderboard, as_csv, as_latex, as_ma
 from scidiagedit.leaderboard.grouping import comparable_groups
 from scidiagedit.leaderboard.reported import read_reported
 from scidiagedit.leaderboard.sources import read_sources
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,13 @@ class Site:
     def __str__(self) -> str:
         """The main tables, for a terminal."""
         return as_text(self.leaderboard)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """One row an editor, with the columns of `leaderboard.csv`."""
+        from scidiagedit.leaderboard.frame import as_frame
+
+        return as_frame(self.leaderboard)
 
 
 def build_leaderboard(runs: Sequence[Path], out: Path) -> Site:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Self, TypeVar, overload
 
 from PIL import Image
@@ -58,6 +59,12 @@ class Model:
         """The same model, with a `usage` of its own that also adds to this one's."""
         view = copy.copy(self)
         view._meters = (*self._meters, Meter())
+        return view
+
+    def caching_in(self, folder: Path) -> Self:
+        """The same model, with `folder` in place of its cache."""
+        view = copy.copy(self)
+        view._cache = self._cache and ReplyCache(folder)
         return view
 
     @overload

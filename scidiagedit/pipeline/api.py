@@ -14,7 +14,7 @@ from scidiagedit.core.errors import UserError
 from scidiagedit.core.parallel import default_jobs
 from scidiagedit.draw import batch
 from scidiagedit.draw.summary import Summary as DrawSummary
-from scidiagedit.editors import host
+from scidiagedit.editors.host import scidiagedit_host
 from scidiagedit.editors.registry import require_known_cost
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.eval import run as evaluation
@@ -100,9 +100,16 @@ def evaluate(
     *,
     split: str | None = None,
     limit: PositiveInt | None = None,
+    task: AnyPath | Iterable[AnyPath] | None = None,
+    repeats: PositiveInt | None = None,
     name: str | None = None,
     options: Mapping[str, Any] | None = None,
     timeout: float | None = None,
+    python: AnyPath | None = None,
+    watch: AnyPath | Iterable[AnyPath] = (),
+    reuse: bool | None = None,
+    retry_failed: bool = False,
+    keep_going: bool = False,
     model: AnyModel | None = None,
     judge: AnyModel | None = None,
     evidence: Evidence = "image",
@@ -111,25 +118,31 @@ def evaluate(
     jobs: PositiveInt | None = None,
 ) -> Summary:
     """Run an editor on a dataset's tasks, and score it. With no editor, score the outputs in `out` again."""
-    if any(frame.f_code is host.load.__code__ for frame, _ in traceback.walk_stack(None)):
+    if any((f.filename, f.name) == (scidiagedit_host.__file__, "load") for f in traceback.extract_stack()):
         # Each worker would start workers of its own, without end.
         raise UserError("an editor's file calls evaluate when it is imported. Move the editor to a file of its own.")
     budget, chosen, client = _budget(max_cost), None, None
     if editor is not None:
-        given = {"name": name, "model": model and spec_of(model).name, "timeout": timeout}
+        given: dict[str, Any] = {"name": name, "model": model and spec_of(model).name, "timeout": timeout}
+        given |= {"python": python and str(python), "watch": _several(watch)}
         chosen = _editor_settings(editor, options=dict(options or {}), **given)
         if chosen.model:
             client = editor_model(chosen, spec_of(model or chosen.model).settings("editor"), budget)
         if budget:
             require_known_cost(chosen, judged=judge is not None)
-    elif any((name, options, timeout, model)):
-        raise UserError("name, options, timeout and model need an editor. Name one, or leave them out.")
+    elif any((name, options, timeout, python, watch, retry_failed, model)):
+        raise UserError("the editor's settings need an editor. Name one, or leave them out.")
     return evaluation.evaluate(
         _folder(dataset),
         chosen,
         out,
         split=split,
         limit=limit,
+        task_ids=None if task is None else [str(each) for each in _several(task)],
+        repeats=repeats,
+        reuse=reuse,
+        retry_failed=retry_failed,
+        keep_going=keep_going,
         editor_model=client,
         judge=None if judge is None else _model(judge, "judge", budget),
         evidence=evidence,

@@ -3,7 +3,11 @@
 import re
 
 # Markup follows a real opening tag, and not one that prose mentions.
-_SVG_TAG = re.compile(r"<!--.*?(?:-->|\Z)|(?P<close></svg\s*>)|(?P<open><svg(?:\s[^<>]*)?(?<!/)>(?=\s*<))", re.DOTALL)
+_SVG_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|(?P<close></(?:\w+:)?svg\s*>)|(?P<open><(?:\w+:)?svg(?:\s[^<>]*)?(?<!/)>(?=\s*<))", re.DOTALL
+)
+# Illustrator's files cannot be read without the entities that they declare.
+_ENTITIES = re.compile(r"<!DOCTYPE[^<>\[]*\[[^\]]*\]\s*>\s*")
 
 
 def svg_in(text: str) -> str | None:
@@ -14,5 +18,8 @@ def svg_in(text: str) -> str | None:
             opened.append(tag)
         elif tag["close"] and opened:
             start = opened.pop().start()
-            found = found if opened else text[start : tag.end()]
-    return found
+            found = found if opened else slice(start, tag.end())
+    if found is None:
+        return None
+    entities = _ENTITIES.fullmatch(text, text.rfind("<!DOCTYPE", 0, found.start), found.start)
+    return (entities[0] if entities else "") + text[found]

@@ -8,7 +8,6 @@ import psutil
 import pytest
 
 from scidiagedit.core.errors import ItemError, StopRun, UserError
-from scidiagedit.editors.sources import first_changed
 from tests.support.editing import edit_request, opened, write
 
 
@@ -61,22 +60,17 @@ def test_try_again_and_not_found_are_not_scored(command):
         attempt(command)
 
 
-def test_a_script_is_found_from_where_it_was_named_and_watched_with_its_helpers(tmp_path, monkeypatch):
+def test_a_script_is_found_from_where_it_was_named(tmp_path, monkeypatch):
     home = tmp_path / "my éditor"
     write(home / "run.sh", 'cd "$(dirname "$0")"; . ./lib/words.sh; cd -; echo >> "$1"; sed "s/α/$new/" input.svg')
     write(home / "lib" / "words.sh", "new=γ")
-    write(home / "unrelated.sh", "")
     for name in ("calls.log", "output.svg", "copy.svg"):
         os.utime(write(tmp_path / name, "mine"), (0, 0))
     monkeypatch.chdir(tmp_path)
     with opened("cmd:sh 'my éditor/run.sh' calls.log | tail -1 > output.svg; echo > copy.svg") as editor:
         assert "γ 1" in editor.edit(edit_request()).outcome.decode()
-        sources = editor.sources()
     assert editor.name == "run"
-    assert {Path(path).name for path in sources if path.startswith(str(tmp_path))} == {"run.sh", "words.sh"}
     assert (tmp_path / "output.svg").read_text() == (tmp_path / "copy.svg").read_text() == "mine"
-    write(home / "lib" / "words.sh", "new=δ")
-    assert first_changed(sources).endswith("words.sh")
 
 
 def test_a_variable_that_the_command_names_is_one_of_its_settings(monkeypatch):
@@ -89,14 +83,3 @@ def test_a_variable_that_the_command_names_is_one_of_its_settings(monkeypatch):
 def test_a_malformed_command_is_refused(command):
     with pytest.raises(UserError):
         opened(f"cmd:{command}")
-
-
-def test_a_variable_that_a_script_reads_is_watched_but_a_key_and_the_terminal_are_not(tmp_path, monkeypatch):
-    script = write(tmp_path / "edit.sh", 'echo "$ROUNDS" $MY_API_KEY $TERM')
-    with opened(f"cmd:sh {script}") as editor:
-        stamps = editor.sources()
-    monkeypatch.setenv("MY_API_KEY", "another")
-    monkeypatch.setenv("TERM", "another")
-    assert first_changed(stamps) is None
-    monkeypatch.setenv("ROUNDS", "2")
-    assert first_changed(stamps) == "$ROUNDS"

@@ -7,6 +7,8 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.output import read_output, returned, suffix_of
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.replies import svg_in
+from tests.support.editing import edit_request, opened, write
+from tests.support.model_server import ModelServer
 from tests.support.plain_tasks import png, svg
 
 ORIGINAL = Figure.from_svg(svg("α", "cat.png"), {"cat.png": png("red")})
@@ -31,6 +33,39 @@ def as_figure(output):
 )
 def test_every_form_of_an_svg_keeps_its_text_and_the_inputs_panel(output):
     assert as_figure(output) == Figure.from_svg(EDITED, ORIGINAL.panels)
+
+
+PREFIXED = EDITED.replace("xmlns=", "xmlns:s=").replace("<", "<s:").replace("<s:/", "</s:")
+WITH_ENTITY = '<!DOCTYPE svg [<!ENTITY word "β">]>\n' + EDITED.replace("β", "&word;")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{EDITED}\n\nI changed α to β in the <text> element.",
+        f"{EDITED}\n```",
+        f'```xml\r\n<?xml version="1.0"?>\r\n{EDITED}\r\n```',
+        f"<!-- edited -->\n{EDITED} Done.",
+        f"<think>{ORIGINAL.svg} is the input.</think>{EDITED}",
+        f"{PREFIXED} Done.",
+        f"Here:\n{WITH_ENTITY} Done.",
+        WITH_ENTITY,
+    ],
+)
+def test_every_kind_of_editor_has_its_reply_read_alike(reply, tmp_path):
+    request = edit_request()
+    file = write(tmp_path / f"{request.task_id}.svg", reply)
+    with ModelServer(reply) as server:
+        editors = opened("single-pass", model=server.model()), opened(f"folder:{tmp_path}", task_ids=[request.task_id])
+        outcomes = [editor.edit(request).outcome for editor in editors]
+    outcomes += [returned(output, ORIGINAL) for output in (reply, reply.encode(), file, Figure(reply))]
+    (figure,) = {read_output(outcome, ORIGINAL).svg for outcome in outcomes}
+    assert ">β<" in figure
+
+
+def test_and_so_has_a_command():
+    with opened("cmd:(cat input.svg; echo; echo '```'; echo Done.) > output.svg") as editor:
+        assert editor.edit(edit_request()).outcome == edit_request().svg.encode()
 
 
 def test_a_replaced_panel_travels_with_the_output():

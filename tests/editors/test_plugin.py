@@ -1,10 +1,14 @@
+import os
+import venv
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from scidiagedit.core.errors import ItemError, StopRun, UserError
-from scidiagedit.editors.sources import first_changed
+from scidiagedit.editors.output import read_output
 from tests.support.editing import edit_request, opened, write
+from tests.support.plain_tasks import png
 
 UNRULY = """
     import asyncio, ctypes, os, sys, time, urllib.error
@@ -18,14 +22,14 @@ UNRULY = """
 
     def edit(request):
         print("chatter")
-        return eval(request.instruction)
+        return eval(request.task_id)
 """
 
 
 @pytest.fixture(scope="module")
 def unruly(tmp_path_factory):
     with opened(write(tmp_path_factory.mktemp("plugin") / "random.py", UNRULY), timeout=2) as editor:
-        yield lambda code: editor.edit(edit_request(code))
+        yield lambda code: editor.edit(replace(edit_request(), task_id=code))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +39,10 @@ def unruly(tmp_path_factory):
         ("input()", "raised"),
         ("throw(status(400))", "raised"),
         ("Edit(request.svg, cost=-1)", "raised"),
+        ("throw(BrokenPipeError())", "raised"),
+        ("throw(RuntimeError('step budget exceeded at x=503'))", "raised"),
         ("sys.exit(3)", "exited"),
+        ("os.fork() and os._exit(1) or time.sleep(60)", "exited"),
         ("os._exit(0)", "exited"),
         ("time.sleep(60)", "timed_out"),
         ("None", "no_output"),
@@ -54,7 +61,11 @@ def test_an_exception_says_where_it_was_raised(unruly):
 
 
 @pytest.mark.parametrize(
-    "error", ["status(429)", "status(503)", "ConnectionResetError()", "Unavailable()", "RuntimeError(), status(500)"]
+    "error",
+    [
+        *("status(429)", "status(503)", "ConnectionResetError()", "Unavailable()", "RuntimeError(), status(500)"),
+        "ExceptionGroup('tasks', [KeyError(), status(502)])",
+    ],
 )
 def test_a_providers_outage_is_not_the_editors_failure(unruly, error):
     with pytest.raises(ItemError, match="unavailable"):
@@ -101,31 +112,89 @@ def test_the_example_plugin_is_found_through_its_entry_point(tmp_path, monkeypat
         assert ">R&amp;D<" in editor.edit(edit_request('Change the label "α 1" to "R&D".')).outcome.decode()
 
 
-def test_it_depends_on_late_imports_and_data_but_not_on_its_own_log(tmp_path):
-    code = """
-        import os
-        from pathlib import Path
+WITH_PROCESSES = """
+    import argparse, atexit, multiprocessing
+    from pathlib import Path
 
-        def edit(request):
-            import helper
-            here = Path(__file__).parent
-            (here / "calls.txt").write_text((here / "calls.txt").read_text() + (here / "prompt.txt").read_text())
-            os._exit(1)
+    argparse.ArgumentParser().parse_args()
+
+    def rename(request):
+        return request.svg.replace("α", "γ")
+
+    def edit(request):
+        atexit.register(Path(__file__).with_name("ended").touch)
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            return pool.apply(rename, [request])
+"""
+
+
+@pytest.fixture(scope="module")
+def bare_python(tmp_path_factory):
+    """An environment with nothing in it but a module of its own, `lab`, which is also an installed plugin."""
+    folder = tmp_path_factory.mktemp("son environnement")
+    venv.create(folder, symlinks=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    write(packages / "lab.py", "class Text(str): pass\nedit = lambda request: Text(request.svg.replace('α', 'δ'))")
+    write(packages / "lab-1.dist-info" / "entry_points.txt", "[scidiagedit.editors]\nlab-editor = lab:edit")
+    write(packages / "lab-1.dist-info" / "METADATA", "Name: lab")
+    return folder
+
+
+@pytest.mark.parametrize("name", ["my-editor.py", "editor.v2.py"])
+def test_a_plugin_may_do_what_a_script_does_such_as_start_processes(tmp_path, name, bare_python):
+    with opened(write(tmp_path / name, WITH_PROCESSES), python=str(bare_python), timeout=30) as editor:
+        assert "γ 1" in editor.edit(edit_request()).outcome.decode()
+    assert (tmp_path / "ended").exists()
+
+
+def test_and_so_it_may_in_our_own_environment(tmp_path):
+    with opened(write(tmp_path / "plugin.py", WITH_PROCESSES), timeout=60) as editor:
+        assert "γ 1" in editor.edit(edit_request()).outcome.decode()
+
+
+def test_a_plugin_runs_in_an_environment_without_scidiagedit_and_still_has_its_names(tmp_path, bare_python):
+    code = """
+        import importlib.util, shutil
+        import lab
+        from scidiagedit import Edit, EditRequest, Figure, Unavailable
+
+        assert not importlib.util.find_spec("lxml")
+
+        async def edit(request: EditRequest, panel):
+            if request.instruction == "Wait.":
+                raise Unavailable("busy")
+            figure = Figure(lab.edit(request), {"cat.png": bytes.fromhex(panel)})
+            return Edit(figure, cost=0.5, trace=shutil.which("python"))
     """
-    files = {"plugin.py": code, "helper.py": "", "prompt.txt": "a", "calls.txt": "", "unrelated.py": ""}
-    for name, text in files.items():
-        write(tmp_path / name, text)
-    with opened(tmp_path / "plugin.py") as editor:
-        assert editor.edit(edit_request()).outcome.category == "exited"
-        sources = editor.sources()
-    assert {Path(path).name for path in sources if path.startswith(str(tmp_path))} == {
-        "plugin.py",
-        "helper.py",
-        "prompt.txt",
-    }
-    assert first_changed(sources) is None
-    write(tmp_path / "prompt.txt", "b")
-    assert first_changed(sources) == str(tmp_path / "prompt.txt")
+    plugin, python, request = write(tmp_path / "plugin.py", code), bare_python / "bin" / "python", edit_request()
+    with opened(plugin, python=os.path.relpath(python), options={"panel": png("green").hex()}) as editor:
+        attempt = editor.edit(request)
+        with pytest.raises(ItemError, match="unavailable"):
+            editor.edit(edit_request("Wait."))
+    figure = read_output(attempt.outcome, request.figure)
+    assert ("δ 1" in figure.svg, list(figure.panels.values()), attempt.cost) == (True, [png("green")], 0.5)
+    assert Path(attempt.trace).parent.resolve() == python.parent.resolve()
+    with pytest.raises(UserError, match="No module named 'lab'"):
+        opened(plugin)
+
+
+def test_a_plugin_that_is_installed_there_is_found_by_its_name(bare_python):
+    with opened("lab-editor", python=str(bare_python)) as editor:
+        assert "δ 1" in editor.edit(edit_request()).outcome.decode()
+
+
+@pytest.mark.parametrize(
+    ("editor", "python", "message"),
+    [
+        ("lab:edit", "no/such/python", "there is no Python at"),
+        ("lab:edit", "false", "cannot load the editor lab"),
+        ("other-editor", None, "has no plugin of that name"),
+        ("cmd:true", None, "is for a Python plugin"),
+    ],
+)
+def test_a_mistake_with_the_interpreter_is_named(editor, python, message, bare_python):
+    with pytest.raises(UserError, match=message):
+        opened(editor, python=python or str(bare_python))
 
 
 @pytest.mark.parametrize(

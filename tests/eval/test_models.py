@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -16,6 +17,7 @@ from scidiagedit.eval.records import Summary
 from scidiagedit.eval.wording import forecast_lines
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
+from tests.support.agents import in_turn, renames
 from tests.support.command import scidiagedit
 from tests.support.editing import write
 from tests.support.judges import always_first, fair, kind_of
@@ -47,6 +49,21 @@ def test_a_task_takes_an_edit_and_five_verdicts_and_a_second_run_takes_none(run)
     assert (first.edit_cost, first.judge_cost) == pytest.approx((0.3, 1.5))
     assert [first.scores[name].mean for name in ("verified", "instruction_win", "aesthetic_win")] == [0.5] * 3
     assert first.scores["composite"].mean == pytest.approx(first.scores["semantic"].mean / 2)
+
+
+@pytest.mark.parametrize("editor", ["single-pass", "agent"])
+def test_an_editors_replies_belong_to_its_run_and_the_judges_are_shared(run, tmp_path, editor):
+    script = half_edit if editor == "single-pass" else in_turn(*renames(), "Done.")
+    with ModelServer(script) as writer, ModelServer(always_first) as judge:
+        again = partial(run, editor, limit=1, editor_model=writer.model(), judge=judge.model())
+        again()
+        once = writer.calls
+        again(out=tmp_path / "another")
+        assert (writer.calls, judge.calls) == (2 * once, 5)
+        again(repeats=2)
+        assert writer.calls == 3 * once
+        again(reuse=False)
+        assert (writer.calls, judge.calls) == (4 * once, 5)
 
 
 def test_outputs_are_judged_again_without_editing_and_no_judge_gets_anothers_verdicts(run):

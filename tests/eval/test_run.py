@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from scidiagedit.benchmark.dataset import write_dataset
+from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.files import locked
 from scidiagedit.editors.agent.skill import ORIGIN, Origin
@@ -19,6 +19,7 @@ from scidiagedit.eval import edits, plan, scoring
 from scidiagedit.eval.inputs import export_inputs
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.run import evaluate
+from scidiagedit.eval.selection import named_tasks
 from tests.support.command import scidiagedit
 from tests.support.editing import write
 from tests.support.plain_tasks import reworded
@@ -101,50 +102,12 @@ def test_a_changed_output_file_is_scored_afresh_even_with_no_editor_named(run, t
     assert run(None) == again
 
 
-def test_a_plugin_is_asked_again_only_after_a_change(run, tmp_path, monkeypatch):
-    log = tmp_path / "calls.log"
-    code = f"""
-        import os
-
-        def edit(request, old="Encoder"):
-            print("asked", file=open({str(log)!r}, "a"))
-            return request.svg.replace(old, os.environ.get("NEW_WORD", "Backbone"))
-    """
-    plugin = write(tmp_path / "plugin.py", code)
-
-    def verified_and_calls(**options):
-        summary = run(EditorSettings.of(str(plugin), options=options), limit=1)
-        return means(summary)["verified"], len(log.read_text().split())
-
-    assert verified_and_calls() == (0.5, 1)
-    assert verified_and_calls() == (0.5, 1)
-    assert verified_and_calls(old="Absent") == (0, 2)
-    write(plugin, code.replace("Backbone", "Backboon"))
-    assert verified_and_calls() == (0, 3)
-    monkeypatch.setenv("NEW_WORD", "Backbone")
-    assert verified_and_calls() == (0.5, 4)
-    plugin.unlink()
-    assert means(run(None))["verified"] == 0.5
-
-
-def test_a_file_that_a_plugin_reads_for_one_task_is_watched_and_listed_once(run, out, tmp_path):
-    outputs(tmp_path / "made")
-    code = "from pathlib import Path\nedit = lambda request: Path(__file__).parent / 'made' / f'{request.task_id}.svg'"
-    plugin = str(write(tmp_path / "plugin.py", code))
-    assert means(run(plugin))["verified"] == 1
-    lists = "".join(path.read_text() for path in out.glob("sources/*/*"))
-    assert [lists.count(f"{task_id}.svg") for task_id in TASK_IDS] == [1, 1, 1]
-    outputs(tmp_path / "made", task2=three_tasks()[1].input.svg)
-    run(plugin)
-    assert [result.scores["verified"] for result in results_in(out)] == [1, 0, 1]
-
-
 def test_a_changed_instruction_is_edited_again_and_a_changed_scorer_checks_again(out, workers, tmp_path, monkeypatch):
     log, task = tmp_path / "calls.log", three_tasks()[0]
     editor = f"cmd:cat instruction.txt >> {log}; cp input.svg output.svg"
     for instruction in ("One.", "One.", "Two."):
         write_dataset([reworded(task, instruction)], tmp_path / "data")
-        evaluate(tmp_path / "data", editor, out, workers=workers)
+        evaluate(tmp_path / "data", editor, out, workers=workers, reuse=True)
     assert log.read_text().split() == ["One.", "Two."]
     checks = Run.open(out).task(FIRST).checks
     before = checks.read_text()
@@ -158,7 +121,8 @@ def test_a_changed_instruction_is_edited_again_and_a_changed_scorer_checks_again
 def test_a_failure_is_kept_until_a_retry_is_asked_for(run, tmp_path, fault):
     editor = f"cmd:if grep -q Backbone instruction.txt && (cd / && mkdir {str(tmp_path)[1:]}/once); then {fault}; fi; "
     editor += "cp input.svg output.svg"
-    assert [run(editor, limit=2, retry_failed=retry).failed for retry in (False, False, True)] == [1, 1, 0]
+    again = ({}, {"reuse": True}, {"retry_failed": True})
+    assert [run(editor, limit=2, **settings).failed for settings in again] == [1, 1, 0]
 
 
 def test_an_outage_leaves_a_task_unscored_and_the_run_partial(run, out):
@@ -174,7 +138,7 @@ def test_a_damaged_stored_output_is_made_again(run, out):
     editor = "cmd:sed s/Encoder/Backbone/ input.svg > output.svg"
     first = run(editor, limit=1)
     Run.open(out).output(results_in(out)[0]).write_text(three_tasks()[0].target.svg)
-    assert means(run(editor, limit=1)) == means(first)
+    assert means(run(editor, limit=1, reuse=True)) == means(first)
 
 
 def test_a_full_disk_stops_the_run_and_is_nobodys_score(run, out, monkeypatch):
@@ -197,6 +161,35 @@ def test_chosen_tasks_make_a_partial_run(run, out):
         run("identity", task_ids=["other"])
 
 
+@pytest.mark.parametrize(
+    "listing",
+    [
+        f"{THIRD}\n{FIRST}\n{THIRD}",
+        f"\ufeffHard ones\r\n\r\n{FIRST}  # the worst\r\n {THIRD} \r\n",
+        f"editor;Task ID;solved\nmine;{FIRST};0\nmine;{THIRD};0\n",
+        f'task_id\n"{FIRST}"\n"{THIRD}"\n',
+    ],
+)
+def test_tasks_are_named_in_a_list_or_a_table(dataset, tmp_path, listing):
+    file = write(tmp_path / "tasks.csv", listing)
+    assert set(named_tasks(Dataset.open(dataset), "all", [str(file)])) == {FIRST, THIRD}
+
+
+def test_a_mistyped_task_is_named_even_at_the_top_of_a_list(run, tmp_path):
+    file = write(tmp_path / "tasks.txt", f"x{SECOND}\n{FIRST}")
+    with pytest.raises(UserError, match=rf"line 1: .* has no task x{SECOND}. Did you mean {SECOND}"):
+        run("identity", task_ids=[str(file)])
+    with pytest.raises(UserError, match="no task is chosen"):
+        run("identity", task_ids=[str(write(file, "\n"))])
+
+
+def test_a_named_task_is_found_in_its_own_split(out, workers, tmp_path):
+    write_dataset([replace(three_tasks()[0], split="train"), three_tasks()[1]], tmp_path / "data")
+    assert evaluate(tmp_path / "data", "identity", out, task_ids=[FIRST], workers=workers).dataset.split == "train"
+    with pytest.raises(UserError, match=r"the test split of .* has no task"):
+        evaluate(tmp_path / "data", "identity", out, task_ids=[f"{FIRST}, {SECOND}"], split="test")
+
+
 def test_an_editor_is_not_scored_on_papers_that_it_learned_from(run, out, monkeypatch):
     monkeypatch.setattr(Identity, "evolved_on", frozenset({SECOND[:10], "another"}))
     with pytest.raises(UserError, match=rf"evolved on 1 of .*{SECOND[:10]}"):
@@ -205,10 +198,13 @@ def test_an_editor_is_not_scored_on_papers_that_it_learned_from(run, out, monkey
     assert run("identity", limit=1).tasks == 1
 
 
-def test_nor_is_a_command_that_is_given_an_evolved_skill(run, tmp_path):
+def test_nor_is_a_command_or_a_plugin_that_is_given_an_evolved_skill(run, tmp_path):
     Origin(papers=(FIRST[:10],), model="scripted", dataset="sample").save(tmp_path / "skill" / ORIGIN)
     with pytest.raises(UserError, match="evolved on 1 of"):
         run(f"cmd:cp -r {tmp_path}/skill .")
+    plugin = write(tmp_path / "plugin.py", "def edit(request, skill): pass")
+    with pytest.raises(UserError, match="evolved on 1 of"):
+        run(EditorSettings.of(str(plugin), options={"skill": str(tmp_path / "skill")}))
 
 
 def test_keys_reach_no_file_of_a_run(run, out, monkeypatch):
@@ -293,16 +289,16 @@ STAND_IN = """
 """
 
 
-def test_a_scorer_adds_unranked_scores_once_and_a_failure_gets_none(run, tmp_path, monkeypatch, pytestconfig):
+def test_a_scorer_adds_unranked_scores_afresh_unless_told_to_reuse_them(run, tmp_path, monkeypatch, pytestconfig):
     write(tmp_path / "stand-in" / "unipercept_reward.py", STAND_IN)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "stand-in"))
     scorer = f"{sys.executable} '{pytestconfig.rootpath}/eval/unipercept/score.py'"
     editor = outputs(tmp_path / "made", task2=" ")
-    for _ in range(2):
-        summary = run(editor, limit=2, scorer=scorer)
+    for reuse in (None, True, None):
+        summary = run(editor, limit=2, scorer=scorer, reuse=reuse)
         assert {name: score.mean for name, score in summary.extra.items()} == {"iaa": 20, "ista": 30}
     assert "iaa" not in summary.scores
-    assert (tmp_path / "stand-in" / "unipercept_reward.py.log").read_text() == "asked\n"
+    assert (tmp_path / "stand-in" / "unipercept_reward.py.log").read_text() == "asked\n" * 2
 
 
 @pytest.mark.parametrize(

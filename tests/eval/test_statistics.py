@@ -1,10 +1,11 @@
 import random
+from itertools import combinations
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from scidiagedit.eval.statistics import Sample, estimate, paired_difference
+from scidiagedit.eval.statistics import Sample, estimate, paired_difference, pass_at
 
 
 def samples(values, per_paper=1):
@@ -74,3 +75,9 @@ def test_pairing_finds_a_small_steady_gain_that_separate_intervals_hide():
 def test_pairing_needs_the_same_tasks():
     with pytest.raises(ValueError, match="same tasks"):
         paired_difference(samples([1, 0]), samples([1]))
+
+
+@pytest.mark.parametrize(("k", "passes"), [(1, 2), (2, 2), (3, 1), (4, 2), (5, 0)])
+def test_pass_at_k_is_the_share_of_all_draws_of_k_tries_that_hold_a_pass(k, passes):
+    draws = list(combinations([True] * passes + [False] * (5 - passes), k))
+    assert pass_at(k, 5, passes) == pytest.approx(sum(map(any, draws)) / len(draws))

@@ -119,6 +119,10 @@ class Agent(Editor):
         cost = price.of(sent, written) if price else None
         return Usage(calls=steps, input_tokens=sent, output_tokens=written, cost=cost)
 
+    def keep_replies_in(self, folder: Path) -> None:
+        self._model = self._model.caching_in(folder)
+        self._icons = self._icons and self._icons.caching_in(folder)
+
     def close(self) -> None:
         self._closed.set()
         if self._owns_workers:

@@ -1,6 +1,7 @@
 """The agent at work on one figure: the model calls tools until it is done or meets a limit."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scidiagedit.core.errors import ItemError, StopRun
@@ -12,7 +13,7 @@ from scidiagedit.editors.agent.workspace import OUTPUT
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.prompted import failure_of
 from scidiagedit.editors.protocol import Failure
-from scidiagedit.llm.failures import BadReply, OutOfTime, Rejected
+from scidiagedit.llm.failures import BadReply, OutOfTime, Rejected, Unavailable
 from scidiagedit.llm.messages import Entry, Message, Part, ToolResult, Turn, likely_tokens
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.tools import offer
@@ -24,6 +25,9 @@ REMINDERS = 2
 WARN_AT_STEPS_LEFT = 3
 # A model that repeats itself can ask for hundreds in one reply.
 MOST_CALLS_IN_A_STEP = 20
+# A server has gone silent if a call gets no reply in this share of the task's time, and in this many times as long as
+# any earlier reply took. With less than that left, it is the agent that has used up its time.
+SILENT_SHARE, SILENT_FACTOR = 0.1, 3
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Loop:
     cut_short: Failure | None = None
     """Why it ended before the model said that it was done."""
     last_words: str = ""
+    slowest_reply: float = 0.0
 
     @property
     def usage(self) -> Usage:
@@ -72,7 +77,7 @@ class Loop:
         for step in range(1, self.options.steps + 1):
             if limit := self._limit() or self._too_costly():
                 return limit
-            turn = self.model.converse(self.entries, offered, seconds=self.timeout - self.seconds)
+            turn = self._next_turn(offered)
             self.entries.append(turn)
             self.trace.step(step, turn.text)
             if turn.calls:
@@ -84,6 +89,18 @@ class Loop:
                 self.last_words = turn.text
                 return None
         return failed("cut_off", f"it reached the limit of {self.options.steps} steps")
+
+    def _next_turn(self, offered: Sequence[object]) -> Turn:
+        left, before = self.timeout - self.seconds, self.model.usage.seconds
+        try:
+            turn = self.model.converse(self.entries, offered, seconds=left)
+        except OutOfTime:
+            if left > max(SILENT_SHARE * self.timeout, SILENT_FACTOR * self.slowest_reply):
+                advice = "check its server, or raise --timeout"
+                raise Unavailable(f"{self.model.name} gave no reply in {left:.3g} s: {advice}") from None
+            raise
+        self.slowest_reply = max(self.slowest_reply, self.model.usage.seconds - before)
+        return turn
 
     def _limit(self) -> Failure | None:
         if self.closed.is_set():

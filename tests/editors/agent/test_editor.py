@@ -120,9 +120,15 @@ def test_at_the_limit_of_steps_the_work_so_far_is_the_output():
     assert attempt(LOOK, steps=2)[0].outcome.category == "cut_off"
 
 
-def test_a_model_that_hangs_is_left_at_the_time_limit():
-    done, server = attempt(lambda request: time.sleep(5) or DRAW, timeout=0.5)
-    assert (done.outcome.category, done.seconds, server.calls) == ("timed_out", 0.5, 1)
+@pytest.mark.parametrize("before", [(), (DRAW,)])
+def test_a_server_that_goes_silent_is_no_failure_of_the_agent(before):
+    with pytest.raises(Unavailable, match="gave no reply"):
+        attempt(*before, lambda request: time.sleep(9) or DRAW, timeout=2 if before else 0.5)
+
+
+def test_a_model_that_is_slow_throughout_is_left_at_the_time_limit():
+    done, server = attempt(lambda request: time.sleep(0.6) or LOOK, timeout=2)
+    assert (done.outcome.category, done.seconds) == ("timed_out", 2) and server.calls > 1
 
 
 @needs_bubblewrap

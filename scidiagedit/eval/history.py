@@ -1,0 +1,81 @@
+"""Each time that an editor is set to work in a run folder is a round. A round's outputs are kept for good.
+
+Nothing can see all that a user's program depends on, so its outputs are used again only to finish a round, or on
+request. A built-in editor's settings say all, so it has one round for each.
+"""
+
+import logging
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from scidiagedit.core.files import Document, digest
+from scidiagedit.editors.base import Editor
+from scidiagedit.editors.stamps import is_script, stamps
+
+log = logging.getLogger(__name__)
+
+HISTORY = "history"
+
+
+class Round(Document):
+    """`history/<number>/round.json`. Beside it, each output is named after its task, as `folder:` takes them."""
+
+    number: int
+    fingerprint: str
+    """What its edits are stored under."""
+    settings: str
+    files: str
+    """Digests of the editor's settings, and of its own and its watched files."""
+    task_ids: tuple[str, ...]
+    replies: int
+    """Names its models' cache. Rounds share one, so that a new time limit, say, does not pay for every reply again."""
+    finished: bool = False
+    """Whether every task has had its scores."""
+
+    def folder(self, run: Path) -> Path:
+        return run / HISTORY / str(self.number)
+
+    def record(self, run: Path) -> None:
+        self.save(self.folder(run) / "round.json")
+
+
+def rounds_of(run: Path) -> list[Round]:
+    """The newest first."""
+    return sorted(map(Round.load, run.glob(f"{HISTORY}/*/round.json")), key=lambda each: -each.number)
+
+
+def round_for(
+    run: Path, editor: Editor, watched: Sequence[Path], task_ids: Sequence[str], *, reuse: bool | None, retry: bool
+) -> Round:
+    """The round to go on with, or a new one. With `retry`, a finished round is taken up again for its failures."""
+    files = digest(stamps([*filter(is_script, editor.paths), *watched]))
+    settings = digest(editor.identity) if editor.opaque else digest(editor.identity, stamps(watched))
+    rounds, now = rounds_of(run), {"files": files, "task_ids": tuple(task_ids), "finished": False}
+    last = next((each for each in rounds if each.settings == settings), None)
+    if last and reuse is not False and (not editor.opaque or _may_go_on(last, run, files, task_ids, reuse, retry)):
+        return last.model_copy(update=now)
+    is_first_of_its_kind = not (editor.opaque or last or reuse is False)
+    number = rounds[0].number + 1 if rounds else 1
+    return Round(
+        number=number,
+        fingerprint=settings if is_first_of_its_kind else digest(settings, uuid.uuid4().hex),
+        settings=settings,
+        files=files,
+        task_ids=tuple(task_ids),
+        replies=rounds[0].replies if rounds and reuse is not False else number,
+    )
+
+
+def _may_go_on(last: Round, run: Path, files: str, task_ids: Sequence[str], reuse: bool | None, retry: bool) -> bool:
+    """Either way costs the user something, so it says which it is."""
+    saved, changed = last.folder(run), last.files != files
+    if reuse:
+        if changed:
+            log.warning("the editor's files have changed since it made the outputs in %s, which --reuse keeps.", saved)
+        return True
+    if not changed and (retry or (not last.finished and last.task_ids == tuple(task_ids))):
+        log.warning("going on from the outputs in %s. If the editor has changed since, add --no-reuse.", saved)
+        return True
+    log.warning("the editor runs afresh, and its last outputs stay in %s. To use those instead, add --reuse.", saved)
+    return False
