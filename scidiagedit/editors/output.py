@@ -9,9 +9,8 @@ from PIL import Image
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import read_inside
-from scidiagedit.core.pictures import drawable, is_raster, kind_of
+from scidiagedit.core.pictures import drawable, is_raster, kind_of, png_bytes
 from scidiagedit.editors.base import failed
-from scidiagedit.editors.host.scidiagedit_host import png_of
 from scidiagedit.editors.protocol import Failure
 from scidiagedit.svg.document import MAX_BYTES, href_of, parse, serialize
 from scidiagedit.svg.figure import Figure
@@ -53,7 +52,7 @@ def returned(output: object, original: Figure) -> bytes | Failure:
         case Figure():
             return _with_pictures(returned(output.svg, original), original, output.panels.get)
         case Image.Image():
-            return png_of(output)
+            return png_bytes(output.convert("RGB") if output.mode in ("CMYK", "YCbCr", "HSV", "F") else output)
         case Path():
             return from_file(output, original)
     return not_an_output(type(output).__name__)

@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from PIL import Image
+
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.parallel import Crashed, TimedOut, Worker, thread_map
 from scidiagedit.editors.base import Attempt, Editor, failed
@@ -133,9 +135,16 @@ def _outcome(reply: dict[str, Any], request: EditRequest) -> bytes | Failure:
         failure = failed(*reply["failure"])
         raise_if_outage(reply["causes"], request, failure.detail)
         return failure
-    kind, value = reply["output"]
-    if kind == "other":
-        return not_an_output(value)
-    outcome = returned(Figure(*value) if kind == "figure" else Path(value) if kind == "file" else value, request.figure)
+    match reply["output"]:
+        case "figure", (svg, panels):
+            outcome = returned(Figure(svg, panels), request.figure)
+        case "image", (mode, size, pixels):
+            outcome = returned(Image.frombytes(mode, size, pixels), request.figure)
+        case "file", path:
+            outcome = returned(Path(path), request.figure)
+        case "other", kind:
+            outcome = not_an_output(kind)
+        case _, value:
+            outcome = returned(value, request.figure)
     raise_if_outage(in_place_of_a_figure(outcome), request)
     return outcome

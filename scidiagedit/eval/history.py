@@ -77,5 +77,7 @@ def _may_go_on(last: Round, run: Path, files: str, task_ids: Sequence[str], reus
     if not changed and (retry or (not last.finished and last.task_ids == tuple(task_ids))):
         log.warning("going on from the outputs in %s. If the editor has changed since, add --no-reuse.", saved)
         return True
-    log.warning("the editor runs afresh, and its last outputs stay in %s. To use those instead, add --reuse.", saved)
+    log.warning(
+        "without --reuse, the editor runs afresh. Its last outputs stay: --editor folder:%s scores them.", saved
+    )
     return False

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from scidiagedit.core.errors import ItemError, StopRun, UserError
+from scidiagedit.core.pictures import decode
 from scidiagedit.editors.output import read_output
 from tests.support.editing import edit_request, opened, write
 from tests.support.plain_tasks import png
@@ -58,6 +59,13 @@ def test_an_exception_says_where_it_was_raised(unruly):
     attempt = unruly("throw(KeyError('label'))")
     assert attempt.outcome.detail == "KeyError at random.py, line 9: 'label'"
     assert "in throw" in attempt.trace
+    assert unruly("throw(os.environ['UNSET'])").outcome.detail.startswith("KeyError at <string>")
+
+
+@pytest.mark.parametrize("mode", ["RGB", "P", "CMYK"])
+def test_an_image_keeps_its_colours_on_the_way(unruly, mode):
+    data = unruly(f"request.image.point(lambda _: 51).convert('{mode}')").outcome
+    assert decode(data).convert("RGB").getcolors() == [(800, (51, 51, 51))]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ python scidiagedit_host.py DESCRIPTOR [IMPORT_PATH ...]
 from __future__ import annotations
 
 import inspect
-import io
 import os
 import subprocess
 import sys
@@ -82,7 +81,8 @@ class Host:
     def _packed(self, output: Any) -> tuple[str, Any]:
         pillow = sys.modules.get("PIL.Image")
         if pillow and isinstance(output, pillow.Image):
-            return "value", png_of(output)
+            image = output.convert("RGBA") if output.palette or "transparency" in output.info else output
+            return "image", (image.mode, image.size, image.tobytes())
         if isinstance(output, self._api.Figure):
             return "figure", (_plain(output.svg), {_plain(name): bytes(data) for name, data in output.panels.items()})
         if isinstance(output, Path):
@@ -92,13 +92,6 @@ class Host:
         if isinstance(output, str):
             return "value", _plain(output)
         return ("value", None) if output is None else ("other", type(output).__name__)
-
-
-def png_of(image: Any) -> bytes:
-    """A Pillow image of any mode as a PNG."""
-    buffer = io.BytesIO()
-    (image.convert("RGB") if image.mode in ("CMYK", "YCbCr", "HSV", "F") else image).save(buffer, "PNG")
-    return buffer.getvalue()
 
 
 def _plain(text: str) -> str:
@@ -200,7 +193,7 @@ def _summary(error: BaseException) -> str:
 
 
 def _described(error: BaseException) -> str:
-    elsewhere = (__file__, "site-packages", "importlib", str(Path(os.__file__).parent))
+    elsewhere = (__file__, "site-packages", "<frozen ", str(Path(os.__file__).parent))
     own = [f for f in traceback.extract_tb(error.__traceback__) if not any(part in f.filename for part in elsewhere)]
     place = f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
     return ": ".join(filter(None, (type(error).__name__ + place, " ".join(str(error).split()))))
