@@ -65,12 +65,14 @@ class Dataset:
     def tasks(self, split: str = "all") -> Iterator[Task]:
         """The tasks of one split or of `all`, by split and then by id."""
         files = self._verified(split)
-        return (from_row(row, name) for name, path in files for row in _rows(path))
+        return (from_row(row, name) for name, path in files for row in read_rows(path))
 
     def task_ids(self, split: str = "all") -> list[str]:
         """In the order of `tasks`, without reading the figures."""
         return [
-            require_file_name(row["task_id"]) for _, path in self._verified(split) for row in _rows(path, ["task_id"])
+            require_file_name(row["task_id"])
+            for _, path in self._verified(split)
+            for row in read_rows(path, ["task_id"])
         ]
 
     def listings(self) -> Iterator[Listing]:
@@ -81,7 +83,7 @@ class Dataset:
         """Also where no task has a change check, as what must be preserved may still be stored."""
         if self.info.has_checks or any(listing.checks for listing in self.listings()):
             return True
-        rows = (row for _, path in self._verified("all") for row in _rows(path, ["landmarks"]))
+        rows = (row for _, path in self._verified("all") for row in read_rows(path, ["landmarks"]))
         return any(row["landmarks"] != "null" for row in rows)
 
     def _verified(self, split: str) -> list[tuple[Split, Path]]:
@@ -226,7 +228,7 @@ def _write_parquet(groups: Iterable[list[Row]], path: Path) -> None:
             writer.write_table(pa.Table.from_pylist(group, columns))
 
 
-def _rows(path: Path, columns: list[str] | None = None) -> Iterator[Row]:
+def read_rows(path: Path, columns: list[str] | None = None) -> Iterator[Row]:
     with pq.ParquetFile(path, pre_buffer=False) as file:
         for group in range(file.num_row_groups):
             yield from file.read_row_group(group, columns, use_threads=False).to_pylist()

@@ -24,6 +24,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def edited_name(path: Path, content_sha256: str) -> Path:
+    """Where a file of ours that someone has edited is kept."""
+    return path.with_stem(f"{path.stem}.edited-{content_sha256[:8]}")
+
+
 def require_ours(folder: Path) -> None:
     """Refuse a folder that holds anything but hidden files, unless it is a dataset of ours."""
     if not folder.exists() or (folder / UNFINISHED).exists():
@@ -79,6 +84,6 @@ def _written_before(folder: Path) -> set[str]:
     info = Info.load(folder / INFO_FILE)
     for path in folder.iterdir():
         if path.name in info.files and (found := sha256(path)) != info.files[path.name]:
-            copy = shutil.copyfile(path, path.with_stem(f"{path.stem}.edited-{found[:8]}"))
+            copy = shutil.copyfile(path, edited_name(path, found))
             log.warning("%s was edited after it was written. Your version is now %s.", path, copy)
     return {INFO_FILE, *info.files}

@@ -1,5 +1,7 @@
 """`export` and `import`."""
 
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +34,13 @@ def export(
         typer.Option(metavar="REPO", help="Publish on the Hub as owner/name, without figures that may not be shared."),
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="With --push, make the repository private.")] = False,
+    rewrite_history: Annotated[
+        bool,
+        typer.Option("--rewrite-history", help="With --push, erase withheld and removed figures without asking."),
+    ] = False,
+    keep_removed: Annotated[
+        bool, typer.Option("--keep-removed", help="With --push, leave removed tasks in the history, unless withheld.")
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Write a work folder's tasks as a Hugging Face dataset, or publish one."""
@@ -39,8 +48,8 @@ def export(
     from scidiagedit.benchmark import push as pushing
     from scidiagedit.benchmark.info import INFO_FILE
 
-    if private and push is None:
-        raise UserError("--private goes with --push REPO.")
+    if push is None and (private or rewrite_history or keep_removed):
+        raise UserError("--private, --rewrite-history and --keep-removed go with --push REPO.")
     repo = None if push is None else pushing.require_repo(push)
     if (work / INFO_FILE).exists():
         if repo is None or any((out, decisions, reviewed_only, name, licence)):
@@ -53,10 +62,17 @@ def export(
         )
         print(*info.lines(), f"Written to {out}", sep="\n")
     if repo:
-        pushed = pushing.push(out or work, repo, private=private)
+        consent = partial(_consent, repo, rewrite_history)
+        pushed = pushing.push(out or work, repo, private=private, keep_removed=keep_removed, consent=consent)
         print(f"Pushed to {pushed.url}: {pushed.info.total} tasks with figures, {pushed.info.withheld} withheld.")
         if pushed.erased:
-            print(f"Erased {pushed.erased} data files of earlier pushes, which held figures that are now withheld.")
+            print(f"Data files erased from the history: {pushed.erased}.")
+
+
+def _consent(repo: str, given: bool, files: list[str]) -> bool:
+    print(f"Earlier pushes to {repo} hold figures that are now withheld or removed:", *files, sep="\n  ")
+    print("Erasing these files, under all their names, cannot be undone. Old revisions will no longer load.")
+    return given or (sys.stdin.isatty() and typer.confirm("Erase them, and rewrite the history?"))
 
 
 @app.command("import", rich_help_panel=BENCHMARK)

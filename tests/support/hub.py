@@ -22,19 +22,24 @@ class Repo:
     commits: dict = field(default_factory=dict)
     """Each commit's files, by its id."""
     refs: dict = field(default_factory=dict)
+    parents: dict = field(default_factory=dict)
 
     def commit(self, files, ref="main"):
-        self.refs[ref] = hashlib.sha1(repr((len(self.commits), files)).encode()).hexdigest()
-        self.commits[self.refs[ref]] = files
+        sha = hashlib.sha1(repr((len(self.commits), files)).encode()).hexdigest()
+        self.commits[sha], self.parents[sha], self.refs[ref] = files, self.refs.get(ref), sha
 
     @property
     def files(self):
         return self.commits[self.refs["main"]]
 
     def large_files(self):
-        """By SHA-256, as the Hub lists every large file that any commit has."""
+        """By SHA-256, as the Hub lists every large file that any commit has: under one of its names, here the latest."""
         every = ((name, data) for files in self.commits.values() for name, data in files.items())
         return {hashlib.sha256(data).hexdigest(): name for name, data in every if name.endswith(".parquet")}
+
+
+def large(data):
+    return {"oid": hashlib.sha256(data).hexdigest(), "size": len(data), "pointerSize": 130}
 
 
 class Hub(ThreadingHTTPServer):
@@ -118,6 +123,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self.upload_addresses(json.loads(self.body))
         if verb == "lfs-files":
             return self.erase(repo) if revision == "batch" else self.list_large(repo)
+        if verb == "refs":
+            return self.list_refs(repo)
         sha = repo.refs.get(revision or "main", revision)
         if sha not in repo.commits:
             return 404, {"error": "Invalid rev id"}, ("X-Error-Code", "RevisionNotFound")
@@ -139,10 +146,24 @@ class _Handler(BaseHTTPRequestHandler):
         files = sorted(repo.commits[sha].items())
         page = [
             {"type": "file", "path": name, "size": len(data), "oid": hashlib.sha1(data).hexdigest()}
+            | ({"lfs": large(data)} if name.endswith(".parquet") else {})
             for name, data in files[start : start + TREE_PAGE]
         ]
         more = f'<{self.server.url}{urlsplit(self.path).path}?cursor={start + TREE_PAGE}>; rel="next"'
         return (200, page, ("Link", more)) if start + TREE_PAGE < len(files) else (200, page)
+
+    def list_refs(self, repo):
+        refs = [{"name": name, "ref": name, "targetCommit": sha} for name, sha in repo.refs.items()]
+        kinds = {"converts": "refs/convert/", "pullRequests": "refs/pr/", "tags": "refs/tags/"}
+        listed = {kind: [ref for ref in refs if ref["ref"].startswith(start)] for kind, start in kinds.items()}
+        return 200, listed | {"branches": [ref for ref in refs if "/" not in ref["ref"]]}
+
+    def commits(self, repo, sha, rest):
+        line = []
+        while sha:
+            line.append({"id": sha, "authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""})
+            sha = repo.parents[sha]
+        return 200, line
 
     def resolve(self, repo, sha, name):
         if name not in repo.commits[sha]:
