@@ -1,10 +1,11 @@
 """The dataset card: the header that `load_dataset` reads, and the page that people do."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import yaml
+from huggingface_hub import DatasetCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scidiagedit.benchmark.folder import CARD_FILE
@@ -39,17 +40,22 @@ def write_card(info: Info, folder: Path, repo: str | None) -> None:
 def _header(info: Info) -> str:
     # `datasets` keys its cache by this entry and not by the data, so the files' names carry the content hash.
     files = [{"split": split, "path": path} for split, path in info.data.items()]
-    fields = {
-        "pretty_name": one_line(info.name),
-        "language": ["en"],
-        "license": "other",
-        "license_name": "per-figure",
-        "license_link": LICENCE_FILE,
-        "task_categories": ["image-to-image"],
-        "tags": ["scidiagedit", "svg", "scientific-figures"],
-        "configs": [{"config_name": "default", "data_files": files or [{"split": "withheld", "path": LISTINGS_FILE}]}],
-    }
-    return yaml.safe_dump(fields, sort_keys=False).strip()
+    return DatasetCardData(
+        pretty_name=one_line(info.name),
+        language=["en"],
+        license="other",
+        license_name="per-figure",
+        license_link=LICENCE_FILE,
+        task_categories=["image-to-image"],
+        tags=["scidiagedit", "svg", "scientific-figures"],
+        configs=[{"config_name": "default", "data_files": files or [{"split": "withheld", "path": LISTINGS_FILE}]}],
+    ).to_yaml()
+
+
+def _code(text: str) -> str:
+    """A fenced block that nothing in `text` can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
 
 
 def _write(template: str, path: Path, **values: Any) -> None:
@@ -68,6 +74,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "text": markdown,
+    "code": _code,
     "licence": licence_name,
     "url": quote,
     "number": "{:,}".format,

@@ -1,10 +1,10 @@
 """What a dataset says about itself."""
 
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from scidiagedit.benchmark.licences import licence_name
-from scidiagedit.benchmark.task import Split
+from scidiagedit.benchmark.task import SINCE_FORMAT_2, Split
 from scidiagedit.core.files import Document, Record
 from scidiagedit.core.phrases import counted
 
@@ -36,6 +36,9 @@ class History(Record):
     annotation_licence: str | None = None
     credit: str | None = None
     """Who made the annotations, if they were taken from another dataset."""
+    authors: Annotated[str | None, SINCE_FORMAT_2] = None
+    citation: Annotated[str | None, SINCE_FORMAT_2] = None
+    """Whom the card of an imported dataset named, and the BibTeX that it gave."""
     rebuilt: bool = False
     """True if those annotations were joined to figures of our own making."""
     funnel: tuple[Step, ...] = ()

@@ -7,6 +7,7 @@ from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.folder import require_ours
 from scidiagedit.benchmark.hub import fetch
 from scidiagedit.benchmark.importing.convert import convert_published
+from scidiagedit.benchmark.importing.credit import with_credit_from_card
 from scidiagedit.benchmark.importing.mapping import read_mapping
 from scidiagedit.benchmark.info import INFO_FILE, Info
 from scidiagedit.benchmark.pictures import current_tasks
@@ -25,7 +26,7 @@ def import_dataset(
         raise UserError(f"{out} is inside the dataset that is being imported. Choose a folder outside it.")
     if not (folder / INFO_FILE).exists():
         return convert_published(source, folder, out, settings, resplit=resplit, jobs=jobs)
-    dataset = Dataset.open(folder)
+    dataset = with_credit_from_card(Dataset.open(folder))
     if dataset.has_old_checks():
         return upgrade(dataset, out, resplit=resplit, jobs=jobs)
     if dataset.info.withheld:

@@ -8,6 +8,7 @@ from scidiagedit.annotation.annotate import annotate
 from scidiagedit.annotation.join import join
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.folder import require_ours
+from scidiagedit.benchmark.importing.credit import with_credit_from_card
 from scidiagedit.benchmark.info import Info
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import locked
@@ -74,6 +75,6 @@ def rebuild(
         outdated = found.has_old_checks() or original.complete_hash is None
         if not outdated:
             annotate(work, model=None, jobs=jobs, only=mined.task_ids)
-        name, history = original.name, original.history
+        name, history = original.name, with_credit_from_card(found).info.history
         info = join(work, found.listings(), out, name=name, history=history, held=held, outdated=outdated, jobs=jobs)
     return Rebuilt(mined, original, Dataset(out, info), upgraded=outdated)

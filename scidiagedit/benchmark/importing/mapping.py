@@ -26,6 +26,7 @@ COLUMNS = {
     "target_image": tuple(f"{when}_{what}" for when in _AFTER for what in _PICTURE),
     "paper": ("arxiv_id", "paper_id", "paper"),
     "title": ("title", "paper_title"),
+    "authors": ("authors", "paper_authors"),
     "subject": ("primary_category", "subject", "category"),
     "figure_licence": ("license", "licence", "paper_license"),
 }

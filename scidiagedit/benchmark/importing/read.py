@@ -10,7 +10,7 @@ from typing import Any
 from scidiagedit.benchmark.hub import fetch, fetch_converted, repo_name
 from scidiagedit.benchmark.ids import parse_arxiv, parse_task_id, safe_name, year_of
 from scidiagedit.benchmark.importing.checklist import Ambiguous, Item, read_items, spellings_in, to_question
-from scidiagedit.benchmark.importing.credit import credit_for
+from scidiagedit.benchmark.importing.credit import credit_for, names
 from scidiagedit.benchmark.importing.mapping import COLUMNS, Mapping, read_mapping
 from scidiagedit.benchmark.importing.rows import SAMPLE_FILE, Source, SourceRow
 from scidiagedit.benchmark.info import History, Step
@@ -150,6 +150,7 @@ def _identity(cells: dict[str, Any]) -> tuple[str, Provenance]:
         # One licence for a paper is its newest version's at best. The older one's stays unknown.
         new_licence=text.get("figure_licence") or None,
         title=text.get("title") or None,
+        authors=names(cells.get("authors")) or None,
         subject=text.get("subject") or None,
         year=year_of(known.arxiv_id) if known else None,
     )
