@@ -16,7 +16,7 @@ from scidiagedit.benchmark.card import write_card
 from scidiagedit.benchmark.folder import UNFINISHED, sha256, staged
 from scidiagedit.benchmark.info import INFO_FILE, History, Info, Origin
 from scidiagedit.benchmark.listing import IDS_FILE, LISTINGS_FILE, Listing, listing_of, read_listings, write_ids
-from scidiagedit.benchmark.rows import Row, content_hash, from_row, require_file_name, schema, to_row
+from scidiagedit.benchmark.rows import Row, content_hash, features, from_row, require_file_name, to_row
 from scidiagedit.benchmark.task import SPLITS, Split, Task
 from scidiagedit.core.errors import UserError
 from scidiagedit.svg.render import renderer_id
@@ -221,7 +221,7 @@ def _origin(origins: set[Origin], history: History) -> Origin:
 
 def _write_parquet(groups: Iterable[list[Row]], path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
-    columns = schema()
+    columns = features().arrow_schema
     options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
     with path.open("wb") as file, pq.ParquetWriter(file, columns, **options) as writer:
         for group in groups:

@@ -2,19 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
-from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-
-from scidiagedit.benchmark.checks import Check
-from scidiagedit.benchmark.task import Annotation, Claim, Provenance, Question, Split, Task
+from scidiagedit.benchmark.task import Annotation, Provenance, Split, Task
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import Record, digest
-from scidiagedit.geometry.box import Box
 from scidiagedit.svg.figure import Figure
+
+if TYPE_CHECKING:
+    from datasets import Features
 
 Row = dict[str, Any]
 
@@ -22,32 +20,45 @@ Row = dict[str, Any]
 LONGEST_ID = 200
 SUPPLIED_NAME = re.compile(r"\w[\w.-]{0,90}\.(png|jpe?g)", re.ASCII)
 
-_IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
-_PANELS = pa.list_(pa.struct({"file_name": pa.string(), "image": _IMAGE}))
-_PLAIN = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), Box: pa.list_(pa.float64())}
-_LISTS: dict[str, type[Record]] = {"claims": Claim, "checks": Check, "checklist": Question}
 
+def features() -> "Features":
+    """The columns. Only writing needs them, so reading a dataset does not import `datasets`."""
+    from datasets import Features, Image, List, Value
 
-def schema() -> pa.Schema:
-    """`datasets` takes the types that Parquet cannot express, here the images, from the metadata."""
-    columns = {
-        "task_id": pa.string(),
-        "instruction": pa.string(),
-        "input_image": _IMAGE,
-        "target_image": _IMAGE,
-        "input_svg": pa.string(),
-        "panels": _PANELS,
-        "target_svg": pa.string(),
-        "target_named_svg": pa.string(),
-        "target_panels": _PANELS,
-        **_columns(Annotation),
-        **{name: pa.list_(pa.struct(_columns(model))) for name, model in _LISTS.items()},
-        **_columns(Provenance),
-    }
-    image = {"_type": "Image"}
-    panels = {"_type": "List", "feature": {"file_name": {"_type": "Value", "dtype": "string"}, "image": image}}
-    features = {"input_image": image, "target_image": image, "panels": panels, "target_panels": panels}
-    return pa.schema(columns, metadata={"huggingface": json.dumps({"info": {"features": features}})})
+    text, number, share = Value("string"), Value("int64"), Value("float64")
+    panels, boxes = List({"file_name": text, "image": Image()}), List(List(share))
+
+    def texts(*names: str) -> dict[str, Value]:
+        return dict.fromkeys(names, text)
+
+    claim = {**texts("id", "type", "sentence", "old_text", "new_text"), "before": boxes, "after": boxes, "kind": text}
+    check = {**texts("id", "role", "claim", "statement", "test"), "terms": List(List(text))}
+    question = {**texts("id", "kind", "text"), "options": List(text), **texts("answer", "about", "claim", "made_by")}
+    return Features(
+        **texts("task_id", "instruction"),
+        input_image=Image(),
+        target_image=Image(),
+        input_svg=text,
+        panels=panels,
+        **texts("target_svg", "target_named_svg"),
+        target_panels=panels,
+        instruction_by=text,
+        claims=List(claim),
+        checks=List(check),
+        checklist=List(question),
+        explained=share,
+        **texts("landmarks", "tier"),
+        supplied=List(text),
+        **texts("paper", "arxiv_id"),
+        old_version=number,
+        new_version=number,
+        **texts("old", "new", "old_sha256", "new_sha256", "old_licence", "new_licence", "title", "authors", "subject"),
+        year=number,
+        **texts("old_caption", "new_caption"),
+        citing_sentences=List(text),
+        kind=text,
+        invented=Value("bool"),
+    )
 
 
 def to_row(task: Task) -> Row:
@@ -61,8 +72,9 @@ def to_row(task: Task) -> Row:
         "target_svg": target,
         "target_named_svg": None if target == task.target.svg else task.target.svg,
         "target_panels": _panel_cells(task.target.panels),
-        **_flatten(Annotation, task.annotation.model_dump(mode="json")),
-        **_flatten(Provenance, task.provenance.model_dump(mode="json")),
+        "supplied": [],
+        **_with_json(task.annotation.model_dump(mode="json"), partial(json.dumps, ensure_ascii=False)),
+        **task.provenance.model_dump(mode="json"),
     }
 
 
@@ -74,8 +86,8 @@ def from_row(row: Row, split: Split) -> Task:
         target=Figure(row["target_named_svg"] or row["target_svg"], _panels(row["target_panels"])),
         input_image=row["input_image"]["bytes"],
         target_image=row["target_image"]["bytes"],
-        annotation=Annotation.model_validate_json(json.dumps(_unflatten(Annotation, row))),
-        provenance=Provenance.model_validate_json(json.dumps(_unflatten(Provenance, row))),
+        annotation=Annotation.model_validate_json(json.dumps(_with_json(_cells(Annotation, row), json.loads))),
+        provenance=Provenance.model_validate_json(json.dumps(_cells(Provenance, row))),
     )
     return require_supplied(task)
 
@@ -125,42 +137,12 @@ def _panels(cells: list[Row]) -> dict[str, bytes]:
     return {cell["file_name"]: cell["image"]["bytes"] for cell in cells}
 
 
-def _arrow_type(hint: Any) -> pa.DataType | None:
-    """None for a type with no plain column form, such as a union of records. It is stored as JSON text."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is Literal:
-        return _PLAIN[type(arguments[0])]
-    if origin in (Union, UnionType):
-        kinds = [argument for argument in arguments if argument is not NoneType]
-        return _arrow_type(kinds[0]) if len(kinds) == 1 else None
-    if origin is tuple and arguments[-1] is Ellipsis:
-        item = _arrow_type(arguments[0])
-        return None if item is None else pa.list_(item)
-    return _PLAIN.get(hint) if origin is None else None
+def _cells(record: type[Record], row: Row) -> Row:
+    """A dataset of format 1 lacks some columns."""
+    return {name: row[name] for name in record.model_fields if name in row}
 
 
-@cache
-def _types(model: type[Record]) -> dict[str, pa.DataType | None]:
-    return {name: _arrow_type(field.annotation) for name, field in model.model_fields.items()}
-
-
-def _columns(model: type[Record]) -> dict[str, pa.DataType]:
-    return {name: pa.string() if kind is None else kind for name, kind in _types(model).items()}
-
-
-def _flatten(model: type[Record], fields: Row) -> Row:
-    def cell(name: str, value: Any) -> Any:
-        if model is Annotation and name in _LISTS:
-            return [_flatten(_LISTS[name], item) for item in value]
-        return json.dumps(value, ensure_ascii=False) if _types(model)[name] is None else value
-
-    return {name: cell(name, fields.get(name, field.default)) for name, field in model.model_fields.items()}
-
-
-def _unflatten(model: type[Record], row: Row) -> Row:
-    def value(name: str, cell: Any) -> Any:
-        if model is Annotation and name in _LISTS:
-            return [_unflatten(_LISTS[name], item) for item in cell]
-        return json.loads(cell) if _types(model)[name] is None else cell
-
-    return {name: value(name, row[name]) for name in _types(model) if name in row}
+def _with_json(annotation: Row, convert: Callable[[Any], Any]) -> Row:
+    """Landmarks and a check's test have no fixed columns, so they are stored as JSON text."""
+    checks = [check | {"test": convert(check["test"])} for check in annotation["checks"]]
+    return annotation | {"checks": checks, "landmarks": convert(annotation["landmarks"])}

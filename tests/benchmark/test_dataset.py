@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from scidiagedit.benchmark import dataset as storage
+from scidiagedit.benchmark.checks import Check
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
-from scidiagedit.benchmark.rows import from_row, to_row
+from scidiagedit.benchmark.rows import features, from_row, to_row
 from scidiagedit.benchmark.splits import split_of
+from scidiagedit.benchmark.task import Annotation, Claim, Provenance, Question
 from scidiagedit.core.errors import UserError
 from scidiagedit.svg.figure import Figure
 from tests.support.plain_tasks import plain_task, png, reworded, svg
@@ -34,6 +36,13 @@ def test_tasks_come_back_exactly(tmp_path, monkeypatch):
     tasks.append(replace(plain_task(4, split="test", year=None), input=Figure.from_image(png("green"))))
     write_dataset(reversed(tasks), tmp_path)
     assert list(Dataset.open(tmp_path).tasks()) == tasks
+
+
+def test_every_field_of_a_task_has_a_column():
+    columns = features()
+    assert columns.keys() >= {*Annotation.model_fields, *Provenance.model_fields}
+    for name, record in {"claims": Claim, "checks": Check, "checklist": Question}.items():
+        assert list(columns[name].feature) == list(record.model_fields)
 
 
 def test_a_split_is_read_alone_and_may_be_empty(tmp_path):
