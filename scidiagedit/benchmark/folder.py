@@ -10,6 +10,7 @@ from pathlib import Path
 from scidiagedit.benchmark.info import INFO_FILE, Info
 from scidiagedit.core.errors import UserError, is_disk_full
 from scidiagedit.core.files import locked, write_atomic
+from scidiagedit.core.output_folder import require_free
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +32,12 @@ def edited_name(path: Path, content_sha256: str) -> Path:
 
 def require_ours(folder: Path) -> None:
     """Refuse a folder that holds anything but hidden files, unless it is a dataset of ours."""
-    if not folder.exists() or (folder / UNFINISHED).exists():
+    if (folder / UNFINISHED).exists():
         return
     if (folder / INFO_FILE).is_file():
         Info.load(folder / INFO_FILE)
-    elif not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise UserError(f"{folder} exists and is not a scidiagedit dataset. Choose a new or empty folder.")
+    else:
+        require_free(folder, "a scidiagedit dataset")
 
 
 @contextmanager

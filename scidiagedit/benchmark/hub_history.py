@@ -117,7 +117,7 @@ class Repository:
         )
 
     def _commits(self) -> Iterable[str]:
-        """Of every branch, tag and pull request, and of the viewer's copy. Each line of commits starts at its oldest."""
+        """Of every branch, tag and pull request, and of the viewer's copy. Each line starts at its oldest."""
         refs = self.api.list_repo_refs(self.name, repo_type="dataset", include_pull_requests=True)
         tips = [ref.target_commit for ref in (*refs.branches, *refs.tags, *refs.converts, *(refs.pull_requests or ()))]
         lines = (self.api.list_repo_commits(self.name, repo_type="dataset", revision=tip) for tip in tips)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from scidiagedit.core.errors import UserError
+from scidiagedit.core.tables import FORMULA, csv_table
 
 T = TypeVar("T")
 
@@ -18,7 +19,6 @@ LARGEST_FILE = 200 * 2**20
 SEPARATORS = ",;\t|"
 # Titles and notes above a header take a few lines, not pages.
 HEADER_WITHIN = 50
-FORMULA = re.compile(r"'*[=+@＝＋＠－\t\r-]")
 # A spreadsheet's errors, such as #REF!, stand where a value was lost, and must not pass for comments.
 COMMENT = re.compile(r"(?:^|\s)#(?!N/A|[A-Z/0]+[!?]).*")
 LOOKS_LIKE_AN_ID = re.compile(r"\d{3,5}\.\d{3}|[\w.-]+/\d{6}")
@@ -85,12 +85,7 @@ def read_list(
 
 def write_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     """CSV that a spreadsheet opens as UTF-8, and in which it runs no text as a formula. `read_table` reads it back."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]
-        for row in (header, *rows)
-    )
-    return f"\N{BYTE ORDER MARK}{text.getvalue()}"
+    return f"\N{BYTE ORDER MARK}{csv_table(header, rows)}"
 
 
 def name_key(name: object) -> str:

@@ -12,6 +12,7 @@ from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.core.parallel import Workers, default_jobs
 from scidiagedit.editors.agent.skill import papers_under
 from scidiagedit.editors.base import Editor
@@ -147,8 +148,7 @@ def planned(dataset: Path, editor: str | EditorSettings | None, out: Path, setti
 def _earlier_run(out: Path) -> Run | None:
     if (out / "run.json").exists():
         return Run.open(out)
-    if out.is_file() or any(path for name in RUN_ENTRIES for path in out.glob(name)):
-        raise UserError(f"{out} is not a run, and has files that a run would replace. Choose another folder.")
+    require_free(out, "a run", RUN_ENTRIES)
     return None
 
 

@@ -14,6 +14,7 @@ from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.core.parallel import default_jobs
 from scidiagedit.editors.agent.editor import open_agent
 from scidiagedit.editors.agent.options import NO_SKILL, Options
@@ -147,9 +148,7 @@ def _rewards(task: Task, reward: Reward) -> bool:
 def _require_ours(folder: Folder, setup: Setup) -> None:
     if not folder.setup.is_file():
         # A kill before the first write leaves an empty work folder, or one with a hidden file.
-        found = (path for path in folder.out.rglob("[!.]*") if path != folder.work)
-        if folder.out.is_file() or any(found):
-            raise UserError(f"{folder.out} has files that evolving could replace. Choose a new folder for --out.")
+        require_free(folder.out, "an evolved skill", but=folder.work)
         return
     earlier = Setup.load(folder.setup)
     changed = [name for name, value in setup.conditions.items() if earlier.conditions.get(name) != value]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from scidiagedit.core.files import Document, Record
+from scidiagedit.core.tables import aligned_table
 from scidiagedit.eval.records import DatasetUsed
 from scidiagedit.eval.statistics import Estimate
 
@@ -62,11 +63,7 @@ def _section(
         if values
     ]
     if cells:
-        header = ["Backbone", "Skill", *names]
-        widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
-        yield from ("", f"## {heading}", "")
-        for line in (header, ["-" * width for width in widths], *cells):
-            yield "| " + " | ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)) + " |"
+        yield from ("", f"## {heading}", "", aligned_table(["Backbone", "Skill", *names], cells))
 
 
 def _estimate(value: Estimate | None, sign: str) -> str:

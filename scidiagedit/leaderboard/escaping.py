@@ -1,4 +1,4 @@
-"""Names and labels as plain text in a file name, a spreadsheet and LaTeX."""
+"""Names and labels as plain text in a file name and in LaTeX."""
 
 import re
 import unicodedata
@@ -6,8 +6,6 @@ import unicodedata
 from pylatexenc.latexencode import unicode_to_latex
 
 from scidiagedit.core.pages import one_line
-
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 LATEX = {
     **{mark: "\\" + mark for mark in "#$%&_{}"},
@@ -27,11 +25,6 @@ LATEX_ACCENTS = {
 def slug(text: str) -> str:
     """A piece of a file name that any file system and URL can hold."""
     return "-".join(re.findall("[a-z0-9]+", text.lower()))[:48].rstrip("-") or "editor"
-
-
-def spreadsheet(text: str) -> str:
-    line = one_line(text)
-    return "'" + line if line.startswith(FORMULA_STARTS) else line
 
 
 def latex(text: str) -> str:

@@ -1,17 +1,14 @@
 """The leaderboard as JSON, terminal text, Markdown, CSV and LaTeX."""
 
-import csv
-import io
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
-from rich.cells import cell_len
-
 from scidiagedit.core.files import Document
 from scidiagedit.core.pages import markdown, one_line
+from scidiagedit.core.tables import Alignment, aligned_table, csv_table
 from scidiagedit.eval.records import SCORES
 from scidiagedit.leaderboard.board import Board
-from scidiagedit.leaderboard.escaping import latex, spreadsheet
+from scidiagedit.leaderboard.escaping import latex
 from scidiagedit.leaderboard.reported import Reported
 from scidiagedit.leaderboard.row import Row
 from scidiagedit.leaderboard.tables import EDITOR, Cell, Column, Table, detail_tables, main_tables, reported_table
@@ -22,6 +19,7 @@ CSV_COLUMNS = (
     *(score + end for score in SCORES for end in ("", "_low", "_high")),
     "tasks", "failed", "raster_outputs", "cost_per_task", "judge_cost_per_task", "seconds_per_task", "why_unranked",
     "dataset", "dataset_hash", "split", "split_tasks", "origin", "judge", "judge_id", "renderer", "checks_version",
+    "verification",
 )  # fmt: skip
 LATEX_HEAD = r"""% Made by scidiagedit. \input this file, or copy a table from it.
 % No package is needed. booktabs gives finer rules, and graphicx shrinks a wide table to fit.
@@ -91,18 +89,18 @@ def as_latex(leaderboard: Leaderboard) -> str:
 
 def as_csv(leaderboard: Leaderboard) -> str:
     """One line a run. The paper's rows are left out, so that no sort can mix them with measured ones."""
-    text = io.StringIO()
-    text.write(",".join(CSV_COLUMNS) + "\n")
-    # Quoted, so that a spreadsheet which splits at semicolons cannot start a formula inside a name.
-    writer = csv.DictWriter(text, CSV_COLUMNS, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    for number, board in enumerate(leaderboard.boards, start=1):
-        for row in board.rows:
-            fields = {"board": number, **_csv_fields(board, row)}
-            writer.writerow({name: spreadsheet(v) if isinstance(v, str) else v for name, v in fields.items()})
-    return text.getvalue()
+    lines = (
+        {"board": number, **csv_fields(board, row)}
+        for number, board in enumerate(leaderboard.boards, start=1)
+        for row in board.rows
+    )
+    rows = (
+        (one_line(cell) if isinstance(cell, str) else cell for cell in map(line.get, CSV_COLUMNS)) for line in lines
+    )
+    return csv_table(CSV_COLUMNS, rows, quote_text=True)
 
 
-def _csv_fields(board: Board, row: Row) -> dict[str, object]:
+def csv_fields(board: Board, row: Row) -> dict[str, object]:
     fields: dict[str, object] = {
         "editor": row.name,
         "failed": row.failed,
@@ -138,21 +136,22 @@ def _grid(table: Table, escape: Callable[[str], str], *, intervals: bool = False
 
 def _text_table(table: Table) -> str:
     """Columns that do not fit go on below, after the editors' names again."""
-    columns = list(map(_text_column, table.columns, zip(*_grid(table, one_line), strict=True)))
-    blocks: list[list[list[str]]] = [[]]
-    for column in columns:
-        if len(blocks[-1]) > 2 and sum(cell_len(cells[0]) + 2 for cells in (*blocks[-1], column)) > TEXT_WIDTH:
-            blocks.append([columns[table.columns.index(EDITOR)]])
+    grid, alignments = _grid(table, one_line), _alignments(table)
+
+    def block(columns: Sequence[int]) -> str:
+        header, *lines = ([cells[column] for column in columns] for cells in grid)
+        return aligned_table(header, lines, [alignments[column] for column in columns], "simple")
+
+    blocks: list[list[int]] = [[]]
+    for column in range(len(table.columns)):
+        if len(blocks[-1]) > 2 and max(map(len, block([*blocks[-1], column]).splitlines())) > TEXT_WIDTH:
+            blocks.append([table.columns.index(EDITOR)])
         blocks[-1].append(column)
-    parts = ("\n".join("  ".join(cells).rstrip() for cells in zip(*block, strict=True)) for block in blocks)
-    return "\n\n".join([_wrapped(f"{table.title}. {table.about}"), *parts, _wrapped(table.note)])
+    return "\n\n".join([_wrapped(f"{table.title}. {table.about}"), *map(block, blocks), _wrapped(table.note)])
 
 
-def _text_column(column: Column, cells: Sequence[str]) -> list[str]:
-    width = max(map(cell_len, cells))
-    spaces = ((cell, " " * (width - cell_len(cell))) for cell in cells)
-    title, *rest = (space + cell if column.numeric else cell + space for cell, space in spaces)
-    return [title, "-" * width, *rest]
+def _alignments(table: Table) -> list[Alignment]:
+    return ["right" if column.numeric else "left" for column in table.columns]
 
 
 def _wrapped(text: str) -> str:
@@ -160,14 +159,13 @@ def _wrapped(text: str) -> str:
 
 
 def _markdown_table(table: Table, level: str, *, intervals: bool) -> str:
-    grid = _grid(table, markdown, intervals=intervals)
-    grid.insert(1, ["---:" if column.numeric else ":---" for column in table.columns])
-    lines = "\n".join(f"| {' | '.join(cells)} |" for cells in grid)
+    header, *rows = _grid(table, markdown, intervals=intervals)
+    lines = aligned_table(header, rows, _alignments(table))
     return "\n\n".join([f"{level} {table.title}", markdown(table.about), lines, markdown(table.note)])
 
 
 def _latex_table(table: Table, apart: str) -> str:
     header, *lines = (" & ".join(cells) + r" \\" for cells in _grid(table, latex))
     caption = latex(f"{table.title}. {table.about} {table.note} {apart}")
-    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    alignment = "".join(side[0] for side in _alignments(table))
     return LATEX_TABLE % (caption, alignment, header, "\n".join(lines))

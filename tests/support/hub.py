@@ -33,7 +33,7 @@ class Repo:
         return self.commits[self.refs["main"]]
 
     def large_files(self):
-        """By SHA-256, as the Hub lists every large file that any commit has: under one of its names, here the latest."""
+        """By SHA-256, as the Hub lists the large files of all commits. Each has one of its names, here the latest."""
         every = ((name, data) for files in self.commits.values() for name, data in files.items())
         return {hashlib.sha256(data).hexdigest(): name for name, data in every if name.endswith(".parquet")}
 

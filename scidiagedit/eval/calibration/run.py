@@ -12,6 +12,7 @@ from scidiagedit.benchmark.ids import safe_name
 from scidiagedit.benchmark.task import Annotation, Task
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import digest, locked, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.core.parallel import Workers, default_jobs, thread_map
 from scidiagedit.core.progress import track
 from scidiagedit.eval.calibration import findings
@@ -170,8 +171,8 @@ def _findings(
 
 
 def _claim(out: Path) -> None:
-    if out.exists() and not (out / MARKER).exists() and any(not p.name.startswith(".") for p in out.iterdir()):
-        raise UserError(f"{out} holds other files. Give --out a new or empty folder.")
+    if not (out / MARKER).exists():
+        require_free(out, "a calibration")
     write_atomic(out / MARKER, "")
 
 

@@ -9,6 +9,7 @@ from typing import Literal, Self, get_args
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, Record, digest, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.eval.records import DatasetUsed, Run, TaskResult
 
 # As in the paper.
@@ -58,8 +59,8 @@ class Study:
         """The study in `folder`, or a new one that `save` will put there. Votes only ever meet their own pictures."""
         one, other = sorted((first, second), key=_identity)
         stored = Plan.load(folder / PLAN_FILE) if (folder / PLAN_FILE).exists() else None
-        if stored is None and any(folder.glob("[!.]*")):
-            raise UserError(f"{folder} exists and is not a study. Choose a new or empty folder with --out.")
+        if stored is None:
+            require_free(folder, "a study")
         if stored is None or not any(folder.glob("votes/*/*.json")):
             wanted = tasks or (len(stored.trials) if stored else DEFAULT_TASKS)
             return cls(

@@ -88,5 +88,5 @@ def test_people_fill_in_the_sheet_for_a_runs_outputs_and_the_command_reports_kap
 
 def test_a_folder_with_other_files_is_not_written_to(calibrated_with, tmp_path):
     (tmp_path / "notes.txt").touch()
-    with pytest.raises(UserError, match="holds other files"):
+    with pytest.raises(UserError, match="is not a calibration"):
         calibrated_with(always_first, out=tmp_path)
