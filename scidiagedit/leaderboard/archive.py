@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from scidiagedit.benchmark.info import History
 from scidiagedit.benchmark.licences import licence_name, may_publish
@@ -26,6 +28,8 @@ from scidiagedit.svg.document import MAX_BYTES
 CHECKSUM = "result.checksum"
 CREDITS = "CREDITS.txt"
 SEALED = ".sealed"
+# Starts a sealed file. Those of release 0.1 have no header.
+SEAL_HEADER = b"AES-SIV\n"
 # Verdicts are a few replies of a model, and credits a line a task.
 MAX_TEXT_BYTES = 16 * 2**20
 # Python bounds the memory of no other method.
@@ -61,11 +65,15 @@ class ArchiveWriter:
         if history.credit:
             licence = licence_name(history.annotation_licence)
             self._credits.append(f"The questions in the verdicts are by {history.credit}. Licence: {licence}.\n")
+        if history.authors:
+            self._credits.append(f"The tasks' authors: {history.authors}.\n")
+        if history.citation:
+            self._credits.append(f"The tasks' makers ask to be cited:\n{history.citation}\n")
 
     def add(self, task: Task, evidence: Evidence) -> None:
-        stated, files = evidence.digest(task.task_id), evidence.files(task)
+        files = evidence.files(task)
         for name, data in files.items():
-            self._write(name, _cipher(zlib.compress(data), task, name, stated) if name.endswith(SEALED) else data)
+            self._write(name, _seal(zlib.compress(data), task, name) if name.endswith(SEALED) else data)
         if files and may_publish(task.provenance):
             self._credits.append(f"{task.task_id}\n{credit(task.provenance)}\n")
 
@@ -121,8 +129,8 @@ class ArchiveReader:
         if not member.filename.endswith(SEALED):
             return data
         inflater = zlib.decompressobj()
-        with suppress(zlib.error):
-            data = inflater.decompress(_cipher(data, task, member.filename, stated), limit + 1)
+        with suppress(zlib.error, InvalidTag):
+            data = inflater.decompress(_unseal(data, task, member.filename, stated), limit + 1)
         if not inflater.eof or inflater.unused_data or len(data) > limit:
             raise ItemError(f"{member.filename!r} is not the file that was sealed for this task")
         return data
@@ -149,8 +157,21 @@ def reading(path: Path) -> Iterator[ArchiveReader]:
         yield ArchiveReader(archive)
 
 
-def _cipher(data: bytes, task: Task, name: str, evidence: str | None) -> bytes:
-    """Its own inverse. The name and the evidence's digest keep any two files from sharing a key stream."""
-    figures = (part for figure in (task.input, task.target) for part in (figure.svg, *sorted(figure.panels.values())))
-    stream = hashlib.shake_256(digest(*figures, name, evidence).encode()).digest(len(data))
+def _seal(data: bytes, task: Task, name: str) -> bytes:
+    """AES-SIV needs no nonce, so the same run gives the same archive. The file opens under this name only."""
+    return SEAL_HEADER + _cipher(task).encrypt(data, [name.encode()])
+
+
+def _unseal(data: bytes, task: Task, name: str, evidence: str | None) -> bytes:
+    if data.startswith(SEAL_HEADER):
+        return _cipher(task).decrypt(data.removeprefix(SEAL_HEADER), [name.encode()])
+    stream = hashlib.shake_256(digest(*_figures(task), name, evidence).encode()).digest(len(data))
     return (np.frombuffer(data, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()
+
+
+def _cipher(task: Task) -> AESSIV:
+    return AESSIV(bytes.fromhex(digest(SEAL_HEADER, *_figures(task))))
+
+
+def _figures(task: Task) -> list[object]:
+    return [part for figure in (task.input, task.target) for part in (figure.svg, *sorted(figure.panels.values()))]
