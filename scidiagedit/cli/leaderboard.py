@@ -1,7 +1,7 @@
 """Commands that compare and publish runs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,15 @@ from scidiagedit.cli.models import (
 )
 from scidiagedit.core.errors import StopRun, UserError
 
+if TYPE_CHECKING:
+    from scidiagedit.leaderboard.site import Site
+    from scidiagedit.llm.model import Model
+
+Out = Annotated[Path, typer.Option(metavar="SITE", help="Where to write the site and the tables.")]
+ReceiptsFolder = Annotated[
+    Path | None,
+    typer.Option("--receipts", metavar="DIR", help="Where verified results are recorded.", show_default="your cache"),
+]
 ItsDataset = Annotated[
     Path | None,
     typer.Option("--dataset", metavar="DATASET", help="The dataset's folder.", show_default="where it was last seen"),
@@ -26,15 +35,14 @@ def leaderboard(
     runs: Annotated[
         list[Path], typer.Argument(metavar="RUN", help="Run folders, submitted result files, or folders of them.")
     ],
-    out: Annotated[Path, typer.Option(metavar="SITE", help="Where to write the site and the tables.")],
+    out: Out,
+    dataset: ItsDataset = None,
 ) -> None:
-    """Rank runs, with intervals, as a static site and as Markdown, CSV, JSON and LaTeX."""
+    """Rank verified runs, with intervals, as a static site and as Markdown, CSV, JSON and LaTeX."""
     from scidiagedit.leaderboard.site import build_leaderboard
+    from scidiagedit.leaderboard.verifier import Verifier
 
-    site = build_leaderboard(runs, out)
-    print(f"{site}\n\nSite: {site.index}")
-    if site.unreadable:
-        raise UserError(f"the site lacks {', '.join(map(str, site.unreadable))}, which could not be read.")
+    _show(build_leaderboard(runs, out, Verifier(lambda _: dataset)))
 
 
 @app.command(rich_help_panel=PUBLISH)
@@ -58,7 +66,7 @@ def submit(
     print(f"Result:  {made.result}\nArchive: {made.archive}")
     if made.sealed:
         print(f"Outputs sealed because of their figures' licences: {made.sealed}. Only the dataset opens them.")
-    print("Add the result to leaderboard/results/ in a pull request, and attach the archive to it.")
+    print("To enter the public leaderboard, add both to leaderboard/results/ in a pull request.")
 
 
 @app.command(rich_help_panel=PUBLISH)
@@ -70,35 +78,78 @@ def verify(
     dataset: ItsDataset = None,
     judge: Annotated[str | None, model_name("The submission's judge, to judge its outputs afresh.")] = None,
     outputs: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Unpack what is accepted, to DIR/<submission>/<task_id>.svg.")
+        Path | None, typer.Option(metavar="DIR", help="Unpack the outputs to DIR/<submission>/<task_id>.svg.")
     ] = None,
+    receipts: ReceiptsFolder = None,
     price: Prices = None,
     model_option: Parameters = None,
     max_cost: MaxCost = None,
 ) -> None:
     """Work out a submission's scores again, and reject it if anything was altered."""
     from scidiagedit.core.pages import one_line
-    from scidiagedit.leaderboard.verify import submissions_in, unpack
+    from scidiagedit.leaderboard.receipts import Receipts
+    from scidiagedit.leaderboard.verify import OtherScorer, submissions_in, unpack
     from scidiagedit.leaderboard.verify import verify as verify_file
 
-    # With a cache of its own, the judge is not served the very replies that it is to test.
-    model = Models(price, model_option, max_cost).model("judge", judge, cache="verify") if judge else None
+    model = _afresh(judge, Models(price, model_option, max_cost))
     paths, refused = submissions_in(submission), []
     for path in paths:
         try:
-            found = verify_file(path, dataset=dataset, judge=model)
+            found = verify_file(path, dataset=dataset, judge=model, receipts=Receipts(receipts))
         except StopRun:
             raise
         except UserError as error:
-            verdict, lines = "not verified", [str(error)]
+            verdict, lines, sound = "not verified", [str(error)], isinstance(error, OtherScorer)
         else:
             verdict, lines = ("rejected", found.problems) if found.problems else ("accepted", list(found.lines()))
+            sound = not found.problems
         print(f"{path}: {verdict}", *(f"  {one_line(line)}" for line in lines), sep="\n")
         if verdict != "accepted":
             refused.append(f"{path} is {verdict}: {one_line(lines[0]).rstrip('.')}.")
-        elif outputs:
+        if outputs and sound:
             print(f"  Outputs: {unpack(path, outputs / path.stem, dataset=dataset)}")
     if refused:
         raise UserError(
             refused[0] if len(paths) == 1 else f"{len(refused)} of {len(paths)} were not accepted. {refused[0]}"
         )
+
+
+@app.command(rich_help_panel=PUBLISH)
+def admit(
+    commit: Annotated[str, typer.Argument(metavar="COMMIT", help="A pull request's commit, fetched into this clone.")],
+) -> None:
+    """Verify the submissions that a pull request adds, without checking out or running any of it. Prints Markdown."""
+    from scidiagedit.pipeline.hosting import admit as admit_commit
+
+    admission = admit_commit(Path(), commit)
+    print(admission.report)
+    if not admission.accepted:
+        raise UserError("the pull request is not accepted. Correct what is listed above.")
+
+
+@app.command(rich_help_panel=PUBLISH)
+def publish(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="It holds results/ and datasets.txt.")],
+    out: Out,
+    receipts: ReceiptsFolder = None,
+    judge: Annotated[str | None, model_name("Judges afresh the new results that name this judge.")] = None,
+    price: Prices = None,
+    model_option: Parameters = None,
+    max_cost: MaxCost = None,
+) -> None:
+    """Build a public leaderboard's site, verifying each new result against the datasets that it lists."""
+    from scidiagedit.leaderboard.receipts import Receipts
+    from scidiagedit.pipeline.hosting import publish as publish_site
+
+    _show(publish_site(folder, out, Receipts(receipts), _afresh(judge, Models(price, model_option, max_cost))))
+
+
+def _afresh(judge: str | None, models: Models) -> "Model | None":
+    """With a cache of its own, the judge is not served the very replies that it is to test."""
+    return models.model("judge", judge, cache="verify") if judge else None
+
+
+def _show(site: "Site") -> None:
+    print(f"{site}\n\nSite: {site.index}")
+    if site.unreadable:
+        raise UserError(f"the site lacks {', '.join(map(str, site.unreadable))}, which could not be read.")

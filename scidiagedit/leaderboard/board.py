@@ -38,6 +38,7 @@ def make_board(group: Mapping[str, Source], first_board: Source) -> Board:
     """`group` holds comparable runs by name, finished ones first. `first_board` is the first run of board 1."""
     member = next(iter(group.values()))
     head, score = member.head, member.head.ranked_by
+    dataset_names = [each.head.dataset.name for each in group.values() if each.verified or not member.verified]
     compared = [name for name, source in group.items() if source.row.status != "unranked"]
     compared.sort(key=lambda name: (*_best_first(group[name].row, score), name))
     ranked = {name for name in compared if group[name].row.status == "ranked"}
@@ -52,7 +53,7 @@ def make_board(group: Mapping[str, Source], first_board: Source) -> Board:
 
     return Board(
         # Copies of one dataset may go by different names.
-        dataset=head.dataset.model_copy(update={"name": mode(each.head.dataset.name for each in group.values())}),
+        dataset=head.dataset.model_copy(update={"name": mode(dataset_names)}),
         judge=head.judge,
         renderer=head.renderer,
         checks_version=head.checks_version,

@@ -25,6 +25,7 @@ MAX_RESULT_BYTES = 32 * 2**20
 TOLERANCE = 1e-6
 # A name, a link or a sentence.
 LONGEST_LINE = 500
+RESULTS_FOLDER = "results"
 
 Key = TypeVar("Key", bound=str)
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -191,6 +192,12 @@ class Result(Document):
 
     def samples(self, score: str) -> list[Sample]:
         return [Sample(task.task_id, task.paper, task.scores[score]) for task in self.tasks if score in task.scores]
+
+
+def result_files(folder: Path) -> list[Path]:
+    """Those in a folder of submissions, or in the `results` folder of a leaderboard."""
+    inner = folder / RESULTS_FOLDER
+    return sorted(path for path in (inner if inner.is_dir() else folder).glob("[!.]*.json") if path.is_file())
 
 
 def scored_results(run: Run, task_ids: Iterable[str]) -> Iterator[TaskResult]:

@@ -11,7 +11,9 @@ from scidiagedit.edits.types import EDIT_TYPES
 from scidiagedit.eval.records import SCORES
 from scidiagedit.eval.statistics import Estimate, Sample, estimate, estimate_of_part
 from scidiagedit.eval.summary import EXTRA_LIMITS
+from scidiagedit.leaderboard.receipts import Verified
 from scidiagedit.leaderboard.result import Entrant, Result, TaskScores
+from scidiagedit.leaderboard.verifier import Standing
 
 UNKNOWN_SUBJECT = "unknown"
 OTHER_SUBJECTS = "others"
@@ -26,6 +28,8 @@ class Row(Record):
     """Its page in the site."""
     editor: Entrant
     status: Literal["ranked", "control", "unranked"]
+    verification: Verified | None = None
+    """None if its scores are only the submitter's word. It is then unranked."""
     why_unranked: str | None
     rank: tuple[int, int] | None
     """The best and the worst that the paired comparisons allow."""
@@ -53,17 +57,17 @@ class Row(Record):
         return sum(self.failures.values())
 
 
-def _why_unranked(result: Result) -> str | None:
+def _why_unranked(result: Result, standing: Standing) -> str | None:
     if result.partial:
         return f"partial: {result.partial}"
     if result.ranked_by not in result.scores:
         return f"these tasks give no {result.ranked_by} score"
-    return None
+    return None if standing.verified else f"not verified: {standing.why_not}"
 
 
-def row_of(result: Result) -> Row:
+def row_of(result: Result, standing: Standing) -> Row:
     """What can be said of a run alone. Its board gives it a name, a page, a rank and rivals."""
-    tasks, score, reason = result.tasks, result.ranked_by, _why_unranked(result)
+    tasks, score, reason = result.tasks, result.ranked_by, _why_unranked(result, standing)
     scored = [(task, task.scores[score]) for task in tasks if score in task.scores]
     by_type = _grouped((kind, task, value) for task, value in scored for kind in task.edit_types)
     verified = _grouped((kind, task, value) for task in tasks for kind, value in task.verified_by_type.items())
@@ -75,6 +79,7 @@ def row_of(result: Result) -> Row:
         page="",
         editor=result.editor,
         status="unranked" if reason else "control" if result.editor.control else "ranked",
+        verification=standing.verified,
         why_unranked=reason,
         rank=None,
         tasks=len(tasks),

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, locked, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.core.pages import render_page
 from scidiagedit.core.progress import track
 from scidiagedit.leaderboard import tables
@@ -19,6 +20,7 @@ from scidiagedit.leaderboard.formats import Leaderboard, as_csv, as_latex, as_ma
 from scidiagedit.leaderboard.grouping import comparable_groups
 from scidiagedit.leaderboard.reported import read_reported
 from scidiagedit.leaderboard.sources import read_sources
+from scidiagedit.leaderboard.verifier import Verifier
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +46,9 @@ class Site:
         return as_text(self.leaderboard)
 
 
-def build_leaderboard(runs: Sequence[Path], out: Path) -> Site:
+def build_leaderboard(runs: Sequence[Path], out: Path, verifier: Verifier | None = None) -> Site:
     """`runs` are run folders, result files, and folders of either. An earlier site in `out` is replaced."""
-    sources, unreadable = read_sources(runs)
+    sources, unreadable = read_sources(runs, verifier or Verifier())
     if unreadable and not sources:
         raise UserError(f"no run or result file could be read, so {out} was left as it is.")
     groups = comparable_groups(sources)
@@ -76,11 +78,12 @@ def build_leaderboard(runs: Sequence[Path], out: Path) -> Site:
 
 def _claim(out: Path, pages: tuple[str, ...]) -> None:
     """Claim the names of the new files, and remove the last build's other pages, with the figures in them."""
-    is_site = (out / WRITTEN_FILE).exists()
-    old = Written.load(out / WRITTEN_FILE).pages if is_site else ()
-    for name in (*(() if is_site else TOP_FILES), *(page for page in pages if page not in old)):
-        if (out / name).exists():
-            raise UserError(f"{out / name} was not written by `leaderboard`. Move it away, or choose another --out.")
+    if (out / WRITTEN_FILE).exists():
+        old = Written.load(out / WRITTEN_FILE).pages
+        require_free(out, "only a site", set(pages) - set(old))
+    else:
+        old = ()
+        require_free(out, "a site", (*TOP_FILES, *pages))
     for page in set(old) - set(pages):
         (out / page).unlink(missing_ok=True)
     Written(pages=pages).save(out / WRITTEN_FILE)

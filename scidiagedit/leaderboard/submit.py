@@ -27,7 +27,8 @@ from scidiagedit.judge.verdict import rescore
 from scidiagedit.leaderboard.archive import ArchiveWriter, Evidence
 from scidiagedit.leaderboard.escaping import slug
 from scidiagedit.leaderboard.locate import dataset_for
-from scidiagedit.leaderboard.privacy import cleaned, leak_in
+from scidiagedit.leaderboard.privacy import leak_in, stripped
+from scidiagedit.leaderboard.receipts import Receipts
 from scidiagedit.leaderboard.result import Entrant, Result
 from scidiagedit.leaderboard.verify import verify
 
@@ -58,6 +59,8 @@ def submit(run: Path, out: Path | None = None, *, dataset: Path | None = None, *
             result.save(draft)
             if problems := verify(draft, dataset=data.folder).problems:
                 raise UserError(f"{run} does not bear out its scores ({problems[0]}). Run its `eval` command again.")
+            if Receipts().of(result) is None:
+                Receipts().add(result, "own run")
             # Named by its content, so that it replaces nothing but an earlier copy of itself.
             final = out / f"{slug(result.editor.name)}-{result.checksum[:8]}.json"
             draft.with_suffix(".zip").replace(final.with_suffix(".zip"))
@@ -87,7 +90,7 @@ def _pack(run: Run, result: Result, dataset: Dataset, archive: Path) -> tuple[Re
         writer = ArchiveWriter(file, dataset.info.history)
         for task in track(dataset.tasks(result.dataset.split), "packing", len(results)):
             try:
-                evidence = _evidence(run, task, results[task.task_id], secrets, workers)
+                evidence = _evidence(run, task, results[task.task_id], workers)
                 # What the dataset itself holds is not the submitter's to hide.
                 _refuse_leak(
                     evidence.output, secrets, [f for f in folders if str(f) not in task.input.svg + task.target.svg]
@@ -115,28 +118,24 @@ def _refuse_leak(data: bytes | None, secrets: Secrets, folders: Sequence[Path]) 
         raise ItemError(f"it would publish {leak}")
 
 
-def _evidence(run: Run, task: Task, result: TaskResult, secrets: Secrets, workers: Workers) -> Evidence:
+def _evidence(run: Run, task: Task, result: TaskResult, workers: Workers) -> Evidence:
     path = run.output(result)
     if path is None:
         return Evidence(None, None)
     if not path.is_file():
         raise ItemError("its output is missing from the run")
-    output, judgement = path.read_bytes(), stored_judgement(run.task(task.task_id))
-    if (clean := cleaned(output, secrets)) != output:
-        output, judgement = workers.call(_exchanged, task, output, clean, judgement, timeout=CHECK_SECONDS)
-    return Evidence(output, judgement.model_dump_json(indent=1).encode() if judgement else None)
+    judgement = stored_judgement(run.task(task.task_id))
+    return workers.call(_stripped_evidence, task, path.read_bytes(), judgement, timeout=CHECK_SECONDS)
 
 
-def _exchanged(task: Task, output: bytes, clean: bytes, judgement: Judgement | None) -> tuple[bytes, Judgement | None]:
-    """The cleaned output and its verdicts, if it draws exactly as the one that was scored. Else that one."""
-    figure, picture = drawn(task, output)
-    try:
-        clean_figure, clean_picture = drawn(task, clean)
-    except ItemError:
-        return output, judgement
-    if clean_picture != picture:
-        return output, judgement
+def _stripped_evidence(task: Task, output: bytes, judgement: Judgement | None) -> Evidence:
+    """Verdicts pass to the stripped output, as the judge would be shown the same picture."""
+    bare = stripped(output, task.input)
+    (figure, picture), (bare_figure, bare_picture) = drawn(task, output), drawn(task, bare)
+    if bare_picture != picture:
+        raise ItemError("it is drawn otherwise without its metadata, so it must be saved as a plain SVG or PNG")
     if judgement is None:
-        return clean, None
+        return Evidence(bare, None)
     rescore(judgement, task, figure)
-    return clean, judgement.model_copy(update={"subject": subject_of(task, clean_figure)})
+    judgement = judgement.model_copy(update={"subject": subject_of(task, bare_figure)})
+    return Evidence(bare, judgement.model_dump_json(indent=1).encode())

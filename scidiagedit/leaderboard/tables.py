@@ -82,6 +82,12 @@ RANK = Column(
 )
 EDITOR = Column("Editor", "The model or program that made the edits.", numeric=False)
 WHY = Column("Why", "What keeps the run out of the ranking.", numeric=False)
+VERIFICATION = Column(
+    "Verification",
+    "Only verified runs are ranked. Own run: made by whoever built this table. Recomputed: every score was worked out "
+    "again from the submitted outputs. Judged again: the judge was also asked afresh, and agreed.",
+    numeric=False,
+)
 FAILED = Column(
     "Failed",
     "Tasks for which the editor returned nothing usable. They score 0, and count in every mean.",
@@ -193,6 +199,10 @@ def rank_text(row: Row) -> str:
     return str(best) if best == worst else f"{best}–{worst}"
 
 
+def verification_cell(row: Row) -> Cell:
+    return Cell(row.verification or "not verified")
+
+
 def group_title(group: str, tasks: int) -> str:
     return f"{group.replace('_', ' ')} ({tasks})"
 
@@ -201,8 +211,8 @@ def _ranking(board: Board) -> Table:
     rows = board.compared
     papers = rows[0].scores[board.ranked_by].papers if rows else 0
     note = (
-        f"Ranked by {board.ranked_by}. Brackets are 95% intervals from a bootstrap over {counted(papers, 'paper')}, "
-        "with room for papers unlike these. "
+        f"Verified runs, ranked by {board.ranked_by}. Brackets are 95% intervals from a bootstrap over "
+        f"{counted(papers, 'paper')}, with room for papers unlike these. "
         "A range of ranks is a tie: paired comparisons do not separate those editors."
     )
     if rows and (scored := rows[0].scores[board.ranked_by].tasks) < board.dataset.tasks:
@@ -211,21 +221,23 @@ def _ranking(board: Board) -> Table:
         note += f" With fewer than {MIN_PAPERS} papers, intervals are too narrow, and no difference counts as clear."
     columns, cells = _measurements(board, rows)
     lines = (
-        Line((_rank_cell(row), Cell(row.name), *rest), row.page, row.editor.control)
+        Line((_rank_cell(row), Cell(row.name), *rest, verification_cell(row)), row.page, row.editor.control)
         for row, rest in zip(rows, cells, strict=True)
     )
-    return Table("Ranking", describe(board), note + raster_note(rows), (RANK, EDITOR, *columns), tuple(lines))
+    return Table(
+        "Ranking", describe(board), note + raster_note(rows), (RANK, EDITOR, *columns, VERIFICATION), tuple(lines)
+    )
 
 
 def _unranked(board: Board) -> Table:
     rows = board.unranked
     columns, cells = _measurements(board, rows)
     lines = (
-        Line((Cell(row.name), Cell(row.why_unranked or ""), *rest), row.page)
+        Line((Cell(row.name), Cell(row.why_unranked or ""), *rest, verification_cell(row)), row.page)
         for row, rest in zip(rows, cells, strict=True)
     )
     note = "These scores cannot be compared with the ranking, or with each other." + raster_note(rows)
-    return Table("Not ranked", describe(board), note, (EDITOR, WHY, *columns), tuple(lines))
+    return Table("Not ranked", describe(board), note, (EDITOR, WHY, *columns, VERIFICATION), tuple(lines))
 
 
 def _measurements(board: Board, rows: Sequence[Row]) -> tuple[list[Column], list[list[Cell]]]:

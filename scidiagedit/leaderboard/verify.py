@@ -19,12 +19,16 @@ from scidiagedit.eval.scoring import checks_id
 from scidiagedit.eval.statistics import Estimate
 from scidiagedit.leaderboard.archive import ArchiveReader, reading
 from scidiagedit.leaderboard.locate import dataset_for
+from scidiagedit.leaderboard.receipts import Receipts
 from scidiagedit.leaderboard.recompute import Likeness, confirm
 from scidiagedit.leaderboard.rejudge import Rejudged, rejudge
-from scidiagedit.leaderboard.result import Result, first_difference
-from scidiagedit.leaderboard.sources import result_files
+from scidiagedit.leaderboard.result import Result, first_difference, result_files
 from scidiagedit.llm.model import Model
 from scidiagedit.svg.render import renderer_id
+
+
+class OtherScorer(ItemError):
+    """The submission may be sound, but this release cannot work out its scores."""
 
 
 @dataclass
@@ -51,7 +55,8 @@ class Verification:
                 f"; afresh {fresh.fresh:.3f}, {fresh.changed} tasks differ" if fresh else ""
             )
         if result.judge and not self.rejudged:
-            yield f"That {result.judge.model} gave these verdicts is the submitter's word. Test it with --judge."
+            yield f"That {result.judge.model} gave these verdicts is the submitter's word."
+            yield "A leaderboard ranks someone else's judged result only once --judge has tested that."
         if self.like_target and not result.editor.control:
             alike = counted(self.like_target, "output")
             yield f"The author's revision draws exactly as {alike}. Ask if the editor could see it."
@@ -69,10 +74,12 @@ def submissions_in(path: Path) -> list[Path]:
     return found
 
 
-def verify(submission: Path, *, dataset: Path | None = None, judge: Model | None = None) -> Verification:
+def verify(
+    submission: Path, *, dataset: Path | None = None, judge: Model | None = None, receipts: Receipts | None = None
+) -> Verification:
     """Check a result file and the archive beside it. With a `judge`, also judge its outputs afresh.
 
-    Raises `UserError` if it cannot be checked at all.
+    One that is borne out in full gets a receipt. Raises `UserError` if it cannot be checked at all.
     """
     result, archive = Result.load(submission), submission.with_suffix(".zip")
     if not archive.is_file():
@@ -99,18 +106,26 @@ def verify(submission: Path, *, dataset: Path | None = None, judge: Model | None
                 for score, again in found.rejudged.items()
                 if again.inflated
             )
+    receipts = receipts or Receipts()
+    if found.problems and found.rejudged:
+        receipts.remove(result)
+    elif not found.problems and (judge or not result.judge):
+        receipts.add(result, "judged again" if judge else "recomputed")
     return found
 
 
 def unpack(submission: Path, folder: Path, *, dataset: Path | None = None) -> Path:
-    """Write an accepted submission's outputs to a new folder, as `--editor folder:` reads them."""
+    """Write a submission's outputs to a new folder, as `--editor folder:` reads them."""
     if folder.exists():
         raise UserError(f"{folder} exists already. Remove it, or choose another --outputs.")
     result = Result.load(submission)
     stated = {task.task_id: task.evidence for task in result.tasks}
     with reading(submission.with_suffix(".zip")) as files:
         for task in dataset_for(result.dataset, dataset).tasks(result.dataset.split):
-            if (output := files.evidence(task, stated[task.task_id]).output) is not None:
+            evidence = files.evidence(task, stated.get(task.task_id))
+            if evidence.digest(task.task_id) != stated.get(task.task_id):
+                raise ItemError(f"{task.task_id}: its output is not the one that was submitted. Ask for it again.")
+            if (output := evidence.output) is not None:
                 suffix = suffix_of(output)
                 # As it was read for scoring: with its panels, and with no script or link for a viewer to follow.
                 content = read_output(output, task.input).self_contained() if suffix == ".svg" else output
@@ -118,15 +133,23 @@ def unpack(submission: Path, folder: Path, *, dataset: Path | None = None) -> Pa
     return folder
 
 
+def has_this_scorer(result: Result) -> bool:
+    return (result.renderer, result.checks_version) == (renderer_id(), checks_id())
+
+
+def has_judge(result: Result, judge: Model) -> bool:
+    return result.judge is not None and without_folders(judge.name) == result.judge.model
+
+
 def _require_same_scoring(result: Result, judge: Model | None) -> None:
-    if (result.renderer, result.checks_version) != (renderer_id(), checks_id()):
-        raise ItemError(
+    if not has_this_scorer(result):
+        raise OtherScorer(
             f"it was scored with another renderer or other checks than this release has. Verify it with scidiagedit "
-            f"{result.release}, or have it scored again."
+            f"{result.release}, or unpack it with --outputs and score those again."
         )
     if judge and result.judge is None:
         raise ItemError("it has no judged scores to test. Leave out --judge.")
-    if judge and result.judge and without_folders(judge.name) != result.judge.model:
+    if judge and result.judge and not has_judge(result, judge):
         raise ItemError(
             f"it was judged by {result.judge.model}, and another judge cannot test that. Name the same one."
         )

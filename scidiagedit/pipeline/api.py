@@ -28,6 +28,7 @@ from scidiagedit.judge.judgement import Evidence
 from scidiagedit.leaderboard import site
 from scidiagedit.leaderboard import submit as submitting
 from scidiagedit.leaderboard import verify as verifying
+from scidiagedit.leaderboard.verifier import Verifier
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import Role
@@ -139,9 +140,12 @@ def evaluate(
 
 
 @validate_call
-def build_leaderboard(runs: AnyPath | Iterable[AnyPath], out: AnyPath) -> site.Site:
+def build_leaderboard(
+    runs: AnyPath | Iterable[AnyPath], out: AnyPath, *, dataset: AnyPath | Dataset | None = None
+) -> site.Site:
     """Rank run folders, result files, or folders of either, and write a static site with its tables."""
-    return site.build_leaderboard([Path(run) for run in _several(runs)], Path(out))
+    verifier = Verifier(lambda _: None if dataset is None else _folder(dataset))
+    return site.build_leaderboard([Path(run) for run in _several(runs)], Path(out), verifier)
 
 
 @validate_call

@@ -15,11 +15,11 @@ from tests.support.submissions import CLOSED, HALF, HALF_DONE, WHOLE, four_tasks
 
 
 @dataclass(frozen=True)
-class Judged:
+class Submitted:
     dataset: Path
     run: Path
     submission: submit.Submission
-    server: ModelServer
+    server: ModelServer | None = None
 
 
 @pytest.fixture(scope="package")
@@ -45,7 +45,7 @@ def quick():
 def judged(tmp_path_factory, quick):
     """A judged run and its submission: one task is half done, one done, one failed, and one half done and sealed."""
     folder, tasks = tmp_path_factory.mktemp("é judged"), four_tasks()
-    history = History(credit="Their Lab", annotation_licence="CC BY-NC 4.0")
+    history = History(credit="Their Lab", annotation_licence="CC BY-NC 4.0", citation="@misc{invented}")
     write_dataset(tasks, folder / "dataset", history=lambda: history)
     outputs = folder / "outputs"
     outputs.mkdir()
@@ -56,4 +56,18 @@ def judged(tmp_path_factory, quick):
         patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
         evaluate(folder / "dataset", f"folder:{outputs}", folder / "run", judge=server.model(), workers=InProcess())
         made = submit.submit(folder / "run", folder / "results", name="My editor", by="My lab")
-        yield Judged(folder / "dataset", folder / "run", made, server)
+        yield Submitted(folder / "dataset", folder / "run", made, server)
+
+
+@pytest.fixture(scope="package")
+def unjudged(tmp_path_factory, quick):
+    """The same with no judge, on two tasks that may be shared."""
+    folder = tmp_path_factory.mktemp("unjudged")
+    write_dataset(four_tasks()[:2], folder / "dataset")
+    for task_id in (HALF, WHOLE):
+        (folder / f"{task_id}.svg").write_text(HALF_DONE, encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        evaluate(folder / "dataset", f"folder:{folder}", folder / "run", workers=InProcess(), report=False)
+        made = submit.submit(folder / "run", folder / "results", name="Honest")
+    return Submitted(folder / "dataset", folder / "run", made)

@@ -145,4 +145,5 @@ def test_rare_subjects_are_pooled_and_a_group_of_few_papers_claims_no_interval(t
     (board,) = boards_of(made_up_run(tmp_path / "a", [0.5] * 16, each=lambda number: {"subject": subjects[number]}))
     found = {name: (part.tasks, part.low, part.high) for name, part in board.rows[0].by_subject.items()}
     assert (len(found), found["cs.CV"][0], found["cs.CL"], found["others"]) == (8, 6, (2, 0, 1), (3, 0, 1))
-    assert "| a | 0.500 [0.270, 0.730] | 0.500 | 0.500 |" in (tmp_path / "site" / "leaderboard.md").read_text()
+    words = " ".join((tmp_path / "site" / "leaderboard.md").read_text().split())
+    assert "| a | 0.500 [0.270, 0.730] | 0.500 | 0.500 |" in words

@@ -2,17 +2,17 @@ import io
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 
 import pytest
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from scidiagedit.benchmark.dataset import write_dataset
-from scidiagedit.core.errors import UserError
-from scidiagedit.editors.secrets import Secrets
+from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.eval.records import Run, Summary, TaskResult
 from scidiagedit.eval.run import evaluate
-from scidiagedit.leaderboard.privacy import cleaned
+from scidiagedit.leaderboard import submit as submitting
+from scidiagedit.leaderboard.archive import ArchiveReader
+from scidiagedit.leaderboard.privacy import stripped
 from scidiagedit.leaderboard.result import Result
 from scidiagedit.leaderboard.site import build_leaderboard
 from scidiagedit.leaderboard.submit import submit
@@ -48,13 +48,14 @@ def test_nothing_of_a_withheld_figure_can_be_read_without_the_dataset(judged, tm
     assert judged.submission.sealed == 1
     opened = unpack(judged.submission.result, tmp_path / "opened", dataset=judged.dataset)
     assert sorted(path.stem for path in opened.iterdir()) == [CLOSED, HALF, WHOLE]
-    assert (opened / f"{CLOSED}.svg").read_text() == HALF_DONE
+    assert "Backbone" in (opened / f"{CLOSED}.svg").read_text()
 
 
 def test_the_archive_credits_the_figures_and_the_questions_that_it_passes_on(judged):
     credits = Altered.of(judged.submission).files["CREDITS.txt"].decode()
     assert "are by Their Lab. Licence: CC BY-NC 4.0" in credits
     assert "Source: halfer, invented sample. Licence: CC BY 4.0" in credits
+    assert "@misc{invented}" in credits
     assert CLOSED not in credits
 
 
@@ -64,7 +65,7 @@ def test_no_folder_endpoint_or_error_text_is_published(judged):
     failure = TaskResult.load(Run.open(judged.run).task("failed").result).failure
     for private in (judged.run.parent.name, judged.server.url, failure.detail):
         assert private not in published
-    assert "saved as half.svg" in published
+    assert "half.svg" not in published
 
 
 def test_a_key_that_is_drawn_in_an_output_stops_the_submission(tmp_path, monkeypatch, quick):
@@ -78,12 +79,25 @@ def test_a_key_that_is_drawn_in_an_output_stops_the_submission(tmp_path, monkeyp
     assert list((tmp_path / "run" / "submission").iterdir()) == []
 
 
-def test_a_picture_loses_its_text_chunks_and_nothing_else():
-    noted, notes = io.BytesIO(), PngInfo()
-    notes.add_text("source", "/a/b/c.svg")
-    Image.open(io.BytesIO(png("red"))).save(noted, "PNG", pnginfo=notes)
-    assert b"/a/b/c.svg" in noted.getvalue()
-    assert cleaned(noted.getvalue(), Secrets("", {})) == png("red")
+def test_a_sealed_file_opens_only_whole_and_with_its_own_figures(judged):
+    sealed = Altered.of(judged.submission).files[name := f"outputs/{CLOSED}.svg.sealed"]
+    task = four_tasks()[-1]
+
+    def opened(data, task=task):
+        with zipfile.ZipFile(io.BytesIO(), "w") as file:
+            file.writestr(name, data)
+            return ArchiveReader(file).evidence(task, None).output
+
+    assert opened(sealed) == stripped(HALF_DONE.encode(), task.input)
+    for wrong in ((sealed[:-1] + bytes([sealed[-1] ^ 1]),), (sealed, replace(task, target=task.input))):
+        with pytest.raises(ItemError, match="not the file that was sealed"):
+            opened(*wrong)
+
+
+def test_an_output_that_stripping_would_change_is_not_published_as_it_was(run, monkeypatch):
+    monkeypatch.setattr(submitting, "stripped", lambda *_: png("red"))
+    with pytest.raises(UserError, match="cannot be submitted: it is drawn otherwise"):
+        submit(run)
 
 
 def test_a_control_is_accepted_as_one(tmp_path, quick):

@@ -2,6 +2,7 @@
 
 import json
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,18 @@ def test_a_run_and_its_submission_open_whole():
             assert files.evidence(task, evidence[task.task_id]).digest(task.task_id) == evidence[task.task_id]
     with pytest.raises(UserError, match=r"Verify it with scidiagedit 0\.1"):
         sde.verify(submission(), dataset="dataset")
+
+
+def test_a_sealed_archive_is_unpacked_to_be_scored_again_and_ranked_only_then(command):
+    assert "outputs/closed.svg.sealed" in zipfile.ZipFile(submission().with_suffix(".zip")).namelist()
+    done = command("verify", submission(), "--dataset", "dataset", "--outputs", "outputs", check=False)
+    (outputs,) = Path("outputs").iterdir()
+    assert (done.returncode, sorted(path.stem for path in outputs.iterdir())) == (1, IDS)
+    (board,) = sde.build_leaderboard(submission(), "site", dataset="dataset").leaderboard.boards
+    assert board.rows[0].why_unranked == "not verified: another release scored it"
+    sde.import_dataset("dataset", "new", jobs=1)
+    again = evaluate("new", f"folder:{outputs}", "again", split="all", jobs=1, report=False)
+    assert again.scores["solved"].mean == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize(

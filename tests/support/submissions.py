@@ -68,3 +68,12 @@ class Altered:
             for name, data in self.files.items():
                 archive.writestr(name, data)
         return path
+
+
+def typed_up(submission):
+    """With every score raised to 1."""
+    altered = Altered.of(submission)
+    altered.result["editor"]["name"] = "Forged"
+    for task in altered.result["tasks"]:
+        task["scores"] = dict.fromkeys(task["scores"], 1)
+    return altered
