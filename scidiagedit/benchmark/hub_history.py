@@ -16,6 +16,7 @@ from pydantic import ConfigDict
 
 from scidiagedit.benchmark.dataset import Dataset, read_rows
 from scidiagedit.benchmark.info import INFO_FILE, Info
+from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, Record
 
 PUSHES_FILE = "pushes.json"
@@ -101,8 +102,7 @@ class Repository:
             for path, entry in tree.items():
                 if entry.lfs and entry.lfs.sha256 in unknown and path.endswith(".parquet"):
                     unknown.remove(sha := entry.lfs.sha256)
-                    pushed = {INFO_FILE, PUSHES_FILE} <= tree.keys()
-                    ours = pushed and sha in Info.load(self.download(INFO_FILE, commit)).files.values()
+                    ours = {INFO_FILE, PUSHES_FILE} <= tree.keys() and sha in self._written(commit)
                     copy = self.download(path, commit)
                     found.append(Stored(sha, path, ours, tuple(held_in(copy))))
                     copy.unlink()
@@ -115,6 +115,12 @@ class Repository:
         self.api.permanently_delete_lfs_files(
             self.name, [file for file in listed if file.file_oid in doomed], repo_type="dataset"
         )
+
+    def _written(self, commit: str) -> Iterable[str]:
+        """The SHA-256 of each file that the commit's dataset lists."""
+        with suppress(UserError):
+            return Info.load(self.download(INFO_FILE, commit)).files.values()
+        return ()
 
     def _commits(self) -> Iterable[str]:
         """Of every branch, tag and pull request, and of the viewer's copy. Each line starts at its oldest."""

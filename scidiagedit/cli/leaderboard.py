@@ -13,7 +13,7 @@ from scidiagedit.cli.models import (
     Prices,
     model_name,
 )
-from scidiagedit.core.errors import StopRun, UserError
+from scidiagedit.core.errors import ItemError, StopRun, UserError
 
 if TYPE_CHECKING:
     from scidiagedit.leaderboard.site import Site
@@ -107,7 +107,10 @@ def verify(
         if verdict != "accepted":
             refused.append(f"{path} is {verdict}: {one_line(lines[0]).rstrip('.')}.")
         if outputs and sound:
-            print(f"  Outputs: {unpack(path, outputs / path.stem, dataset=dataset)}")
+            try:
+                print(f"  Outputs: {unpack(path, outputs / path.stem, dataset=dataset)}")
+            except ItemError as error:
+                print(f"  No outputs: {one_line(str(error))}")
     if refused:
         raise UserError(
             refused[0] if len(paths) == 1 else f"{len(refused)} of {len(paths)} were not accepted. {refused[0]}"

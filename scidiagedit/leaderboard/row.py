@@ -62,7 +62,7 @@ def _why_unranked(result: Result, standing: Standing) -> str | None:
         return f"partial: {result.partial}"
     if result.ranked_by not in result.scores:
         return f"these tasks give no {result.ranked_by} score"
-    return None if standing.verified else f"not verified: {standing.why_not}"
+    return None if standing.verified else f"not verified, as {standing.why_not}"
 
 
 def row_of(result: Result, standing: Standing) -> Row:

@@ -4,14 +4,16 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.core.pages import one_line
 from scidiagedit.eval.records import DatasetUsed
 from scidiagedit.leaderboard.receipts import Receipts, Verified
 from scidiagedit.leaderboard.result import Result
-from scidiagedit.leaderboard.verify import has_judge, has_this_scorer, verify
-from scidiagedit.llm.model import Model
+
+if TYPE_CHECKING:
+    from scidiagedit.llm.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +30,16 @@ class Verifier:
     dataset: Callable[[DatasetUsed], Path | None] = lambda _: None
     """The folder of a result's dataset, or None for where it was last seen."""
     receipts: Receipts = field(default_factory=Receipts)
-    judge: Model | None = None
+    judge: "Model | None" = None
 
     def standing(self, path: Path, result: Result) -> Standing:
         if verified := self.receipts.of(result):
             return Standing(verified)
         if not path.with_suffix(".zip").is_file():
             return _unverified(path, "it has no archive", f"Put it at {path.with_suffix('.zip')}.")
+        # The scorer and the model client take a second to load, which a table of run folders is spared.
+        from scidiagedit.leaderboard.verify import has_judge, has_this_scorer, verify
+
         if not has_this_scorer(result):
             return _unverified(path, "another release scored it", "Unpack it with `verify --outputs`, and score those.")
         judge = self.judge if self.judge and has_judge(result, self.judge) else None

@@ -206,7 +206,7 @@ def test_eval_refuses_the_skill_on_the_papers_that_it_was_evolved_on(evolve, age
 
 def test_nothing_of_the_users_is_replaced_and_no_two_searches_are_mixed(evolve, coach, tmp_path):
     coach.answer = NOTHING
-    with pytest.raises(UserError, match="Choose a new folder"):
+    with pytest.raises(UserError, match="Choose a new or empty folder"):
         evolve(out=evolve.start)
     evolve()
     for settings, problem in (({"name": "other"}, "another agent"), ({"batch_size": 2}, "another batch size")):

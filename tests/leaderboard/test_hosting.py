@@ -12,7 +12,7 @@ import yaml
 
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.push import push
-from scidiagedit.leaderboard import pull_request, verifier
+from scidiagedit.leaderboard import pull_request, verify
 from tests.support.hub import hub  # noqa: F401
 from tests.support.in_process import command  # noqa: F401
 from tests.support.made_up_runs import made_up_run
@@ -129,7 +129,7 @@ def test_the_site_ranks_what_it_has_verified_and_keeps_that_when_the_scorer_chan
     for _ in range(2):
         command(*line)
         assert published() == {"Honest": "recomputed", "Forged": None}
-        monkeypatch.setattr(verifier, "has_this_scorer", lambda _: False)
+        monkeypatch.setattr(verify, "has_this_scorer", lambda _: False)
     shutil.rmtree("receipts")
     command(*line)
     assert published() == {"Honest": None, "Forged": None}

@@ -95,7 +95,7 @@ def test_a_sealed_archive_is_unpacked_to_be_scored_again_and_ranked_only_then(co
     (outputs,) = Path("outputs").iterdir()
     assert (done.returncode, sorted(path.stem for path in outputs.iterdir())) == (1, IDS)
     (board,) = sde.build_leaderboard(submission(), "site", dataset="dataset").leaderboard.boards
-    assert board.rows[0].why_unranked == "not verified: another release scored it"
+    assert board.rows[0].why_unranked == "not verified, as another release scored it"
     sde.import_dataset("dataset", "new", jobs=1)
     again = evaluate("new", f"folder:{outputs}", "again", split="all", jobs=1, report=False)
     assert again.scores["solved"].mean == pytest.approx(2 / 3)
