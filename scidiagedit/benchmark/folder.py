@@ -10,6 +10,7 @@ from pathlib import Path
 from scidiagedit.benchmark.info import INFO_FILE, Info
 from scidiagedit.core.errors import UserError, is_disk_full
 from scidiagedit.core.files import locked, write_atomic
+from scidiagedit.core.output_folder import require_free
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +25,19 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def edited_name(path: Path, content_sha256: str) -> Path:
+    """Where a file of ours that someone has edited is kept."""
+    return path.with_stem(f"{path.stem}.edited-{content_sha256[:8]}")
+
+
 def require_ours(folder: Path) -> None:
     """Refuse a folder that holds anything but hidden files, unless it is a dataset of ours."""
-    if not folder.exists() or (folder / UNFINISHED).exists():
+    if (folder / UNFINISHED).exists():
         return
     if (folder / INFO_FILE).is_file():
         Info.load(folder / INFO_FILE)
-    elif not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise UserError(f"{folder} exists and is not a scidiagedit dataset. Choose a new or empty folder.")
+    else:
+        require_free(folder, "a scidiagedit dataset")
 
 
 @contextmanager
@@ -79,6 +85,6 @@ def _written_before(folder: Path) -> set[str]:
     info = Info.load(folder / INFO_FILE)
     for path in folder.iterdir():
         if path.name in info.files and (found := sha256(path)) != info.files[path.name]:
-            copy = shutil.copyfile(path, path.with_stem(f"{path.stem}.edited-{found[:8]}"))
+            copy = shutil.copyfile(path, edited_name(path, found))
             log.warning("%s was edited after it was written. Your version is now %s.", path, copy)
     return {INFO_FILE, *info.files}

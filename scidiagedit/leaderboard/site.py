@@ -4,12 +4,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, locked, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.core.pages import render_page
 from scidiagedit.core.progress import track
 from scidiagedit.leaderboard import tables
@@ -19,6 +20,10 @@ from scidiagedit.leaderboard.formats import Leaderboard, as_csv, as_latex, as_ma
 from scidiagedit.leaderboard.grouping import comparable_groups
 from scidiagedit.leaderboard.reported import read_reported
 from scidiagedit.leaderboard.sources import read_sources
+from scidiagedit.leaderboard.verifier import Verifier
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +48,17 @@ class Site:
         """The main tables, for a terminal."""
         return as_text(self.leaderboard)
 
+    @property
+    def table(self) -> "pd.DataFrame":
+        """One row an editor, with the columns of `leaderboard.csv`."""
+        from scidiagedit.leaderboard.frame import as_frame
 
-def build_leaderboard(runs: Sequence[Path], out: Path) -> Site:
+        return as_frame(self.leaderboard)
+
+
+def build_leaderboard(runs: Sequence[Path], out: Path, verifier: Verifier | None = None) -> Site:
     """`runs` are run folders, result files, and folders of either. An earlier site in `out` is replaced."""
-    sources, unreadable = read_sources(runs)
+    sources, unreadable = read_sources(runs, verifier or Verifier())
     if unreadable and not sources:
         raise UserError(f"no run or result file could be read, so {out} was left as it is.")
     groups = comparable_groups(sources)
@@ -76,11 +88,12 @@ def build_leaderboard(runs: Sequence[Path], out: Path) -> Site:
 
 def _claim(out: Path, pages: tuple[str, ...]) -> None:
     """Claim the names of the new files, and remove the last build's other pages, with the figures in them."""
-    is_site = (out / WRITTEN_FILE).exists()
-    old = Written.load(out / WRITTEN_FILE).pages if is_site else ()
-    for name in (*(() if is_site else TOP_FILES), *(page for page in pages if page not in old)):
-        if (out / name).exists():
-            raise UserError(f"{out / name} was not written by `leaderboard`. Move it away, or choose another --out.")
+    if (out / WRITTEN_FILE).exists():
+        old = Written.load(out / WRITTEN_FILE).pages
+        require_free(out, "only a site", set(pages) - set(old))
+    else:
+        old = ()
+        require_free(out, "a site", (*TOP_FILES, *pages))
     for page in set(old) - set(pages):
         (out / page).unlink(missing_ok=True)
     Written(pages=pages).save(out / WRITTEN_FILE)
