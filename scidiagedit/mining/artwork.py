@@ -47,7 +47,8 @@ class PageArt(Artwork):
     """A region of a PDF page."""
 
     def __init__(self, page: pymupdf.Page, region: Box, display: pymupdf.DisplayList | None = None) -> None:
-        self._page, self.region = page, region
+        self.page, self.region = page, region
+        self.turn = tuple(page.rotation_matrix)
         self._document = page.parent  # a page does not keep its document alive
         self._display = display or page.get_displaylist()
 
@@ -55,7 +56,7 @@ class PageArt(Artwork):
         return draw(self._display, size / self.extent, self.region)
 
     def figure(self) -> Figure:
-        return vectorize_page(self._page, self.region, count_words=False).figure
+        return vectorize_page(self.page, self.region, count_words=False).figure
 
     @property
     def extent(self) -> float:

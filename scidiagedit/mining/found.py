@@ -20,9 +20,8 @@ PRINTED = "figure:"
 MAX_FIGURES = 2000
 # Lines of this many words are a paragraph's, and break elsewhere when the page's measure changes.
 FLOWING_WORDS = 7
-_CROSS_REFERENCE = re.compile(
-    r"(?:\b(?:Fig|Tab|Sec|Eq|App|Alg|Theorem|Lemma|Def)[a-z]*\.?|§)\s*\(?(?:[A-Z]\.?\d+|\d+|[IVX]+|[A-Z])(?:\.\d+)*\b\)?"
-)
+_PARTS = r"(?:Fig(?:ure)?|Tab(?:le)?|Sec(?:tion)?|Eq(?:uation|n)?|Alg(?:orithm)?|Theorem|Lemma|Definition)s?"
+_CROSS_REFERENCE = re.compile(rf"(?:\b{_PARTS}\.?|§)\s*\(?(?:[A-Z]\.?)?\d+(?:\.\d+)*\)?|\bAppendix\s[A-Z](?:\.\d+)*\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +81,22 @@ class Setting:
     is_drawn: bool
     """Whether TeX drew more than rules, or laid something over a panel."""
     size: tuple[float, float]
+    typeface: tuple[str, float]
+    """The font and size of the paper's body text."""
+
+    @cached_property
+    def unnumbered(self) -> str:
+        """Its text, whatever numbers the paper's parts and references have."""
+        text = unicodedata.normalize("NFKC", "\n".join(self.lines))
+        return CITATION.sub("[]", re.sub(r"(?<=\d,) (?=\d)", "", _CROSS_REFERENCE.sub("", text)))
 
     @cached_property
     def wording(self) -> str:
-        """Its text, wherever the lines break and whatever numbers the paper's parts have."""
-        text = _CROSS_REFERENCE.sub("", unicodedata.normalize("NFKC", "\n".join(self.lines)))
-        return CITATION.sub("[]", re.sub(r"(?<=[^\W\d])-|\s", "", text))
+        """The same, wherever its lines break."""
+        return re.sub(r"(?<=[^\W\d])-|\s", "", self.unnumbered)
 
-    def holds_same_as(self, other: "Setting") -> bool:
-        """Whether only the panels themselves can differ in more than how TeX spaced them and broke the lines."""
-        if (self.wording, len(self.panels)) != (other.wording, len(other.panels)):
-            return False
+    def is_only_respaced(self, other: "Setting") -> bool:
+        """Given the same panels and words, whether all that can differ is how TeX spaced them and broke the lines."""
         if self.panels and not self.is_drawn and not other.is_drawn:
             return self.rules == other.rules
         old, new = (

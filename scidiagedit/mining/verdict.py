@@ -9,9 +9,11 @@ from scidiagedit.edits.describe import describe
 from scidiagedit.edits.types import Verdict
 from scidiagedit.edits.verdict import is_describable, verdict_of
 from scidiagedit.mining import look, sameness
+from scidiagedit.mining.artwork import PageArt
 from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.ledger import Kind
+from scidiagedit.mining.nudges import is_only_nudged, is_same_drawing
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 
@@ -56,18 +58,28 @@ def by_file(old: Found, new: Found) -> Verdict | None:
 def by_panels(old: Found, new: Found) -> Verdict | None:
     """The same graphics with the same words are the same figure, however the page was typeset."""
     before, after = old.setting, new.setting
-    if not before or not after or not before.holds_same_as(after):
+    if not before or not after or (before.wording, len(before.panels)) != (after.wording, len(after.panels)):
+        return None
+    is_renumbered = before.lines != after.lines and before.unnumbered == after.unnumbered
+    is_reset = is_renumbered or before.typeface != after.typeface
+    if not before.is_only_respaced(after) and not (is_reset and _is_refitted(old, new)):
         return None
     changed = [pair for pair in zip(before.panels, after.panels, strict=True) if not by_file(*pair)]
     if changed and len(before.panels) == 1 and not before.lines:  # it is the whole figure, which is looked at next
         return None
-    is_same = before.lines == after.lines and np.allclose(before.size, after.size, rtol=SAME_SIZE)
+    is_same = before.lines == after.lines and (not before.lines or before.typeface == after.typeface)
+    is_same &= np.allclose(before.size, after.size, rtol=SAME_SIZE)
     for a, b in changed:
         verdict = _may_be_alike(a, b) and by_eye(a, b, (a.artwork.picture(look.CLOSE), b.artwork.picture(look.CLOSE)))
         if not verdict:
             return None
         is_same &= verdict == "unchanged"
     return "unchanged" if is_same else "cosmetic"
+
+
+def _is_refitted(old: Found, new: Found) -> bool:
+    one, other = old.artwork, new.artwork
+    return isinstance(one, PageArt) and isinstance(other, PageArt) and is_same_drawing(one, other)
 
 
 def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> Verdict | None:
@@ -80,7 +92,11 @@ def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) ->
         # A printed figure's margins are ours; a file's are its author's.
         same_margins = old.is_printed or before.shape == after.shape
         return "unchanged" if same_letters and same_size and same_margins else "cosmetic"
-    return "cosmetic" if old.is_printed and sameness.same_panels(before, after) else None
+    if old.is_printed and sameness.same_panels(before, after):
+        return "cosmetic"
+    one, other = old.artwork, new.artwork
+    is_nudged = isinstance(one, PageArt) and isinstance(other, PageArt) and is_only_nudged(one, other, pictures)
+    return "cosmetic" if is_nudged else None
 
 
 def _may_be_alike(old: Found, new: Found) -> bool:

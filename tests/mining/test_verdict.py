@@ -14,6 +14,7 @@ from scidiagedit.mining.artwork import Placement
 from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.look import CLOSE
+from scidiagedit.mining.nudges import is_only_nudged
 from scidiagedit.mining.verdict import examine
 from scidiagedit.scene.read import read_scene
 from tests.support.papers import chain_pdf
@@ -95,6 +96,23 @@ def test_a_new_label_can_be_described_and_new_data_cannot():
     assert "Summary" in relabelled.figures[1].svg
     rerun = examine(*(found(plot(values, ylim=(0, 10))) for values in ([1, 5, 2, 8, 3], [7, 2, 9, 1, 6])))
     assert (rerun.verdict, rerun.describable, rerun.kind) == ("edited", False, "plot")
+
+
+def test_a_legend_that_slips_is_cosmetic_and_one_that_is_moved_or_a_datum_that_slips_is_not():
+    def with_legend(left, last=3.0):
+        figure, saved = Plot(figsize=(4, 3)), io.BytesIO()
+        axes = figure.subplots()
+        axes.plot([*np.random.default_rng(0).uniform(1, 5, 40), last], label="Ours")
+        axes.set_ylim(0, 10)
+        axes.legend(loc=(left, 0.8))
+        figure.savefig(saved, format="pdf")
+        return found(saved.getvalue())
+
+    slipped = examine(with_legend(0.6), with_legend(0.612))
+    assert (slipped.verdict, slipped.figures) == ("cosmetic", None)
+    old = with_legend(0.6).artwork
+    for new in (with_legend(0.1).artwork, with_legend(0.612, last=3.1).artwork):
+        assert not is_only_nudged(old, new, (old.picture(CLOSE), new.picture(CLOSE)))
 
 
 def photo():

@@ -12,10 +12,12 @@ NUMBER = r"(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*|[IVX]+\b|[A-Z]\b"
 _OPENING = re.compile(
     r"(?P<prefix>(?:Supplementary|Supplemental|Extended Data|Appendix)\s+)?"
     rf"(?P<word>Fig(?:ure)?|FIG(?:URE)?|Tab(?:le)?|TABLE|Algorithm|Listing)(?:\.\s*|\s+|(?=\d))(?P<number>{NUMBER})"
-    r"\s*(?P<mark>[:|—]|[.–](?!\d)|-\s|$|(?<=\s)(?=[A-Z(]))"
+    r"\s*(?P<mark>[:|—]|[.–](?!\d)|-\s|$|(?<=\s)(?=[A-Z(])|(?P<runs_on>(?<=\s)))"
 )
 # In ems: lines of one paragraph lie closer than this, and its columns closer than that.
 PARAGRAPH_GAP, GUTTER = 0.45, 5
+# In ems: a caption is nearer than this to its graphic, and the text after a float is further.
+UNDER = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,8 @@ class Caption:
     """False for a table, an algorithm or a listing."""
     style: tuple[str, str]
     text: str
+    runs_on: bool
+    """Whether a small letter follows the number, as in a sentence of the body and in a few captions."""
 
     @property
     def box(self) -> Box:
@@ -33,11 +37,13 @@ class Caption:
 
 
 def opens_caption(line: Line) -> bool:
-    return bool(_OPENING.match(line.text))
+    return bool((match := _OPENING.match(line.text)) and match["runs_on"] is None)
 
 
 def opens_figure_caption(line: Line) -> bool:
-    return bool((match := _OPENING.match(line.text)) and match["word"].lower().startswith("fig"))
+    return bool((match := _OPENING.match(line.text)) and match["word"].lower().startswith("fig")) and opens_caption(
+        line
+    )
 
 
 def find_captions(
@@ -49,19 +55,18 @@ def find_captions(
     `pitch` is the distance between the lines of the body text.
     """
     found = [[caption for n in range(len(lines)) if (caption := _caption_at(lines, n, pitch))] for lines in pages]
-    figures = [caption for page in found for caption in page if caption.is_figure]
+    figures = [caption for page in found for caption in page if caption.is_figure and not caption.runs_on]
     styles = Counter(style for style, _ in dict.fromkeys((caption.style, caption.number) for caption in figures))
     usual = max(styles, key=lambda style: (styles[style], bool(style[1])), default=None)
     settled = {caption.number for caption in figures if caption.style == usual}
 
     def is_genuine(caption: Caption, boxes: Sequence[Box]) -> bool:
         word, mark = caption.style
-        if not caption.is_figure or caption.style == usual or caption.number not in settled:
-            return True
-        top = caption.lines[0]
-        return (
-            mark == ":" or word.isupper() or any(x.y1 < top.box.y1 and x.gap(top.box) < 1.5 * top.size for x in boxes)
-        )
+        top, is_new = caption.lines[0], caption.number not in settled
+        is_under = any(box.y1 < top.box.y1 and box.gap(top.box) < UNDER * top.size for box in boxes)
+        if caption.runs_on:
+            return caption.is_figure and is_new and (is_under or caption.style == usual)
+        return not caption.is_figure or caption.style == usual or is_new or is_under or mark == ":" or word.isupper()
 
     return [[each for each in page if is_genuine(each, boxes)] for page, boxes in zip(found, graphics, strict=True)]
 
@@ -80,9 +85,8 @@ def _caption_at(lines: Sequence[Line], index: int, pitch: float) -> Caption | No
     text = running_text(members)
     number = ("S" if match["prefix"] and match["number"][0].isdigit() else "") + match["number"]
     word = match["word"]
-    return Caption(
-        tuple(members), number, word.lower().startswith("fig"), (word, match["mark"]), text[match.end() :].strip()
-    )
+    is_figure, runs_on = word.lower().startswith("fig"), match["runs_on"] is not None
+    return Caption(tuple(members), number, is_figure, (word, match["mark"]), text[match.end() :].strip(), runs_on)
 
 
 def _row(lines: Sequence[Line], index: int) -> list[Line]:
@@ -90,7 +94,7 @@ def _row(lines: Sequence[Line], index: int) -> list[Line]:
     row = [lines[index]]
     for line in lines[index + 1 :]:
         last = row[-1]
-        if line.block != last.block or not line.beside(last) or line.box.x0 < last.box.x0 or _OPENING.match(line.text):
+        if line.block != last.block or not line.beside(last) or line.box.x0 < last.box.x0 or opens_caption(line):
             break
         row.append(line)
     return row
@@ -161,7 +165,7 @@ def _paragraph(row: list[Line], following: Sequence[Line], pitch: float) -> list
             or not within
             or gap > reach
             or line.box.y1 < box.y0
-            or (_OPENING.match(line.text) and line.beside(last))
+            or (opens_caption(line) and line.beside(last))
         ):
             break
         if line.beside(last) and line.block != last.block and line.box.gap(last.box) > size:

@@ -66,6 +66,7 @@ class Crop:
             rules=sum(not mark.drawn and max(mark.box.width, mark.box.height) > SMALLEST for mark in marks),
             is_drawn=is_overlaid or is_stacked or any(mark.drawn for mark in marks),
             size=(whole.width, whole.height),
+            typeface=self.sheet.typeface,
         )
 
     @property

@@ -12,7 +12,7 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.mining.found import MAX_FIGURES, PRINTED, Found, Reading, named_apart
 from scidiagedit.mining.pdf.captions import NUMBER, Caption, find_captions
 from scidiagedit.mining.pdf.crop import Crop
-from scidiagedit.mining.pdf.embedded import Graphic, take_out_graphics
+from scidiagedit.mining.pdf.embedded import Graphic, blank, take_out_graphics
 from scidiagedit.mining.pdf.furniture import Furniture
 from scidiagedit.mining.pdf.layout import Layout
 from scidiagedit.mining.pdf.page import Page
@@ -32,7 +32,9 @@ def read_pdf(data: bytes) -> Reading:
     layout = Layout.of([page.lines for page in pages])
     furniture = Furniture.of(pages, layout)
     for page in pages:
-        page.remove(furniture.logos)
+        page.graphics = [each for each in page.graphics if each not in furniture.logos]
+    for xref in {logo.xref for logo in furniture.logos} - {each.xref for page in pages for each in page.graphics}:
+        blank(pages[0].whole.parent, xref)
     text = [[line for line in page.lines if line not in furniture] for page in pages]
     captions = find_captions(text, [[each.box for each in page.graphics] for page in pages], layout.pitch)
     if sum(caption.is_figure for page in captions for caption in page) > MAX_FIGURES:

@@ -19,6 +19,7 @@ LONG_LINE = 8
 _SUBCAPTION = re.compile(r"\(?[a-z]\)")
 _SECTION = re.compile(r"(\d+|[A-Z]|[IVX]+)(\.\d+)*\.?(\s|$)")
 _SMALL_CAPITALS = re.compile(rf"{_SECTION.pattern}\s*[A-Z]{{3}}[^a-z]*")
+_AFFILIATION = re.compile(r"[\w}]@\w+\.\w|https?://|github\.|Universit|Institut|Laborator|Department|College|Academy")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d+(\.\d+)?[a-z]?\)$")
 
 Span = tuple[float, float]
@@ -80,7 +81,7 @@ class Layout:
         for line in lines:
             if line.level:
                 blocks[line.block].append(line)
-        found: list[Line] = []
+        found = [line for line in lines if page == 0 and self._is_front_matter(line)]
         for block in blocks.values():
             for _, alike in groupby(block, self.is_small):
                 run = list(alike)
@@ -91,6 +92,12 @@ class Layout:
                         one for one in run if self._stands_alone(one, page) and not self._is_cell(one, lines, page)
                     ]
         return found
+
+    def _is_front_matter(self, line: Line) -> bool:
+        """The title and the authors often stand close above a figure."""
+        return line.level and (
+            (line.size > self.size + 1.5 and line.has_words(2)) or bool(_AFFILIATION.search(line.text))
+        )
 
     def _is_paragraph(self, lines: list[Line], page: int) -> bool:
         # An abstract, a quotation or a supplement may have a type and a measure of its own.

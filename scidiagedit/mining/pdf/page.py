@@ -1,6 +1,6 @@
 """One page of a paper, read without its embedded graphics, which are slow to draw and are never the paper's text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import pymupdf
@@ -10,7 +10,7 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box
 from scidiagedit.mining.artwork import draw
 from scidiagedit.mining.pdf.captions import opens_figure_caption
-from scidiagedit.mining.pdf.embedded import Graphic, blank
+from scidiagedit.mining.pdf.embedded import Graphic
 from scidiagedit.mining.pdf.ink import Ink
 from scidiagedit.mining.pdf.text import Line, direction_of, read_lines
 
@@ -54,11 +54,6 @@ class Page:
     def display(self) -> pymupdf.DisplayList:
         """With the graphics."""
         return self.whole.get_displaylist()
-
-    def remove(self, graphics: Collection[Graphic]) -> None:
-        for graphic in set(self.graphics).intersection(graphics):
-            blank(self.whole.parent, graphic.xref)
-            self.graphics.remove(graphic)
 
     def erase(self, lines: Sequence[Line]) -> None:
         """Take these lines off the page. What an embedded graphic writes in the same place stays."""

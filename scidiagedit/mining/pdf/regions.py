@@ -32,6 +32,7 @@ class Sheet:
     columns: dict[Caption, Span]
     fonts: frozenset[str]
     """Those of the paper's own text."""
+    typeface: tuple[str, float]
     notes: list[Box]
     """The walls that are in small type: footnotes and references, but also paragraphs within a figure."""
     foreign: list[Line]
@@ -194,7 +195,11 @@ class Sheet:
         )
 
     def _absorb(self, caption: Caption) -> None:
-        """Take in what nobody claimed beside or just around a figure: further panels, axis labels, a legend."""
+        """Take in what nobody claimed beside or just around a figure: further panels, axis labels, a legend.
+
+        Text in another column is taken only if it is close: it may be that column's equation.
+        """
+        left, right = self.columns[caption]
         while True:
             box = _around(self.claims[caption])
             others = [_around(pieces) for other, pieces in self.claims.items() if other is not caption]
@@ -204,6 +209,7 @@ class Sheet:
                 piece
                 for piece in self.pieces
                 if piece.box.gap(box) < reach or box.y0 < piece.box.centre[1] < box.y1
+                if piece.box.gap(box) < reach or piece.drawn or left - SMALLEST < piece.box.centre[0] < right + SMALLEST
                 if not self._walled(grown := Box.union((box, piece.box)), known=box)
                 if all(
                     other.overlap(grown) <= other.overlap(box) and other.gap(piece.box) >= box.gap(piece.box)

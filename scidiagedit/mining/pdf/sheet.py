@@ -49,7 +49,15 @@ def sheet_of(
     columns = {caption: layout.column_of(caption.box, page.number) for caption in captions}
     notes = [line.box for line in prose if layout.is_small(line)]
     return Sheet(
-        pieces, walls, columns, layout.fonts, notes, [*prose, *heads, *marginal, *in_captions, *watermarks], ruled, ink
+        pieces,
+        walls,
+        columns,
+        layout.fonts,
+        (layout.font, layout.size),
+        notes,
+        [*prose, *heads, *marginal, *in_captions, *watermarks],
+        ruled,
+        ink,
     )
 
 

@@ -76,6 +76,8 @@ def read_lines(display: pymupdf.DisplayList) -> list[Line]:
 
 def _continues(left: Line, right: Line) -> bool:
     gap = right.box.x0 - left.box.x1
+    if right.text.isdigit() and right.size < 0.9 * left.size and gap > left.size / 2:  # a line's number
+        return False
     return (
         left.block == right.block
         and left.level

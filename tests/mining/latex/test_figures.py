@@ -46,6 +46,13 @@ def names(files):
         ("", r"\foreach \n in {1,...,3}{\includegraphics{run\n}}", ["run1.pdf", "run2.pdf", "run3.pdf"]),
         (r"\def\n#1{\expandafter\def\csname p#1\endcsname{#1}}\n b", r"\includegraphics{\pb}", ["b.pdf"]),
         ("", r"\FPeval{\n}{clip(1+1)}\includegraphics{run\n}", ["run2.pdf"]),
+        (r"\DeclareGraphicsExtensions{.png,.pdf}", r"\includegraphics{b}", ["b.png"]),
+        ("", r"\includegraphics{A.pdf}", ["a.pdf"]),
+        ("", r"\IfFileExists{a.pdf}{\includegraphics{a}}{\includegraphics{b}}", ["a.pdf"]),
+        ("", r"\includestandalone{a}", ["a.pdf"]),
+        ("", r"\begin{overpic}[width=5cm]{a}\end{overpic}", ["a.pdf"]),
+        ("", r"\begin{center}\begin{tikzcd}A\end{tikzcd}\captionof{figure}{A.}\label{x}\end{center}", ["tikz:x"]),
+        ("", r"\begin{figure}\xymatrix{A\ar[r]&B}\caption{A.}\label{x}\end{figure}", ["tikz:x"]),
         ("", r"An icon \includegraphics[height=1em]{a} in a line.", []),
         ("", r"\includegraphics{a}\includegraphics{a}\includegraphics[page=2]{a}", ["a.pdf", "a.pdf#2"]),
         ("", r"\begin{figure}\includegraphics{a}\begin{tikzpicture}\node[x={1;2}]{};\end{tikzpicture}", ["a.pdf"]),
@@ -64,6 +71,33 @@ def test_inputs_and_own_packages_are_followed_from_a_main_file_in_a_subfolder():
         "paper/unused.tex": r"\pic{../b}",
     }
     assert names(files) == ["figs/c.PNG", "figs/d.eps"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (r"\import{x/}{outer}\includegraphics{a}", ["x/y/a.pdf", "a.pdf"]),
+        (r"\subfile{x/y/inner}", ["x/y/a.pdf"]),
+        (r"\input{x/y/inner}", ["a.pdf"]),
+        (r"\import{x/}{y/inner}", ["a.pdf"]),
+        (r"\graphicspath{{figs/}}\input{x/other}", ["figs/c.PNG"]),
+    ],
+)
+def test_of_two_files_with_one_name_tex_s_choice_is_taken(body, expected):
+    files = {"x/outer.tex": r"\subimport*{y/}{inner}", "x/y/inner.tex": r"\includegraphics{a}", "x/y/a.pdf": "deep"}
+    files |= {"inner.tex": r"\includegraphics{b}", "x/other.tex": r"\includegraphics{c}", "x/c.pdf": "unused"}
+    assert names(files | {"main.tex": document(body)}) == expected
+
+
+def test_what_is_no_figure_here_or_is_not_there_is_reported():
+    body = r"""\includegraphics{a}\begin{figure}\begin{tabular}{l}1\end{tabular}\caption{Only text.}\end{figure}
+    \begin{tikzcd}A\end{tikzcd}\includeinkscape{lost}\input{gone.pdf_tex}"""
+    assert read({"main.tex": document(body)}).problems == (
+        "the graphic lost is not in the archive",
+        "the drawing gone.pdf_tex is not in the archive",
+        "the figure “Only text.” has no graphic or drawing",
+        "drawings with no caption, outside any float: 1",
+    )
 
 
 @pytest.mark.parametrize(
@@ -174,6 +208,7 @@ def test_every_way_of_growing_without_end_is_cut_off(body, monkeypatch):
 
 COMMANDS = r"""
 \def \x \let \newcommand \begin \end {figure} {tikzpicture} {document} \includegraphics \caption \label \input \iffalse
+{picture} {overpic} {minipage} \put \unitlength \import \IfFileExists \includesvg \hspace \captionof
 \else \fi \foreach in \subfloat \epsfig \tikzstyle \setlength \newlength \edef \FPeval \csname \endcsname \expandafter
 """
 PIECES = [*"{}[]%#1 a=,;*", *COMMANDS.split()]

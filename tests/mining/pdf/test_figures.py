@@ -6,7 +6,7 @@ import pytest
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box
 from scidiagedit.mining.pdf.figures import read_pdf
-from tests.support.papers import PROSE, pdf_with
+from tests.support.papers import PROSE, chain_pdf, pdf_with
 
 LEFT, RIGHT = 72, 523
 
@@ -172,3 +172,79 @@ def test_an_encrypted_cut_or_scanned_pdf_is_refused_by_name():
     for data, reason in cases:
         with pytest.raises(ItemError, match=reason):
             read_pdf(data)
+
+
+def test_a_sentence_about_a_figure_with_a_dotted_number_is_no_caption(paper):
+    paper.prose(72, 150)
+    paper.text(LEFT, 190, "Figure B.1 shows the loss of this invented model as it falls over time.")
+    box = paper.plot(150, 220, 450, 380)
+    paper.caption((LEFT, 390, RIGHT, 420), "Figure B.1: Loss.")
+    paper.require({"B.1": box})
+
+
+def test_a_caption_with_no_mark_may_begin_with_a_small_letter(paper):
+    first, second = paper.plot(150, 72, 450, 220), paper.plot(150, 280, 450, 420)
+    paper.caption((LEFT, 230, RIGHT, 260), "Fig. 1 Loss over time.")
+    paper.caption((LEFT, 430, RIGHT, 460), "Fig. 2 t-SNE of the features.")
+    paper.require({"1": first, "2": second})
+
+
+def test_a_table_close_above_a_figure_neither_joins_nor_takes_it(paper):
+    paper.caption((LEFT, 72, RIGHT, 100), "Table 1: Scores.")
+    paper.table(150, 95, 450)
+    box = paper.plot(150, 176, 450, 330)
+    paper.caption((LEFT, 340, RIGHT, 370), "Figure 1: Loss.")
+    paper.require({"1": box})
+
+
+def test_a_band_at_the_head_is_not_taken_for_the_figure_beside_a_caption(paper):
+    paper.page.draw_rect((0, 0, 595, 45), color=None, fill=(0.7, 0.9, 0.7))
+    paper.text(480, 30, "REPORTS")
+    paper.caption((LEFT, 72, 190, 160), "Figure 1: A short caption beside two plots, one above the other.")
+    top, bottom = paper.plot(210, 72, RIGHT, 180), paper.plot(210, 200, RIGHT, 320)
+    paper.prose(350, 600)
+    paper.require({"1": Box.union((top, bottom))})
+
+
+def test_a_caption_goes_on_in_a_second_column(paper):
+    box = paper.plot(LEFT, 72, RIGHT, 220)
+    for left, words in ((LEFT, "Figure 1: " + PROSE * 2), (310, PROSE + "The end.")):
+        paper.page.insert_textbox((left, 230, left + 213, 300), words, fontsize=9, fontname="tiro", align=3)
+    paper.prose(310, 600)
+    (figure,) = paper.require({"1": box})
+    assert figure.caption == PROSE * 3 + "The end."
+
+
+def test_the_authors_close_above_a_teaser_stay_out():
+    paper = Paper()
+    paper.page = paper.document.new_page(0)
+    paper.text(200, 90, "An Invented Title", size=16)
+    paper.text(200, 106, "Nobody, University of Nowhere")
+    box = paper.plot(150, 114, 450, 260)
+    paper.caption((LEFT, 270, RIGHT, 300), "Figure 1: Teaser.")
+    paper.require({"1": box})
+
+
+def embed(paper, box):
+    """As pdfTeX does."""
+    xref = paper.page.show_pdf_page(pymupdf.Rect(box), pymupdf.open(stream=chain_pdf(["One", "Two"])))
+    paper.document.xref_set_key(xref, "PTEX.FileName", "(./figs/chain.pdf)")
+
+
+def test_a_graphic_whose_margin_lies_under_the_text_is_drawn_without_that_text(paper):
+    paper.prose(72, 200)
+    embed(paper, (120, 210, 480, 300))
+    paper.caption((LEFT, 284, RIGHT, 310), "Figure 1: Pulled up into the margin of its graphic.")
+    paper.page.add_highlight_annot((120, 210, 480, 300))
+    (figure,) = read_pdf(paper.document.tobytes()).figures
+    assert (figure.paths, figure.artwork.words) == (("figs/chain.pdf",), ["One", "Two"])
+    assert figure.artwork.picture(360).getpixel((5, 5)) == (255, 255, 255)
+
+
+def test_a_graphic_with_no_caption_is_reported_unless_the_next_page_has_one_to_spare(paper):
+    embed(paper, (120, 210, 480, 300))
+    assert read_pdf(paper.document.tobytes()).problems == ("figs/chain.pdf on page 2 has no caption",)
+    paper.page = paper.document.new_page()
+    paper.caption((LEFT, 72, RIGHT, 100), "Figure 1: On the page before.")
+    reading = read_pdf(paper.document.tobytes())
+    assert ([figure.artwork.words for figure in reading.figures], reading.problems) == ([["One", "Two"]], ())
