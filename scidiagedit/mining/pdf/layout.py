@@ -1,5 +1,6 @@
 """A paper's page design, and by it, which lines are the paper's own text rather than part of a figure."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -55,7 +56,10 @@ class Layout:
         pitch = max((step for step in steps if size <= step < 3 * size), key=steps.__getitem__, default=1.2 * size)
         spread = Counter(face for page in pages for face in {line.font for line in page if line.size > size - 1.5})
         fonts = frozenset(face for face, count in spread.items() if count >= max(2, len(pages) / 4)) | {font}
-        return cls(font, size, (even, odd) if len(even) == len(odd) == len(overall) else (overall,) * 2, pitch, fonts)
+        # Too few lines on one side give other widths.
+        widths = [[right - left for left, right in each] for each in (even, odd, overall)]
+        is_alike = all(len(each) == len(overall) and math.dist(each, widths[2]) < INDENT for each in widths)
+        return cls(font, size, (even, odd) if is_alike else (overall, overall), pitch, fonts)
 
     def column_of(self, box: Box, page: int) -> Span:
         """The column that holds `box`, or the whole width if none does."""
