@@ -58,20 +58,17 @@ class Correspondence:
     @cached_property
     def scale(self) -> float:
         """How much larger the shapes of `b` are drawn."""
-        ratios = [
-            math.sqrt(math.prod(growth(x, y, 1)))
+        ratios = {
+            x: math.sqrt(math.prod(growth(x, y, 1)))
             for x, y in self.pairs.items()
             if not isinstance(x, Edge) and not self.a.is_frame(x)
-        ]
+        }
         frame = math.sqrt(self.matching.frame.xx * self.matching.frame.yy)
-        usual = median(ratios or [frame])
-        return (
-            frame
-            if 2 * sum(abs(ratio / frame - 1) < 0.03 for ratio in ratios)
-            >= sum(abs(ratio / usual - 1) < 0.03 for ratio in ratios)
-            > 1
-            else usual
-        )
+        usual = median(ratios.values() or [frame])
+        as_frame, as_usual = ([x for x in ratios if abs(ratios[x] / each - 1) < 0.03] for each in (frame, usual))
+        # Where only text has another size, however much of it, it is the text that changed.
+        is_text_alone = all(isinstance(x, Label) for x in as_usual) and sum(isinstance(x, Node) for x in as_frame) > 1
+        return frame if is_text_alone or 2 * len(as_frame) >= len(as_usual) > 1 else usual
 
     def _witness_unmatched(self, things: Iterable[Thing]) -> None:
         ours = set(self.a.things)

@@ -65,6 +65,10 @@ class _Fit:
         """All of its ink is in this."""
         return self.area.buffer(1.5 + 0.08 * self.head.length, quad_segs=2)
 
+    @property
+    def surroundings(self) -> shapely.Polygon:
+        return self.area.buffer(4 + 0.4 * self.head.length, quad_segs=2)
+
 
 def lines_in(blot: Bits, corner: tuple[int, int], cover: Cover) -> list[InkLine]:
     """`blot` is one connected piece of ink, which lies in `cover` at `corner`."""
@@ -92,7 +96,7 @@ def lines_in(blot: Bits, corner: tuple[int, int], cover: Cover) -> list[InkLine]
     taken = shapely.union_all([fit.reach for fit in fits])
     rests = (part for line in branches for part in shapely.get_parts(shapely.LineString(line.points).difference(taken)))
     lines = [measured(shapely.get_coordinates(part), 0.5) for part in rests if part.length > 1]
-    lines = [line for line in lines if _length(line) > 3 + line.width or any(_entry(line, fit) for fit in fits)]
+    lines = [line for line in lines if any(_entry(line, fit) for fit in fits) or not _is_scrap(line, fits)]
     for fit in fits:
         _attach(fit, lines)
     return lines
@@ -100,6 +104,12 @@ def lines_in(blot: Bits, corner: tuple[int, int], cover: Cover) -> list[InkLine]
 
 def _length(line: InkLine) -> float:
     return float(distances_along(line.points)[-1])
+
+
+def _is_scrap(line: InkLine, fits: Sequence[_Fit]) -> bool:
+    """A barb may reach a little beyond the head that was fitted to it."""
+    route = shapely.LineString(line.points)
+    return route.length < 3 + line.width or any(fit.surroundings.contains(route) for fit in fits)
 
 
 def _as_brace(branches: Sequence[InkLine]) -> InkLine | None:
@@ -123,7 +133,7 @@ def _ends(line: InkLine) -> Iterator[tuple[Points, float]]:
 
 def _among_lines(fit: _Fit, routes: BaseGeometry) -> _Fit | None:
     """A junction may look like a head. But one line leads into a head, and no other goes on from its barbs."""
-    near, score = fit.area.buffer(4 + 0.4 * fit.head.length, quad_segs=2), fit.score
+    near, score = fit.surroundings, fit.score
     ring = near.difference(fit.reach)
     for part in shapely.get_parts(routes.intersection(ring)):
         if (
@@ -140,18 +150,20 @@ def _among_lines(fit: _Fit, routes: BaseGeometry) -> _Fit | None:
     return replace(fit, score=score) if score > FITS + WITH_A_SHAFT else None
 
 
-def _entry(line: InkLine, fit: _Fit) -> int:
-    """1 if the line ends at the head's base, -1 if it starts there, and else 0."""
+def _entry(line: InkLine, fit: _Fit, slack: float = 0.35) -> int:
+    """1 if the line ends at the head's base, -1 if it starts there, and else 0. `slack` is a share of the spread."""
     along, aside = along_and_aside(line.points[[-1, 0]], fit.base, fit.course)
-    near = (np.abs(aside) < 1.5 + 0.35 * fit.head.spread) & (np.abs(along) < 4 + 0.15 * fit.head.length)
+    near = (np.abs(aside) < 1.5 + slack * fit.head.spread) & (np.abs(along) < 4 + slack * fit.head.length / 2)
     return int((1, -1)[int(np.where(near, along, -np.inf).argmax())] * near.any())
 
 
 def _attach(fit: _Fit, lines: list[InkLine]) -> None:
     """A head with no line, as after a gap between dashes, gets a stub."""
     middle = (fit.base + fit.head.tip) / 2
-    for at, line in sorted(enumerate(lines), key=lambda each: -_length(each[1])):
-        if way := _entry(line, fit):
+    longest = sorted(enumerate(lines), key=lambda each: -_length(each[1]))
+    # A line that curves into its head meets the base off its middle.
+    for slack, (at, line) in product((0.35, 1), longest):
+        if way := _entry(line, fit, slack):
             lines[at] = replace(line, points=np.vstack((line.points[::way], middle)), heads=(*line.heads, fit.head))
             return
     lines.append(InkLine(np.array((fit.base - fit.course, middle)), min(fit.shaft, fit.head.spread / 2), (fit.head,)))

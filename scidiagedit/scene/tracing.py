@@ -34,6 +34,8 @@ TANGLED = 7
 DASH = 16
 # Pixels. Ink that stays this near to a box is its shadow or its corner.
 RIM = 6
+# The share of its hull that a loose head with a notch fills.
+NOTCHED = 0.66
 # In CIE76 from the page. Ink that is paler may be a shadow, which reaches twice as far.
 PALE = 30
 # Pixels: half the widest slit that a line cuts into the inside of a shape.
@@ -254,7 +256,8 @@ def _thin_ink(ink: Bits, cover: Cover, backdrop: Pixels) -> Iterator[Stroke | Pa
         if max(mask.shape) < 2 * DASH:
             rows, columns = np.nonzero(mask)
             hull = hull_of(np.column_stack((columns, rows)) + np.add(corner, 0.5)).buffer(0.5, quad_segs=1)
-            if len(rows) > 0.85 * hull.area and (max(mask.shape) < DASH or len(rows) > 5 * max(mask.shape)):
+            is_fat = len(rows) > 5 * max(mask.shape)
+            if len(rows) > (NOTCHED if is_fat else 0.85) * hull.area and (is_fat or max(mask.shape) < DASH):
                 own = backdrop[window][(mask > 0) & (cover[window] >= np.median(cover[window][mask > 0]))]
                 yield Patch(shapely.get_coordinates(hull)[:-1], as_colour(np.median(own, axis=0)), None, traced=True)
                 continue

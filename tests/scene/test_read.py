@@ -206,3 +206,32 @@ def test_a_hollow_head_is_read_from_pixels():
     line = '<path d="M155 150H428M428 143l14 7l-14 7z" fill="none" stroke="black" stroke-width="1.5"/>'
     scene = read_scene(as_png(Figure.from_svg(svg([node("From", 100, 150), node("Into", 500, 150), line]))))
     assert joined(scene) == {("From", "Into")}
+
+
+def test_text_of_a_set_length_is_read():
+    assert texts('<text x="40" y="100" font-size="14" textLength="190">message queue</text>') == ["message queue"]
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        '<path d="M100 150H300v-6l12 6l-12 6v-6" stroke="black" stroke-width="2"/>',
+        '<rect x="100" y="138" width="170" height="24" fill="#a6d"/><path d="M270 122l42 28l-42 28z" fill="#a6d"/>',
+        "".join(
+            f'<g transform="translate({shift} {shift})" stroke="{ink}" fill="{ink}">'
+            '<path d="M100 150H300" stroke-width="1.5"/><path d="M311 150l-12 -5v10z"/></g>'
+            for shift, ink in ((3, "#bbb"), (0, "black"))
+        ),
+    ],
+    ids=["one filled path", "a bar and a triangle", "with a shadow"],
+)
+def test_an_arrow_of_unusual_make_is_one_edge(drawn):
+    scene = read_scene(Figure.from_svg(svg([drawn])))
+    assert [(edge.heads, round(edge.route[-1][0], -1)) for edge in scene.edges] == [(1, 620)]
+    assert not scene.nodes + scene.pictures
+
+
+def test_words_in_a_box_with_a_gradient_are_one_label():
+    shade = '<linearGradient id="g" x2="0" y2="1"><stop stop-color="#fe8"/><stop offset="1" stop-color="#f90"/>'
+    box = f'{shade}</linearGradient><rect x="130" y="80" width="140" height="70" fill="url(#g)" stroke="black"/>'
+    assert texts(box, label("Bridge or", 200, 110), label("switch agent", 200, 130)) == ["Bridge or switch agent"]

@@ -1,0 +1,49 @@
+"""What is said of small invented revisions."""
+
+from scidiagedit.edits.describe import describe
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.figure import Figure
+from tests.support.diagrams import label, svg
+
+LOAD, STORE = (
+    f'<rect x="{x}" y="80" width="160" height="140" fill="{fill}" stroke="#333"/>' + label(words, x + 80, 105)
+    for x, fill, words in ((40, "#cfe2f7", "Loader"), (380, "#f7e0c0", "Store"))
+)
+
+
+def arrow(start, end, y=160, ink="black"):
+    return f'<path d="M{start} {y}H{end - 8}" stroke="{ink}"/><path d="M{end} {y}l-10 -4v8z" fill="{ink}"/>'
+
+
+def said(before, after):
+    revision = describe(*(read_scene(Figure.from_svg(svg(body)), ocr=False) for body in (before, after)))
+    assert not revision.open
+    return [edit.sentence for edit in revision.edits]
+
+
+def test_an_arrow_that_is_drawn_on_to_a_new_inner_box_is_reconnected():
+    inner = '<rect x="60" y="140" width="90" height="40" fill="white" stroke="#333"/>' + label("Cache", 105, 165)
+    add, reconnect = said([LOAD, STORE, arrow(200, 380)], [LOAD, STORE, inner, arrow(150, 380)])
+    assert add.startswith("Add a box labelled “Cache”")
+    assert "inside" in add
+    assert reconnect == "Make the arrow from “Loader” to “Store” start at “Cache” instead."
+
+
+def test_parallel_arrows_keep_their_colours_when_they_trade_places():
+    before = [LOAD, STORE, arrow(200, 380, 156), arrow(200, 380, 164, "red"), label("v1", 290, 260)]
+    after = [LOAD, STORE, arrow(200, 380, 164), arrow(200, 380, 156, "red"), label("v2", 290, 260)]
+    assert said(before, after) == ["Change “v1” to “v2”."]
+
+
+def test_a_speck_beside_a_real_edit_goes_unsaid():
+    speck = '<rect x="280" y="30" width="6" height="6" fill="#444"/>'
+    after = [LOAD, STORE.replace("Store", "Index")]
+    assert said([LOAD, STORE, speck], after) == ["Change “Store” to “Index”."]
+
+
+def test_all_the_text_is_named_as_one_though_a_sign_stays():
+    def figure(size):
+        notes = [label(f"{word} pass", 290, 30 + 34 * at, size) for at, word in enumerate("abcdefgh")]
+        return [LOAD.split("<text")[0], STORE.split("<text")[0], label("+", 120, 150), *notes]
+
+    assert said(figure(13), figure(18)) == ["Make all the text larger."]

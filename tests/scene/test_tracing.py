@@ -1,0 +1,64 @@
+"""Invented drawings as pixels, and what is traced in them."""
+
+import pytest
+
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.figure import Figure
+from tests.support.diagrams import svg
+from tests.support.lookalikes import as_png
+
+BOXES = [
+    f'<rect x="{x}" y="120" width="110" height="60" fill="{fill}" stroke="#333" stroke-width="1.5"/>'
+    for x, fill in ((60, "#cfe2f7"), (400, "#f7e0c0"))
+]
+HEADS = {
+    "solid": '<path d="M400 150l-12 -5v10z"/>',
+    "notched": '<path d="M400 150l-13 -6l4 6l-4 6z"/>',
+    "open": '<path d="M389 144l10 6l-10 6" fill="none" stroke="black" stroke-width="1.3"/>',
+    "small": '<path d="M400 150l-6 -2.6v5.2z"/>',
+}
+
+
+def line(path, more=""):
+    return f'<path d="{path}" fill="none" stroke="black" stroke-width="1.3" {more}/>'
+
+
+def traced(*body, size=1200):
+    return read_scene(as_png(Figure.from_svg(svg(body)), size), ocr=False)
+
+
+def heads_and_tips(scene):
+    return [(edge.heads, round(edge.route[-1][0] / 20) * 10) for edge in scene.edges]
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_each_kind_of_head_is_read_where_it_touches_a_box(head):
+    assert heads_and_tips(traced(*BOXES, line("M170 150H396"), HEADS[head])) == [(1, 400)]
+
+
+def test_a_head_is_read_in_a_coarse_picture():
+    assert heads_and_tips(traced(*BOXES, line("M170 150H396"), HEADS["solid"], size=600)) == [(1, 400)]
+
+
+def test_a_junction_and_a_crossing_are_no_heads():
+    scene = traced(*BOXES, line("M170 150H400"), line("M250 150V40"), line("M320 60V260"))
+    assert [edge.heads for edge in scene.edges] == [0, 0, 0]
+
+
+def test_an_arrow_into_a_frame_is_one_line_and_leaves_the_frame_whole():
+    frame = '<rect x="340" y="70" width="220" height="160" fill="#eef4ea" stroke="#555"/>'
+    scene = traced(frame, *BOXES, line("M170 150H396"), HEADS["solid"])
+    assert heads_and_tips(scene) == [(1, 400)]
+    assert [node.form for node in scene.nodes] == ["rectangle"] * 3
+    assert not scene.pictures
+
+
+def test_the_shadow_of_a_box_is_no_part_of_its_arrow():
+    shadow = '<rect x="64" y="124" width="110" height="60" fill="#ccc"/>'
+    scene = traced(shadow, *BOXES, line("M170 150H396"), HEADS["solid"])
+    assert (heads_and_tips(scene), scene.pictures) == ([(1, 400)], ())
+
+
+def test_a_brace_is_no_arrow():
+    scene = traced(*BOXES, line("M60 100q0 -10 10 -10H275q10 0 10 -10q0 10 10 10H500q10 0 10 10"))
+    assert ([node.form for node in scene.nodes], scene.edges) == (["brace", "rectangle", "rectangle"], ())
