@@ -36,6 +36,21 @@ class Comparison(Correspondence):
         self.changed = {x: kept for x, traits in found.items() if (kept := traits - self._consequences(x, found))}
         """By the thing of `a`."""
         self._excuse_tangles()
+        self._doubt_the_rerouted()
+
+    def _doubt_the_rerouted(self) -> None:
+        """Where a box has moved, the pixels cannot vouch for a traced line at it. It may have been there, misread."""
+        traced = [x for x in (*self.lost, *self.new) if isinstance(x, Edge) and x.traced]
+        moved = (
+            {x for shift in self.shifts for old in shift.things for x in (old, self.pairs[old])} if traced else set()
+        )
+        for edge in traced:
+            scene, other, twins = (self.a, self.b, self.pairs) if edge in self.a.ends else (self.b, self.a, self.back)
+            targets = [end.target for end in scene.ends[edge] if end.target]
+            stubs = (x for target in targets if target in twins for x in other.edges_at(twins[target]))
+            is_unsure = not joins_boxes(edge, scene) or any(x in self.misread or x in self.doubtful for x in stubs)
+            if is_unsure and all(target in twins for target in targets) and not moved.isdisjoint(targets):
+                self.doubtful.add(edge)
 
     def _excuse_tangles(self) -> None:
         """Ink that was not understood has not changed if all that differs in it is some plainer object's."""
@@ -64,11 +79,7 @@ class Comparison(Correspondence):
     @cached_property
     def shifts(self) -> list[Shift]:
         causes = [(x.box.width * self.scale, x.box.height * self.scale) for x in self.lost if not isinstance(x, Edge)]
-        causes += [
-            (y.box.width, y.box.height)
-            for y in self.new
-            if not isinstance(y, Edge) or min(y.box.width, y.box.height) < self.b.em
-        ]
+        causes += map(self._room_for, self.new)
         for x in (x for x, traits in self.changed.items() if traits & {"size", "text", "look", "form"}):
             causes.append(
                 (
@@ -79,6 +90,14 @@ class Comparison(Correspondence):
         return [
             shift for shift in shifts(self.matching, self.pairs, causes) if shift.slight or not self._is_mismatch(shift)
         ]
+
+    def _room_for(self, new: Thing) -> tuple[float, float]:
+        """A line that goes around things needs a lane beside them, and one that runs across between them needs none."""
+        width, height = new.box.width, new.box.height
+        if not isinstance(new, Edge) or min(width, height) < self.b.em:
+            return width, height
+        is_detour = new.geometry.length > 1.1 * math.dist(new.route[0], new.route[-1])
+        return (width * is_detour, 0) if width < height else (0, height * is_detour)
 
     def _is_mismatch(self, shift: Shift) -> bool:
         """Nothing has moved if both pictures have the same ink in both places."""

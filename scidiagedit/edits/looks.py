@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scidiagedit.edits.conditions.being import Has
+from scidiagedit.edits.conditions.base import Condition
+from scidiagedit.edits.conditions.being import Has, Present
+from scidiagedit.edits.conditions.placing import Inside
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing, is_rough, other_ink
 from scidiagedit.edits.words import an, exactly, form_noun, listed, noun
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.witness import look_alike
 
 BLACK = (0, 0, 0)
 # Out of 255. A reader takes a darker ink for black.
@@ -24,7 +28,7 @@ class Look:
     """Such as “dashed red arrow”."""
     clause: str
     """Such as “, styled like the “X” box”. It may be empty."""
-    conditions: tuple[Has, ...]
+    conditions: tuple[Condition, ...]
 
 
 def look_of_node(node: Node, revision: Revision) -> Look:
@@ -38,10 +42,14 @@ def look_of_node(node: Node, revision: Revision) -> Look:
         name = revision.names.short(old)
         if name and len(name) < 45 and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
             but = f" but filled {exactly(node.fill, node)}" if traits else ""
-            return Look(
-                word, f", styled like {name}{but}", tuple(Has(roles=role, trait=trait) for trait in sorted(STYLE))
-            )
-    conditions = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
+            alike: list[Condition] = [Has(roles=role, trait=trait) for trait in sorted(STYLE)]
+            if trimmings := _trimmings_like(node, peer, revision):
+                alike += [
+                    Present(roles=revision.roles(trimmings)),
+                    Inside(roles=revision.roles(trimmings), anchors=role),
+                ]
+            return Look(word, f", styled like {name}{but}", tuple(alike))
+    conditions: list[Condition] = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
     words, extras = ["dashed"] * node.dashed + ["rounded"] * (node.form == "rounded"), []
     conditions += [Has(roles=role, trait="dashed")] * node.dashed
     if node.filled:
@@ -51,6 +59,23 @@ def look_of_node(node: Node, revision: Revision) -> Look:
         extras.append(f"{an(exactly(node.stroke, node))} outline" if node.stroke else "no outline")
         conditions.append(Has(roles=role, trait="stroke"))
     return Look(" ".join([*words, word]), f", with {listed(extras)}" if extras else "", tuple(conditions))
+
+
+def _trimmings_like(node: Node, peer: Node, revision: Revision) -> list[Thing]:
+    """Its icon, its fold or its lid, if the peer has the same."""
+    scene = revision.after
+    own, theirs = ([x for x in scene.children(each) if _is_trimming(x, scene)] for each in (node, peer))
+
+    def is_like(x: Thing, y: Thing) -> bool:
+        is_same = look_alike(x, scene, y, scene) if isinstance(x, Picture) else True
+        return type(x) is type(y) and is_same and not differing(x, y, 1) - {"size"}
+
+    are_alike = len(own) == len(theirs) and all(any(is_like(x, y) for y in theirs) for x in own)
+    return [x for x in own if revision.is_open(x, "new")] if are_alike else []
+
+
+def _is_trimming(thing: Thing, scene: Scene) -> bool:
+    return not (isinstance(thing, Label) or scene.captions(thing) or getattr(thing, "heads", 0))
 
 
 def look_of_line(line: Edge | Node, revision: Revision) -> Look:

@@ -1,5 +1,6 @@
 """Marks, from pixels: flat regions become patches, and the thin ink between them becomes strokes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.paths import area_of, hull_of, resampled
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.ink import Pixels, as_colour, colours_at, commonest, paint_over, steepness
-from scidiagedit.scene.marks import MAX_WIDTH, Head, Patch, Stroke
+from scidiagedit.scene.marks import MAX_WIDTH, Head, Mark, Patch, Stroke
 from scidiagedit.scene.sampling import Surroundings, is_ridge
 from scidiagedit.scene.thin_ink import Cover, lines_in
 
@@ -105,10 +106,11 @@ def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> t
     patches = [patch for patch in patches if busy[patch.box.pixels()].mean() < 0.5 or _holds(patch.box, text)]
     cover = _cover(backdrop, ground) * (where > 0)
     ink = ((cover > OF_THE_PEAK) & (known == 0)).astype(np.uint8)
-    outlines = np.zeros_like(ink)
+    outlines, whole = np.zeros_like(ink), ink.copy()
     for patch in patches:
         paint_over(ink, patch.geometry.boundary, patch.width + 3, 0)
         paint_over(outlines, patch.geometry.boundary, patch.width + 1)
+    ink |= whole & _bridges(ink)
     cover[(outlines > 0) & (cover > 0.5)] = 0.5
     busy = (
         cv2.blur(
@@ -120,7 +122,7 @@ def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> t
     ink[cv2.dilate(busy.astype(np.uint8), np.ones((BUSY_WINDOW + 10,) * 2, np.uint8)) > 0] = 0
     rims = shapely.STRtree([patch.geometry.boundary for patch in patches])
     strokes: list[Stroke] = []
-    for mark in _thin_ink(ink, cover, backdrop):
+    for mark in _without_barbs(list(_thin_ink(ink, cover, backdrop))):
         places = shapely.points(resampled(mark.ring if isinstance(mark, Patch) else mark.points, 5))
         paint = mark.colour if isinstance(mark, Stroke) else mark.fill or page
         reach = 2 * RIM if distance(paint, page) < PALE else RIM
@@ -129,6 +131,14 @@ def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> t
         ):
             patches.append(mark) if isinstance(mark, Patch) else strokes.append(mark)
     return strokes, patches
+
+
+def _bridges(ink: Bits) -> Bits:
+    """The short gaps between ink on both sides, as where a line crossed an outline that was taken out."""
+    across = np.ones((1, 2 * RIM + 1), np.uint8)
+    slanted = np.eye(2 * RIM - 1, dtype=np.uint8)
+    closed = [cv2.morphologyEx(ink, cv2.MORPH_CLOSE, way) for way in (across, across.T, slanted, slanted[::-1].copy())]
+    return np.asarray(np.bitwise_or.reduce(closed), np.uint8)
 
 
 def _cover(backdrop: Pixels, ground: Bits) -> Cover:
@@ -248,6 +258,18 @@ def _is_centred(line: Box, box: Box) -> bool:
     return (
         abs(line.centre[0] - box.centre[0]) < 0.1 * box.width and abs(line.centre[1] - box.centre[1]) < 0.3 * box.height
     )
+
+
+def _without_barbs(marks: Sequence[Mark]) -> list[Mark]:
+    """A head that does not quite touch its line is found from the line, and again as a blot of its own."""
+    heads = [(mark, head) for mark in marks if isinstance(mark, Stroke) for head in mark.heads]
+    tree = shapely.STRtree([shapely.Point(x.tip).buffer(math.hypot(x.length, x.spread) + 3, 3) for _, x in heads])
+    return [
+        mark
+        for mark in marks
+        if mark.length > 4 * DASH
+        or not any(heads[at][0].length > mark.length for at in tree.query(mark.geometry, "within"))
+    ]
 
 
 def _thin_ink(ink: Bits, cover: Cover, backdrop: Pixels) -> Iterator[Stroke | Patch]:

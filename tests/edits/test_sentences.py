@@ -47,3 +47,18 @@ def test_all_the_text_is_named_as_one_though_a_sign_stays():
         return [LOAD.split("<text")[0], STORE.split("<text")[0], label("+", 120, 150), *notes]
 
     assert said(figure(13), figure(18)) == ["Make all the text larger."]
+
+
+def test_a_new_box_takes_the_fold_of_the_one_it_is_styled_like():
+    def note(x, words):
+        box = f'<rect x="{x}" y="240" width="120" height="50" fill="#ffd" stroke="#333"/>'
+        return box + f'<path d="M{x + 96} 243l21 21" stroke="#333"/>' + label(words, x + 50, 270)
+
+    (sentence,) = said([LOAD, STORE, note(60, "Draft")], [LOAD, STORE, note(60, "Draft"), note(400, "Final")])
+    assert sentence == "Add a box labelled “Final” below “Store”, styled like “Draft”."
+
+
+def test_a_whole_class_is_removed_in_one_sentence():
+    rules = [f'<path d="M{x} 20V280" stroke="red" stroke-dasharray="5 3"/>' for x in (240, 290, 340)]
+    kept = [LOAD, STORE, '<path d="M40 260H200" stroke="black"/>']
+    assert said([*kept, *rules], kept) == ["Remove all the dashed lines."]

@@ -6,7 +6,7 @@ from scidiagedit.edits.conditions.being import Gone
 from scidiagedit.edits.correspondence import joins_boxes
 from scidiagedit.edits.edit import Edit, denied
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import PARTS, listed, noun, part_of, quoted, side_of, title_of
+from scidiagedit.edits.words import PARTS, listed, main_colour, noun, part_of, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
@@ -65,6 +65,7 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
             and key(other.text) == key(title.text)
         )
     ]
+    twins = twins if title else _class_of(thing, revision)
     name = revision.names.all(twins)
     if not name:
         twins, name = [thing], revision.names.of(thing)
@@ -113,6 +114,18 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     yield Edit(
         kind, "connection" if is_line else "remove_element", sentence, [gone], question, title.text if title else None
     )
+
+
+def _class_of(thing: Thing, revision: Revision) -> list[Thing]:
+    """The things of its look that go too, if one phrase names them all."""
+    scene = revision.before
+
+    def look(x: Thing) -> object:
+        return noun(x, scene), main_colour(x), getattr(x, "dashed", False)
+
+    alike = [x for x in revision.lost(type(thing)) if look(x) == look(thing) and not scene.children(x)]
+    name = revision.names.all(alike) if len(alike) > 2 else None
+    return alike if name and name.startswith("all the") and " and the " not in name else [thing]
 
 
 def _is_overwritten(mark: Picture, revision: Revision) -> bool:
