@@ -26,7 +26,7 @@ from scidiagedit.edits.kinds import (
 )  # fmt: skip
 from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
-from scidiagedit.scene.objects import Label, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 
@@ -80,7 +80,12 @@ def _specks(revision: Revision) -> set[Fact]:
     """The few differences that are too small to notice beside a real one. Next to a label, a speck may be a prime."""
 
     def is_speck(thing: Thing | None, scene: Scene) -> bool:
-        if thing is None or isinstance(thing, Label) or scene.children(thing) or getattr(thing, "heads", 0):
+        if (
+            thing is None
+            or isinstance(thing, Label)
+            or scene.children(thing)
+            or (isinstance(thing, Edge) and thing.heads)
+        ):
             return thing is None
         is_by_words = isinstance(thing, Picture) and any(x.box.gap(thing.box) < 0.3 * x.size for x in scene.labels)
         return max(thing.box.width, thing.box.height) < SPECK * scene.em and not is_by_words

@@ -75,7 +75,7 @@ def _trimmings_like(node: Node, peer: Node, revision: Revision) -> list[Thing]:
 
 
 def _is_trimming(thing: Thing, scene: Scene) -> bool:
-    return not (isinstance(thing, Label) or scene.captions(thing) or getattr(thing, "heads", 0))
+    return not (isinstance(thing, Label) or scene.captions(thing) or (isinstance(thing, Edge) and thing.heads))
 
 
 def look_of_line(line: Edge | Node, revision: Revision) -> Look:

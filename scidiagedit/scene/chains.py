@@ -207,4 +207,4 @@ def _is_regular(parts: Sequence[Stroke], run: Sequence[End]) -> bool:
     steps = [unit(np.subtract(b.box.centre, a.box.centre)) for a, b in pairwise(parts)]
     usual = float(np.median(gaps))
     even = np.mean([abs(gap - usual) < 1.5 + 0.35 * usual for gap in gaps])
-    return bool(even > 0.7 and np.mean([a @ b > ONWARD for a, b in pairwise(steps)] or [1]) > 0.7)
+    return bool(even > 0.7 and np.mean([float(a @ b > ONWARD) for a, b in pairwise(steps)] or [1]) > 0.7)

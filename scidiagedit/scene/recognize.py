@@ -105,7 +105,7 @@ def _unfringed(pixels: Pixels, background: Colour) -> Colour:
     """Screens smooth grey letters with coloured fringes, which cancel out."""
     seen = strongest(pixels, background)
     mean = as_colour(pixels.mean(axis=0))
-    return as_colour([np.mean(seen)] * 3) if chroma(mean) < GREY_CHROMA > chroma(background) else seen
+    return as_colour([sum(seen) / 3] * 3) if chroma(mean) < GREY_CHROMA > chroma(background) else seen
 
 
 def _stem(pixels: Pixels, ink: Mask, background: Colour, colour: Colour) -> float:

@@ -207,7 +207,7 @@ def _flares(strip: Cover, width: float) -> bool:
     beside, reach = round(ZOOM * (width / 2 + 0.8)), round(ZOOM * (12 + 2 * width))
     near = strip[max(0, ZOOM * BEHIND - reach) : ZOOM * BEHIND + reach]
     sides = (near[:, ZOOM * ASIDE + way * beside :: way][:, : 3 * ZOOM].max(axis=1, initial=0) for way in (1, -1))
-    return np.count_nonzero(np.minimum(*sides) > 0.55) > ZOOM
+    return bool(np.count_nonzero(np.minimum(*sides) > 0.55) > ZOOM)
 
 
 def _best_head(strip: Cover, width: int) -> tuple[float, float, float, float]:
@@ -221,7 +221,8 @@ def _best_head(strip: Cover, width: int) -> tuple[float, float, float, float]:
     strays = 0.6 * around.mean(axis=(0, 1)) + 0.4 * around.min(axis=0)[1:].max(axis=0)
     scores = (flanks.mean(axis=0) + flanks[1:].min(axis=0)) / 2 - strays
     best = int((scores + 0.02 * np.sqrt(shapes[:, 1])).argmax())
-    return float(scores[best]), *shapes[best].tolist()
+    ahead, length, spread = shapes[best].tolist()
+    return float(scores[best]), ahead, length, spread
 
 
 @cache

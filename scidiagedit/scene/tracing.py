@@ -127,7 +127,7 @@ def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> t
         paint = mark.colour if isinstance(mark, Stroke) else mark.fill or page
         reach = 2 * RIM if distance(paint, page) < PALE else RIM
         if len(np.unique(rims.query(places, "dwithin", reach)[0])) < 5 or (
-            getattr(mark, "heads", ()) and mark.length < 2 * DASH
+            isinstance(mark, Stroke) and mark.heads and mark.length < 2 * DASH
         ):
             patches.append(mark) if isinstance(mark, Patch) else strokes.append(mark)
     return strokes, patches
@@ -146,7 +146,7 @@ def _cover(backdrop: Pixels, ground: Bits) -> Cover:
     if not ground.any():
         return np.zeros(ground.shape, np.float32)
     _, nearest = cv2.distanceTransformWithLabels(1 - ground, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    strength = strongest_channel(cv2.absdiff(backdrop, backdrop[ground > 0][nearest - 1]))
+    strength = strongest_channel(cv2.absdiff(backdrop, backdrop[ground > 0][np.asarray(nearest, np.intp) - 1]))
     peak = cv2.dilate(strength, SQUARE)
     return np.asarray(strength * (peak >= FAINTEST_INK) / np.maximum(peak, 1, dtype=np.float32), np.float32)
 

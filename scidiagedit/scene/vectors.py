@@ -149,14 +149,15 @@ class _Element:
         width = length(self.drawn.style["stroke-width"]) * self.drawn.scale if self.stroke else 0.0
         dashes = numbers(self.drawn.style.get("stroke-dasharray", ""))
         dashed = bool(self.stroke) and any(dashes[1::2] or dashes)
-        areas, pen = [], self.stroke
+        areas = []
         for points, closed in parts:
             ends_meet = len(points) > 3 and math.dist(points[0], points[-1]) < 1 + width / 2
             area = area_of(points) if closed or ends_meet or self.fill else None
             if area is not None and area.area > 0.3 and (self.fill or area.area > width * area.length / 8):
                 areas.append(area)
-                for tail in _tails(points, area) if pen and self.fill else ():
-                    self._line(Stroke(tail, pen, width, dashed, (self.drawn.id,)))
+                if self.stroke and self.fill:
+                    for tail in _tails(points, area):
+                        self._line(Stroke(tail, self.stroke, width, dashed, (self.drawn.id,)))
             elif self.stroke:
                 line = np.vstack((points, points[:1])) if closed else points
                 self._line(Stroke(line, self.stroke, width, dashed, (self.drawn.id,)))

@@ -138,7 +138,7 @@ class _Coder:
         children = list(element)
         baselines = {name: value for name in BASELINES if (value := inherited(element, name))}
         # A length that is set for an element would not reach the words in it, so they stay one.
-        fitted = {name: value for name in FITTING if (value := element.get(name))}
+        fitted = {name: given for name in FITTING if (given := element.get(name))}
         pattern = r"(\S(?:.*\S)?)" if fitted and not children else r"(\S+)"
         element.text, words = self._split(element.text, drawn, style, baselines | fitted, pattern)
         for child in children:
