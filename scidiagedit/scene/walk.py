@@ -16,6 +16,7 @@ from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.paths import Subpath, flatten
 from scidiagedit.svg import units
 from scidiagedit.svg.document import LOCAL_URL, SVG, Element, by_id, href_of, name_of
+from scidiagedit.svg.glyphs import glyphs_of
 from scidiagedit.svg.markers import MARKER
 
 Style = Mapping[str, str]
@@ -120,6 +121,25 @@ def outlines(drawn: Drawn, canvas: Box) -> Sequence[Subpath]:
         case "path":
             return flatten(element.get("d", ""), float(f"{drawn.scale:.2g}"))
     return []
+
+
+def points_drawn(drawn: Drawn, canvas: Box) -> list[Point]:
+    """The corners of its outlines or of its letters, after its transform, whether or not they can be seen."""
+    if drawn.tag == "text":
+        points = [corner for glyph in glyphs_of(drawn.element) if glyph.box for corner in glyph.box.corners]
+    else:
+        points = [point for part, _ in outlines(drawn, canvas) for point in part]
+    return list(drawn.transform.transformPoints(points))
+
+
+def outer_transform(element: Element) -> Transform:
+    """What the elements around it do to it. It leads to the root's units."""
+    outer = Identity
+    for ancestor in reversed(list(element.iterancestors())):
+        outer = outer.transform(units.transform(ancestor.get("transform")))
+        is_inner = name_of(ancestor) == "svg" and ancestor.getparent() is not None
+        outer = outer.transform(_viewport(ancestor)) if is_inner else outer
+    return outer
 
 
 def _rounded(box: Box, rx: float, ry: float) -> tuple[Point, ...]:
