@@ -45,8 +45,8 @@ def faults(scene: Scene) -> list[Fault]:
     return [fault for find in finders for fault in find(scene)]
 
 
-def overflows(scene: Scene, labels: Sequence[Label] | None = None) -> Iterator[Fault]:
-    labels = [x for x in labels or scene.labels if not x.main.angle % 90 and any(map(str.isalnum, x.glyphs))]
+def overflows(scene: Scene) -> Iterator[Fault]:
+    labels = [x for x in scene.labels if not x.main.angle % 90 and any(map(str.isalnum, x.glyphs))]
     nodes = sorted((node for node in scene.nodes if node.form != "brace"), key=lambda node: node.box.area)
     owners: dict[Label, Node] = {}
     for i, j in sorted(_touching(labels, nodes)):
@@ -134,7 +134,10 @@ def _obscured(scene: Scene) -> Iterator[Fault]:
 
 
 def _collisions(scene: Scene) -> Iterator[Fault]:
-    shapes: list[Thing] = [x for x in scene.nodes if x.form != "brace" and not scene.is_page(x)]
+    # A patch in the colour of the ground, as behind a title, is no shape.
+    shapes: list[Thing] = [
+        x for x in scene.nodes if x.form != "brace" and not scene.is_page(x) and (x.stroke or x.filled)
+    ]
     shapes += [x for x in scene.pictures if x.pictorial]
     for i, j in _touching(shapes, shapes):
         small, large = shapes[i], shapes[j]
