@@ -45,7 +45,7 @@ def lint(
     figure: Annotated[Path, typer.Argument(metavar="FIGURE", help="An SVG, or any file that vectorize reads.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON.")] = False,
 ) -> None:
-    """Find overlapping, overflowing and tiny text, loose arrows and blank bands.
+    """Find text that overlaps, overflows or is crossed, shapes that collide, loose arrows and blank bands.
 
     The exit status is 1 if there are any.
     """

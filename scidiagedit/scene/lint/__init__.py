@@ -1,17 +1,26 @@
-"""Faults of layout that a reader would notice, found from geometry and named by element."""
+"""Faults of layout that a reader would notice: the untidiness that the score counts, and what keeps text from view."""
 
 from scidiagedit.scene.lint.bands import blank_bands
-from scidiagedit.scene.lint.lettering import overlapping_texts, small_texts, texts_off_canvas
-from scidiagedit.scene.lint.page import Finding, Kind, Page
-from scidiagedit.scene.lint.shapes import loose_arrows, overflowing_labels
+from scidiagedit.scene.lint.page import Finding, Kind, Page, Suspect
+from scidiagedit.scene.lint.texts import unreadable_texts
+from scidiagedit.scene.lint.untidiness import untidiness
 from scidiagedit.svg.figure import Figure
 
-__all__ = ["Finding", "Kind", "lint"]
-
-RULES = (overlapping_texts, overflowing_labels, texts_off_canvas, loose_arrows, small_texts, blank_bands)
+__all__ = ["Finding", "Kind", "Page", "Suspect", "lint", "suspects"]
 
 
 def lint(figure: Figure) -> list[Finding]:
-    """The gravest kinds come first. Text that is outlines or pixels is not checked. Raises `ItemError`."""
-    page = Page(figure)
-    return [finding for rule in RULES for finding in rule(page)]
+    """Those of one kind stand together. Text that is outlines or pixels is not checked. Raises `ItemError`."""
+    return [each.finding for each in suspects(Page(figure)) if each.amount >= 1]
+
+
+def suspects(page: Page) -> list[Suspect]:
+    """Each fault once, and also what is nearly one."""
+    told: set[str] = set()
+    kept = []
+    for each in sorted([*unreadable_texts(page), *untidiness(page)], key=lambda x: x.finding.kind == "obscured"):
+        # A label that leaves its box or the canvas, or lies on another, is hard to read for that reason.
+        if each.finding.kind not in ("obscured", "off_canvas") or told.isdisjoint(each.finding.ids):
+            kept.append(each)
+            told.update(each.finding.ids if each.amount >= 1 and each.finding.kind != "small_text" else ())
+    return sorted([*kept, *blank_bands(page)], key=lambda each: each.finding.kind)

@@ -6,7 +6,7 @@ import numpy as np
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.ink import commonest, contrast
-from scidiagedit.scene.lint.page import Finding, Page
+from scidiagedit.scene.lint.page import Page, Suspect
 
 # The share of the figure's width or height. Margins and the gaps between panels are narrower.
 MIN_BAND = 0.25
@@ -18,14 +18,14 @@ FAINTEST = 6
 RIM = 8
 
 
-def blank_bands(page: Page) -> Iterator[Finding]:
+def blank_bands(page: Page) -> Iterator[Suspect]:
     scene = page.scene
     rim = RIM if min(scene.width, scene.height) > 8 * RIM else 0
     pixels = scene.picture[rim : scene.height - rim, rim : scene.width - rim]
     ink = np.pad(contrast(pixels, commonest(np.concatenate([pixels[0], pixels[-1]]))) >= FAINTEST, rim)
     if not ink.any():
         message = "Nothing is drawn on the canvas. Check the viewBox against the coordinates of the elements."
-        yield page.finding("blank_band", (), message, scene.canvas)
+        yield Suspect(page.finding("blank_band", (), message, scene.canvas), ())
         return
     for axis, measure, sides in ((1, "height", ("top", "bottom")), (0, "width", ("left", "right"))):
         whole = ink.shape[1 - axis]
@@ -42,7 +42,7 @@ def blank_bands(page: Page) -> Iterator[Finding]:
                 f"{(end - start) / whole:.0%} of the {measure} ({page.units(end - start)}) is blank {where}{beside}. "
                 + ("Crop the viewBox to the drawing." if margin else "Move the parts together, and crop the viewBox.")
             )
-            yield page.finding("blank_band", ids, message, band)
+            yield Suspect(page.finding("blank_band", ids, message, band), (margin or measure,), (end - start) / least)
 
 
 def _beside(page: Page, band: Box, axis: int) -> list[str]:

@@ -1,63 +1,69 @@
-"""Each `<text>` letter by letter. Unlike the scene, this also holds what is too small to see or is off the canvas."""
+"""Text that cannot be read. The scene holds only what is seen, so these rules start from the `<text>` elements."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from collections import Counter
+from collections.abc import Iterator
 
-from scidiagedit.geometry.box import Box, Point
-from scidiagedit.scene.walk import Drawn, paint
+from scidiagedit.geometry.box import Box
+from scidiagedit.scene.lint.page import Kind, Page, Suspect, furthest_beyond, named
+from scidiagedit.scene.walk import Drawn, paint, points_drawn
+from scidiagedit.scene.words import MIN_SIZE
 from scidiagedit.svg.document import Element
-from scidiagedit.svg.glyphs import glyphs_of, is_level
+from scidiagedit.svg.glyphs import is_level
+from scidiagedit.svg.typeset import size_at
+
+# Ems. A tight crop shaves less than this off a letter.
+SHAVED = 0.15
+# The text area of a journal's page in points, and the smallest type that can be read on it.
+PAGE = (504, 648)
+MIN_POINTS = 3.5
+# Authors do leave an old label under a new box, so one that is wholly hidden is a fault only if an edit hid it.
+HIDDEN = 0.5
 
 
-@dataclass(frozen=True)
-class Letter:
-    character: str
-    corners: tuple[Point, ...]
-    """Of the rectangle around its ink."""
-    size: float
+def unreadable_texts(page: Page) -> Iterator[Suspect]:
+    seen: Counter[str] = Counter()
+    for word in page.reading.words:
+        seen[word.id] += _letters(word.text)
+    for text in (each for each in page.drawn if each.tag == "text"):
+        is_painted = seen[text.id] or paint(text.style, "fill") or paint(text.style, "stroke")
+        points = points_drawn(text, page.scene.canvas) if is_painted and is_level(text.element) else []
+        if points and (box := Box.around(points)).area < 1e12:
+            wording = " ".join(_wording(text.element).split())
+            for kind, fault, amount in _faults(text, box, _letters(wording), seen[text.id], page):
+                finding = page.finding(kind, [text.id], f"{named(wording, text.id)} {fault}", box)
+                labels = [x for x in page.scene.labels if text.id in x.ids] if kind == "small_text" else []
+                yield Suspect(finding, tuple(labels) or (wording,), amount)
 
 
-@dataclass(frozen=True, eq=False)
-class Text:
-    id: str
-    wording: str
-    letters: tuple[Letter, ...]
-    seen: bool
-    """Whether the scene has any word of it."""
-    clipped: bool
-    """Whether a clip or a mask may be hiding it on purpose."""
+def _faults(text: Drawn, box: Box, letters: int, seen: int, page: Page) -> Iterator[tuple[Kind, str, float]]:
+    canvas = page.scene.canvas
+    size = text.scale * max(size_at(span) for span in text.element.iter() if span.text or span is text.element)
+    around = (text.element, *text.element.iterancestors())
+    is_clipped = any(each.get(name, "none") != "none" for each in around for name in ("clip-path", "mask"))
+    side, beyond = furthest_beyond(box, canvas)
+    printed = size * min(PAGE[0] / canvas.width, PAGE[1] / canvas.height)
+    if beyond > SHAVED * size and (seen or not is_clipped):
+        fault = "runs" if box.overlap(canvas) else "cannot be seen: it reaches"
+        remedy = "Move it in, shorten or wrap it, or enlarge the viewBox."
+        yield "off_canvas", f"{fault} {page.units(beyond)} past the {side} edge of the canvas. {remedy}", 1.0
+    elif 0 < printed < MIN_POINTS:
+        # A lone mark or script may be small. A word or a number may not.
+        if letters > 1 and (seen or size < MIN_SIZE):
+            fault = f"would print at {math.floor(10 * printed) / 10} pt across a whole page."
+            yield (
+                "small_text",
+                f"{fault} Make it at least {math.ceil(10 * MIN_POINTS / printed) / 10} times as large.",
+                1.0,
+            )
+    elif seen < letters:
+        fault = f"{'cannot be read whole' if seen else 'cannot be seen'} at {page.place(box.centre)}"
+        causes = "it is covered, clipped, or of its ground's colour"
+        yield "obscured", f"{fault}: {causes}.", 1.0 if seen and letters - seen > 1 and not is_clipped else HIDDEN
 
-    @cached_property
-    def box(self) -> Box:
-        return Box.around(corner for letter in self.letters for corner in letter.corners)
 
-    @property
-    def size(self) -> float:
-        """Of its main letters, as scripts are smaller."""
-        return max(letter.size for letter in self.letters)
-
-
-def texts_of(drawn: Iterable[Drawn], seen: Collection[str]) -> list[Text]:
-    texts = (_text(each, each.id in seen) for each in drawn if each.tag == "text" and is_level(each.element))
-    return [text for text in texts if text.letters and 0 < text.size < 1e6 and text.box.area < 1e12]
-
-
-def _text(drawn: Drawn, seen: bool) -> Text:
-    painted = seen or paint(drawn.style, "fill") or paint(drawn.style, "stroke")
-    letters = tuple(
-        Letter(glyph.character, tuple(drawn.transform.transformPoints(box.corners)), glyph.size * drawn.scale)
-        for glyph in (glyphs_of(drawn.element) if painted else ())
-        if (box := glyph.box)
-    )
-    around = (drawn.element, *drawn.element.iterancestors())
-    return Text(
-        drawn.id,
-        " ".join(_wording(drawn.element).split()),
-        letters,
-        seen,
-        clipped=any(each.get(name, "none") != "none" for each in around for name in ("clip-path", "mask")),
-    )
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def _wording(span: Element) -> str:

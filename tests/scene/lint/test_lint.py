@@ -1,6 +1,10 @@
+from typing import get_args
+
 import pytest
 
+from scidiagedit.scene import faults
 from scidiagedit.scene.lint import lint
+from scidiagedit.scene.lint.untidiness import MESSAGES
 from tests.support.diagrams import arrow, diagram, label, node
 
 STRIP = "0 90 600 60"
@@ -35,7 +39,7 @@ FAULTS = {
     "crossing labels": (
         {"x": text("b", "weights", 200, 110) + text("a", "mask", 200, 110, extra='transform="rotate(40 200 106)"')},
         "overlap",
-        "a b",
+        "b a",
     ),
     "tight lines": ({"encoder": BOX + lines(100, 120, 3, "first line", "second")}, "overlap", "a"),
     "too wide": ({"encoder": BOX + text("a", LONG, 100, 125)}, "overflow", "a box"),
@@ -50,8 +54,23 @@ FAULTS = {
         "overflow",
         "a box",
     ),
-    "too tall": ({"encoder": BOX + lines(100, 104, 16, "first", "second", "third")}, "overflow", "a box"),
-    "an oval": ({"encoder": OVAL + lines(100, 112, 16, "encoder stacks", "encoder stacks")}, "overflow", "a box"),
+    "too tall": ({"encoder": BOX + lines(100, 104, 16, "first", "second", "third")}, "obscured", "a"),
+    "an oval": ({"encoder": OVAL + lines(100, 112, 16, "encoder stacks", "encoder stacks")}, "obscured", "a"),
+    "a line through it": (
+        {"x": text("a", "weights", 200, 110) + '<path d="M170 106H230" stroke="red"/>'},
+        "obscured",
+        "a",
+    ),
+    "a word under a box": (
+        {"x": text("a", "frozen weights", 200, 110, 11) + '<rect x="197" y="98" width="42" height="16" fill="tan"/>'},
+        "obscured",
+        "a",
+    ),
+    "boxes that collide": (
+        {"encoder": BOX, "x": with_id("a", node("", 60, 128, "tan", width=50))},
+        "collision",
+        "a box",
+    ),
     "cut off": ({"x": text("a", "output", 590, 125)}, "off_canvas", "a"),
     "out of sight": ({"x": text("a", "output", 300, 400)}, "off_canvas", "a"),
     "target removed": ({"decoder": None, "second": with_id("a", arrow((355, 120), (470, 120)))}, "loose_arrow", "a"),
@@ -111,6 +130,10 @@ def test_a_fault_is_found_once_and_named_by_element(changes, kind, ids):
 @pytest.mark.parametrize("changes", SOUND.values(), ids=SOUND)
 def test_what_authors_do_on_purpose_is_no_fault(changes):
     assert row(**changes) == []
+
+
+def test_every_fault_that_the_score_counts_has_a_message():
+    assert MESSAGES.keys() == set(get_args(faults.Kind))
 
 
 def test_a_finding_speaks_in_the_units_of_the_svg():
