@@ -15,11 +15,12 @@ from scidiagedit.core.files import write_atomic
 from scidiagedit.core.parallel import Workers
 from scidiagedit.core.pictures import open_picture
 from scidiagedit.editors.agent.editor import open_agent
-from scidiagedit.editors.agent.looking import new_findings
+from scidiagedit.editors.agent.faults import new_findings
 from scidiagedit.editors.output import read_output
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.settings import EditorSettings
+from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.llm.model import Model
 from scidiagedit.pipeline.before_after import before_after
 from scidiagedit.svg.figure import Figure
@@ -120,7 +121,8 @@ def _opened(path: Path) -> tuple[Figure, bytes, int, tuple[str, ...]]:
 
 def _exported(before: Figure, after: Figure, suffix: str, size: int) -> tuple[bytes, bytes, list[str]]:
     """The file, the figure's picture, and what its author should look at."""
-    drawn, notes = render_png(after), [finding.message for finding in new_findings(before, after)[0]]
+    faults = new_findings(survey_of(before, ocr=False), survey_of(after, ocr=False))[0]
+    drawn, notes = render_png(after), [finding.message for finding in faults]
     if suffix == ".pdf":
         export = export_pdf(after)
         return export.pdf, drawn, [*notes, *export.notes]

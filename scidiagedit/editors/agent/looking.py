@@ -1,22 +1,22 @@
 """What the agent can find out about a figure, in canvas units. All of it runs native code: call it in a worker."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from fontTools.misc.transform import Identity
 
 from scidiagedit.core.pictures import on_white, png_bytes
-from scidiagedit.editors.agent.elements import with_ids
-from scidiagedit.editors.agent.lettering import wording
+from scidiagedit.editors.agent.listing import canvas_of, line_of, place_of, words_in, written
+from scidiagedit.editors.sheet.lettering import wording
+from scidiagedit.editors.sheet.markup import with_ids
+from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
-from scidiagedit.scene.lint import Finding, lint
-from scidiagedit.scene.walk import Drawn, length, outlines, paint, walk
+from scidiagedit.scene.objects import Edge, Label, Node, Picture
+from scidiagedit.scene.walk import Drawn, length, outlines, paint, points_drawn, walk
 from scidiagedit.svg.document import Element, by_id, name_of
 from scidiagedit.svg.figure import Figure
-from scidiagedit.svg.glyphs import glyphs_of
 from scidiagedit.svg.panels import PANEL_NAME
 from scidiagedit.svg.render import prepare, prepare_with_warnings, rasterize
 from scidiagedit.svg.typeset import face_at, inherited
@@ -24,6 +24,7 @@ from scidiagedit.svg.units import numbers
 
 KINDS = {"text": "text", "image": "image"}
 """By tag. Every other element is a `shape`."""
+OBJECTS: dict[type, str] = {Label: "label", Node: "shape", Edge: "arrow", Picture: "picture"}
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,21 @@ class Listed:
     line: str
 
 
+def objects(figure: Figure) -> tuple[Box, list[Listed]]:
+    """The canvas, and each object."""
+    survey = survey_of(figure, ocr=True)
+    things = sorted(survey.things, key=lambda x: [Node, Label, Edge, Picture].index(type(x)))
+    listed = [Listed(OBJECTS[type(x)], place_of(x, survey), words_in(x, survey), line_of(x, survey)) for x in things]
+    return canvas_of(survey.root), listed
+
+
 def listing(figure: Figure) -> tuple[Box, list[Listed]]:
     """The canvas, and each element that is drawn, in paint order."""
     root = prepare(Figure(with_ids(figure.svg), figure.panels))
-    canvas = _canvas(root)
-    boxes = ((drawn, _box(drawn, canvas)) for drawn in walk(root, Identity))
+    canvas = canvas_of(root)
+    found = ((drawn, points_drawn(drawn, canvas)) for drawn in walk(root, Identity))
     named = by_id(root)
-    return canvas, [_listed(drawn, box, canvas, named) for drawn, box in boxes if box]
+    return canvas, [_listed(drawn, Box.around(points), canvas, named) for drawn, points in found if points]
 
 
 def view(figure: Figure, region: Box | None) -> tuple[bytes, Box, list[str]]:
@@ -48,45 +57,13 @@ def view(figure: Figure, region: Box | None) -> tuple[bytes, Box, list[str]]:
     root, warnings = prepare_with_warnings(figure)
     if region:
         # An inner <svg> keeps the old canvas, on which percentages depend.
-        canvas, inner = _canvas(root), root.makeelement(root.tag, viewBox=root.get("viewBox", ""))
+        canvas, inner = canvas_of(root), root.makeelement(root.tag, viewBox=root.get("viewBox", ""))
         inner.attrib.update({"x": str(canvas.x0), "y": str(canvas.y0)})
         inner.attrib.update({"width": str(canvas.width), "height": str(canvas.height)})
         inner.extend(list(root))
         root.append(inner)
         root.set("viewBox", f"{region.x0} {region.y0} {region.width} {region.height}")
-    return png_bytes(on_white(rasterize(root))), _canvas(root), warnings
-
-
-def new_findings(original: Figure, edited: Figure) -> tuple[list[Finding], list[Finding]]:
-    """The faults that an edit brought, and those that the original had too."""
-    known = Counter(map(_identity, lint(original)))
-    new: list[Finding] = []
-    old: list[Finding] = []
-    for finding in lint(edited):
-        known[_identity(finding)] -= 1
-        (old if known[_identity(finding)] >= 0 else new).append(finding)
-    return new, old
-
-
-def written(values: Sequence[float]) -> str:
-    return "[" + " ".join(f"{round(value, 1 if abs(value) >= 10 else 2):zg}" for value in values) + "]"
-
-
-def _identity(finding: Finding) -> tuple[str, tuple[str, ...]]:
-    return finding.kind, finding.ids
-
-
-def _canvas(root: Element) -> Box:
-    left, top, width, height = numbers(root.get("viewBox"))
-    return Box(left, top, left + width, top + height)
-
-
-def _box(drawn: Drawn, canvas: Box) -> Box | None:
-    if drawn.tag == "text":
-        points = [corner for glyph in glyphs_of(drawn.element) if glyph.box for corner in glyph.box.corners]
-    else:
-        points = [point for part, _ in outlines(drawn, canvas) for point in part]
-    return Box.around(drawn.transform.transformPoints(points)) if points else None
+    return png_bytes(on_white(rasterize(root))), canvas_of(root), warnings
 
 
 def _listed(drawn: Drawn, box: Box, canvas: Box, named: Mapping[str, Element]) -> Listed:

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
@@ -11,10 +12,11 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Record
 from scidiagedit.core.parallel import TimedOut, Workers
 from scidiagedit.core.pictures import open_picture
-from scidiagedit.editors.agent import arguments, looking
-from scidiagedit.editors.agent.elements import changed, find
+from scidiagedit.editors.agent import arguments, looking, reports
+from scidiagedit.editors.agent.arguments import box_of
+from scidiagedit.editors.agent.elements import find
 from scidiagedit.editors.agent.icons import ASKED_SIZE, cut_out
-from scidiagedit.editors.agent.looking import written
+from scidiagedit.editors.agent.listing import written
 from scidiagedit.editors.agent.python import run_python
 from scidiagedit.editors.agent.workspace import OUTPUT, Workspace
 from scidiagedit.geometry.box import Box
@@ -23,8 +25,8 @@ from scidiagedit.llm.messages import ToolCall
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.prompts import Prompts
 from scidiagedit.llm.tools import read_arguments
-from scidiagedit.scene.lint import Finding
 from scidiagedit.svg.document import SVG_NAMESPACE, parse, serialize
+from scidiagedit.svg.figure import Figure
 
 R = TypeVar("R")
 
@@ -32,8 +34,7 @@ PROMPTS = Prompts("scidiagedit.editors.agent")
 # About 7,000 tokens. Whatever a tool returns is paid for again at every later step.
 MOST_CHARACTERS = 20_000
 MOST_LISTED = 150
-MOST_FINDINGS = 30
-# Drawing takes about a second.
+# Drawing takes about a second, and reading the labels in a large raster several.
 DRAW_SECONDS = 120
 
 
@@ -51,6 +52,8 @@ class Tools:
         self.seconds = 0.0
         """Spent in tools, without waiting for a worker or a server."""
         self._workers = workers
+        self._versions = [workspace.original.svg]
+        """Of the output, after each call that changed it."""
 
     def call(self, call: ToolCall, seconds_left: float) -> Result:
         name = call.name.replace("_", "-")
@@ -66,6 +69,9 @@ class Tools:
             raise
         except ItemError as problem:
             return Result(f"Error: {problem}")
+        with suppress(ItemError):
+            if (svg := self.workspace.read(OUTPUT)) != self._versions[-1]:
+                self._versions.append(svg)
         return Result(result) if isinstance(result, str) else result
 
     def _carry_out(self, given: Record, seconds_left: float) -> str | Result:
@@ -75,33 +81,52 @@ class Tools:
             case arguments.WriteFile():
                 self.workspace.write(given.path, given.content)
                 return f"Wrote {given.path}."
+            case arguments.ListObjects():
+                return self._list(looking.objects, given, "objects")
             case arguments.ListElements():
-                return self._sources(given.path, given.ids) if given.ids else self._list(given)
-            case arguments.EditElements():
-                svg, new_ids, gone = changed(self.workspace.read(OUTPUT), given.edits)
-                self.workspace.write(OUTPUT, svg)
-                notes = (
-                    f"{what}: {', '.join(ids[:MOST_LISTED])}."
-                    for what, ids in (("New", new_ids), ("Gone", gone))
-                    if ids
+                return (
+                    self._sources(given.path, given.ids)
+                    if given.ids
+                    else self._list(looking.listing, given, "elements")
                 )
-                return " ".join([f"Changed {OUTPUT}.", *notes])
+            case arguments.Action():
+                figure, report = self._apart(reports.acted, self.workspace.figure(), given)
+                self.workspace.save(figure)
+                return report
+            case arguments.EditElements():
+                return self._edit_elements(given)
+            case arguments.Undo():
+                return self._undo()
             case arguments.RunPython():
                 limits = Limits(seconds=min(Limits.seconds, seconds_left))
                 printed, seconds = _timed(run_python, given.code, self.workspace.folder, limits)
                 self.seconds += seconds
                 return printed
             case arguments.RenderSvg():
-                png, area, warnings = self._apart(looking.view, self.workspace.figure(given.path), _box(given.region))
+                png, area, warnings = self._apart(
+                    looking.view, self.workspace.figure(given.path), given.region and box_of(given.region)
+                )
                 return Result("\n".join([f"The picture shows {written(area)} of {given.path}.", *warnings]), png)
             case arguments.LayoutLint():
-                new, old = self._apart(looking.new_findings, self.workspace.original, self.workspace.figure(given.path))
-                return _findings("New faults", new) + ("\n" + _findings("Faults that the input has too", old)) * bool(
-                    old
-                )
+                return self._apart(reports.review, self.workspace.original, self.workspace.figure(given.path))
             case arguments.GenIcon():
                 return self._icon(given)
         raise AssertionError(given)
+
+    def _edit_elements(self, given: arguments.EditElements) -> str:
+        before = self.workspace.figure()
+        # The edits may place a picture that is so far only a file.
+        panels = {**before.panels, **self.workspace.pictures_named(given.model_dump_json())}
+        figure, report = self._apart(reports.edited, before, given.edits, {**self.workspace.original.panels, **panels})
+        self.workspace.save(figure)
+        return report
+
+    def _undo(self) -> str:
+        if len(self._versions) < 2:
+            raise ItemError(f"{OUTPUT} is as it started, so there is nothing to undo.")
+        self._versions.pop()
+        self.workspace.write(OUTPUT, self._versions[-1])
+        return self._apart(reports.review, self.workspace.original, self.workspace.figure())
 
     def _apart(self, function: Callable[..., R], *values: object) -> R:
         try:
@@ -112,21 +137,26 @@ class Tools:
         self.seconds += seconds
         return cast(R, result)
 
-    def _list(self, given: arguments.ListElements) -> str:
-        canvas, drawn = self._apart(looking.listing, self.workspace.figure(given.path))
-        region, words = _box(given.region), _squeezed(given.containing or "")
+    def _list(
+        self,
+        lister: Callable[[Figure], tuple[Box, list[looking.Listed]]],
+        given: arguments.ListElements | arguments.ListObjects,
+        noun: str,
+    ) -> str:
+        canvas, drawn = self._apart(lister, self.workspace.figure(given.path))
+        region, words = given.region and box_of(given.region), _squeezed(given.containing or "")
         lines = [
             each.line
             for each in drawn
             if given.kind in (None, each.kind) and words in _squeezed(each.words)
-            if region is None or region.gap(each.box) == 0
+            if not region or region.gap(each.box) == 0
         ]
         shown = lines[given.offset :][:MOST_LISTED]
         while len(shown) > 1 and sum(map(len, shown)) > MOST_CHARACTERS:
             shown.pop()
         end = given.offset + len(shown)
         more = [f"{len(lines) - end} more: narrow the search, or give offset {end}."] if end < len(lines) else []
-        heading = f"The canvas is {written(canvas)}. {len(lines)} of {len(drawn)} elements match."
+        heading = f"The canvas is {written(canvas)}. {len(lines)} of {len(drawn)} {noun} match."
         return "\n".join([heading, *(line[:MOST_CHARACTERS] for line in shown), *more])
 
     def _sources(self, path: str, ids: Sequence[str]) -> str:
@@ -154,17 +184,6 @@ def _part(text: str, offset: int) -> str:
     return text[offset:end] + rest or "[There is nothing here.]"
 
 
-def _box(region: Sequence[float] | None) -> Box | None:
-    if region and not (region[0] < region[2] and region[1] < region[3]):
-        raise ItemError("a region is [x0, y0, x1, y1], with x0 < x1 and y0 < y1.")
-    return Box(*region) if region else None
-
-
 def _squeezed(text: str) -> str:
     """Lines and subscripts are joined with or without a space, as the figure's source has it."""
     return re.sub(r"[\s_^{}]", "", text).casefold()
-
-
-def _findings(heading: str, findings: Sequence[Finding]) -> str:
-    lines = [f"- {each.kind} ({', '.join(each.ids)}) at {written(each.box)}: {each.message}" for each in findings]
-    return "\n".join([f"{heading}: {len(findings) or 'none'}.", *lines[:MOST_FINDINGS]])

@@ -1,16 +1,17 @@
 """The folder in which the agent works on one figure, and the only one that its tools can reach."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from scidiagedit.core.confinement import FOLDER
 from scidiagedit.core.errors import ItemError, is_disk_full
-from scidiagedit.core.files import write_atomic
-from scidiagedit.editors.agent.elements import with_ids
+from scidiagedit.core.files import read_inside, write_atomic
 from scidiagedit.editors.agent.skill import Skill
 from scidiagedit.editors.output import read_output, returned
 from scidiagedit.editors.protocol import EditRequest, Failure
+from scidiagedit.editors.sheet.markup import with_ids
 from scidiagedit.svg.document import MAX_BYTES
 from scidiagedit.svg.figure import Figure
 
@@ -59,6 +60,19 @@ class Workspace:
             if (path := self.path(name)).is_dir():
                 raise ItemError(f"{name} is a folder.")
             write_atomic(path, content)
+
+    def pictures_named(self, text: str) -> dict[str, bytes]:
+        """The picture files that `text` mentions."""
+        names = (
+            name.removeprefix("./") for name in re.findall(r"[\w./-]+\.(?:png|jpe?g|webp|gif)", text, re.IGNORECASE)
+        )
+        return {name: data for name in names if (data := read_inside(self.folder, name, MAX_BYTES))}
+
+    def save(self, figure: Figure) -> None:
+        """As the output. A picture that was added to it may have been given a new name."""
+        for name in figure.panels.keys() - self.original.panels.keys():
+            self.write(name, figure.panels[name])
+        self.write(OUTPUT, figure.svg)
 
     def packed(self, name: str = OUTPUT) -> bytes:
         """A figure's file, with the pictures that it links to in the workspace, other than the input's panels."""

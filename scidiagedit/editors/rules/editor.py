@@ -2,31 +2,38 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
+from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.protocol import EditRequest
 from scidiagedit.editors.rules.references import AND, QUOTED, References
-from scidiagedit.editors.rules.sheet import Sheet
+from scidiagedit.editors.sheet.labels import add_label, braced, relabel
+from scidiagedit.editors.sheet.layout import remove
+from scidiagedit.editors.sheet.restyle import Look, restyle
+from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.edits.words import SIDES
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Label, Node
 
 SENTENCE = re.compile(r"(?:“[^”]*”|\"[^\"]*\"|`[^`]*`|[^.])+")
 COLOUR = r"(?:[a-z ]+ \((#[0-9a-f]{6})\)|(black|white))"
 SIDE = "|".join(sorted(SIDES.values(), key=len, reverse=True))
-TYPE = {"bold": "font-weight:bold", "regular weight": "font-weight:normal", "italic": "font-style:italic"}
+TYPE = {"bold": Look(bold=True), "regular weight": Look(bold=False), "italic": Look(italic=True)}
 
 
 def edit(request: EditRequest) -> str:
-    rules = Rules(Sheet(request.figure, scripts="subscript" in request.instruction))
+    rules = Rules(Sheet(request.figure, ocr=False), scripts="subscript" in request.instruction)
     for sentence in SENTENCE.findall(request.instruction):
-        rules.apply(sentence.strip())
-    return rules.sheet.svg()
+        with suppress(ItemError):
+            rules.apply(sentence.strip())
+    return rules.sheet.finished().svg
 
 
 class Rules:
     """A rule does nothing unless every name in its sentence is understood."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self._scene = sheet, sheet.scene
+    def __init__(self, sheet: Sheet, *, scripts: bool) -> None:
+        """With `scripts`, `_` and `^` in new words start subscripts and superscripts."""
+        self.sheet, self._scene, self._scripts = sheet, sheet.scene, scripts
         self._resolve = References(sheet.scene).resolve
 
     def apply(self, sentence: str) -> None:
@@ -37,11 +44,11 @@ class Rules:
             r"Swap the labels (.+)": self._swap,
             r"(?:Remove|Delete) (.+?)(, with (?:its|their|everything) [\w ]+)?": self._remove,
             rf"Add (?:the|another) label {QUOTED} ({SIDE}) (.+?)(?:, at its \w+ end)?": self._add,
-            rf"Fill (.+) with {COLOUR}": lambda who, code, name: self._restyle(who, Node, f"fill:{code or name}"),
+            rf"Fill (.+) with {COLOUR}": lambda who, code, name: self._restyle(who, Node, Look(fill=code or name)),
             rf"Give (.+) an? {COLOUR} outline": lambda who, code, name: self._restyle(
-                who, Node, f"stroke:{code or name}"
+                who, Node, Look(stroke=code or name)
             ),
-            rf"Make (.+?) {COLOUR}": lambda who, code, name: self._restyle(who, Label, f"fill:{code or name}"),
+            rf"Make (.+?) {COLOUR}": lambda who, code, name: self._restyle(who, Label, Look(text_colour=code or name)),
             rf"Make (.+) ({'|'.join(TYPE)})": lambda who, word: self._restyle(who, Label, TYPE[word]),
         }
         for pattern, rule in rules.items():
@@ -51,7 +58,7 @@ class Rules:
 
     def _labels(self, phrase: str) -> list[Label]:
         things = self._resolve(phrase)
-        labels = [thing for thing in things if isinstance(thing, Label) and self.sheet.elements(thing)]
+        labels = [thing for thing in things if isinstance(thing, Label)]
         return labels if len(labels) == len(things) else []
 
     def _reword(self, changes: str) -> None:
@@ -60,33 +67,36 @@ class Rules:
         wanted = [(self._labels(who), text) for who, text in zip(pieces[::2], pieces[1::2], strict=True)]
         for labels, text in wanted if not rest and all(labels for labels, _ in wanted) else ():
             for label in labels:
-                self.sheet.reword(label, text)
+                self._relabel(label, text)
 
     def _substitute(self, who: str | None, old: str, new: str) -> None:
         for label in self._labels(who) if who else self._scene.labels:
-            if old in label.text and self.sheet.elements(label):
-                self.sheet.reword(label, label.text.replace(old, new))
+            if old in label.text:
+                self._relabel(label, label.text.replace(old, new))
 
     def _swap(self, both: str) -> None:
         labels = [label for part in AND.split(both) for label in self._labels(part)]
         for label, other in zip(labels, labels[::-1], strict=True) if len(labels) == 2 else ():
-            self.sheet.reword(label, other.text)
+            self._relabel(label, other.text)
+
+    def _relabel(self, label: Label, text: str) -> None:
+        relabel(self.sheet, label, self._written(text))
+
+    def _written(self, text: str) -> str:
+        return braced(text) if self._scripts else text
 
     def _remove(self, who: str, with_more: str | None) -> None:
-        for thing in self._resolve(who):
-            going: list[Thing] = [thing, *self._scene.contents(thing)]
-            lines: list[Edge] = [edge for each in going for edge in self._scene.edges_at(each)] if with_more else []
-            for each in (*going, *lines):
-                self.sheet.remove(each)
+        remove(self.sheet, self._resolve(who), lines=bool(with_more))
 
     def _add(self, text: str, side: str, anchor: str) -> None:
         across, down = next(signs for signs, words in SIDES.items() if words == side)
         for like in self._labels(anchor)[:1]:
             box = self._scene.whole(like).box
             x = box.centre[0] + across * (box.width + like.size * (0.6 * len(text) + 1)) / 2
-            self.sheet.add_label(text, (x, box.centre[1] + down * (box.height / 2 + like.size)), like)
+            y = box.centre[1] + down * (box.height / 2 + like.size) + 0.3 * like.size
+            add_label(self.sheet, self._written(text), (x, y), like)
 
-    def _restyle(self, who: str, kind: type, declaration: str) -> None:
+    def _restyle(self, who: str, kind: type, look: Look) -> None:
         for thing in self._resolve(who):
             if isinstance(thing, kind):
-                self.sheet.restyle(thing, declaration)
+                restyle(self.sheet, thing, look)

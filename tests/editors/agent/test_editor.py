@@ -42,7 +42,14 @@ def test_the_agent_reads_edits_looks_and_leaves_a_whole_trace():
     assert b">Backbone</text>" in done.outcome
     assert last.images[1:] == list(done.pictures)
     assert decode(done.pictures[0]).size == (1200, 600)
-    for part in ("Rename Encoder", "First the workflow.", "## Live text", "[picture 1]", "faults: none", "Renamed it."):
+    for part in (
+        "Rename Encoder",
+        "First the workflow.",
+        "## Mathematics",
+        "[picture 1]",
+        "faults: none",
+        "Renamed it.",
+    ):
         assert part in done.trace
 
 

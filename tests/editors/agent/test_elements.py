@@ -1,8 +1,10 @@
 import pytest
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.editors.agent.elements import Change, changed, with_ids
+from scidiagedit.editors.agent.elements import Change, changed
 from scidiagedit.editors.agent.looking import listing
+from scidiagedit.editors.agent.reports import edited
+from scidiagedit.editors.sheet.markup import with_ids
 from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import svg
 
@@ -15,8 +17,12 @@ NODE = (
 
 def after(body, *changes):
     """Each drawn element by its id."""
-    text = changed(with_ids(svg([body])), [Change(**change) for change in changes])[0]
+    text = changed(with_ids(svg([body])), [Change(**change) for change in changes])
     return {each.line.split()[0]: each for each in listing(Figure.from_svg(text))[1]}
+
+
+def reported(*changes):
+    return edited(Figure.from_svg(svg([NODE], "0 0 400 60")), [Change(**change) for change in changes], {})[1]
 
 
 def test_every_element_gets_an_id_of_its_own_and_keeps_the_one_it_has():
@@ -71,7 +77,18 @@ def test_markup_is_added_in_front_behind_or_in_place():
 
 
 def test_removing_a_group_tells_all_that_went():
-    assert changed(svg([NODE]), [Change(id="node", remove=True)])[2] == ["node", "box", "label"]
+    assert '- Removed label label "Encoder"\n- Removed box box "Encoder"' in reported({"id": "node", "remove": True})
+
+
+@pytest.mark.parametrize("attributes", [{"x": 50}, {"font-size": 30}, {"stroke-dasharray": ""}])
+def test_an_edit_that_changes_nothing_is_an_error_even_beside_one_that_does(attributes):
+    with pytest.raises(ItemError, match=r"edit 2 \(node\) changes nothing that can be seen"):
+        reported({"id": "label", "text": "A"}, {"id": "node", "attributes": attributes})
+
+
+def test_an_edit_may_show_only_together_with_a_later_one():
+    shade = '<linearGradient id="g"><stop stop-color="#ff0000"/></linearGradient>'
+    assert "→ #ff0000" in reported({"id": "svg", "append": shade}, {"id": "box", "attributes": {"fill": "url(#g)"}})
 
 
 @pytest.mark.parametrize(
@@ -80,6 +97,8 @@ def test_removing_a_group_tells_all_that_went():
         ({"id": "labl", "remove": True}, "like it: label"),
         ({"id": "box", "text": "A"}, "no live text"),
         ({"id": "box", "copy_as": "label"}, "is taken"),
+        ({"id": "label", "text": ""}, "needs words"),
+        ({"id": "node", "attributes": {"stroke": "red"}}, "Use restyle"),
         ({"id": "box"}, "asks for nothing"),
         ({"id": "box", "append": "<g/>"}, "draws nothing"),
         ({"id": "box", "attributes": {"a b": "1"}}, "attribute name"),

@@ -85,6 +85,25 @@ def test_a_batch_of_edits_with_a_bad_one_leaves_the_file_alone(call):
     assert call.workspace.figure() == call.workspace.unedited
 
 
+def test_objects_are_listed_changed_and_the_change_is_taken_back(call):
+    listed = call("list-objects", kind="shape", containing="encoder").text.splitlines()[1]
+    assert 'box "Encoder" [45 100 155 140] corners=round fill=#cfe2f7' in listed
+    assert 'it reads "Backbone"' in call("relabel", object=listed.split()[0], text="Backbone").text
+    assert ">Backbone<" in call.workspace.read("output.svg")
+    assert "Changes from the input: none." in call("undo").text
+    assert call.workspace.figure() == call.workspace.unedited
+    assert "nothing to undo" in call("undo").text
+
+
+def test_a_picture_in_the_workspace_is_placed_and_stays_through_later_edits(call):
+    picture = Image.linear_gradient("L").convert("RGB")
+    call.workspace.write("robot.png", png_bytes(picture))
+    image = '<image id="robot" href="robot.png" x="270" y="200" width="60" height="60"/>'
+    assert "Added robot picture" in call("edit-elements", edits=[{"id": "svg", "append": image}]).text
+    assert "Moved by [20 0]: robot" in call("move", objects=["robot"], by=[20, 0]).text
+    assert list(call.workspace.figure().panels.values()) == [png_bytes(picture)]
+
+
 def test_a_region_is_enlarged(call):
     picture = decode(call("render-svg", region=[50, 105, 70, 115]).picture)
     assert (picture.size, picture.getcolors()) == ((1200, 600), [(720_000, (0xCF, 0xE2, 0xF7))])

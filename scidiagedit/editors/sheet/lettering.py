@@ -4,9 +4,11 @@ import re
 
 from lxml import etree
 
+from scidiagedit.editors.sheet.markup import set_style
 from scidiagedit.svg import units
 from scidiagedit.svg.document import SVG, Element, elements
-from scidiagedit.svg.typeset import size_at
+from scidiagedit.svg.styles import own_style
+from scidiagedit.svg.typeset import pieces, size_at, write
 
 LINE_HEIGHT = 1.2
 SCRIPT_SIZE = "70%"
@@ -38,8 +40,34 @@ def _first(values: str | None) -> float:
     return next(iter(units.numbers(values)), 0.0)
 
 
-def reword(label: Element, text: str) -> None:
-    """The first line starts where the old first line did, and takes the style of its first letters."""
+def reword(label: Element, text: str, anchor: str | None = None) -> None:
+    """The first line starts where the old one did. Unless only one span changes, all take its first letters' style."""
+    if not _reword_span(label, text):
+        _rewrite(label, text)
+        if "letter-spacing" in own_style(label):
+            set_style(label, {"letter-spacing": "0"})
+        if anchor:
+            set_style(label, {"text-anchor": anchor})
+
+
+def _reword_span(label: Element, text: str) -> bool:
+    """Whether the change lay within one stretch of a line of mixed styles, and so could be made there."""
+    spans, stretches = list(elements(label)), list(pieces(label))
+    is_fitted = any(x.get(name) for x in spans for name in ("textLength", "rotate")) or any(
+        units.numbers(x.get(name))[1:] for x in spans for name in _PLACING
+    )
+    if len(stretches) < 2 or is_fitted or any("x" in span.attrib for span in spans[2:]):
+        return False
+    for at, (span, before, _) in enumerate(stretches):
+        head, tail = ("".join(content for *_, content in side) for side in (stretches[:at], stretches[at + 1 :]))
+        found = re.fullmatch(rf"{re.escape(head.lstrip())}([^\n{{}}]+){re.escape(tail.rstrip())}", text)
+        if found and not any(x.get(name) for x in spans[1:] for name in ("dy", "baseline-shift")):
+            write(span, before, found[1])
+            return True
+    return False
+
+
+def _rewrite(label: Element, text: str) -> None:
     holder = next(label.iter(f"{SVG}textPath"), label)
     if holder is label:
         _adopt_first_span(label)

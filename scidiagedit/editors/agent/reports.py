@@ -1,0 +1,88 @@
+"""Making an edit, and telling the agent what it visibly did. All of it runs native code: call it in a worker."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.agent.actions import carry_out
+from scidiagedit.editors.agent.arguments import Action
+from scidiagedit.editors.agent.elements import Change, changed
+from scidiagedit.editors.agent.faults import new_findings
+from scidiagedit.editors.agent.listing import canvas_of, differences, written
+from scidiagedit.editors.sheet.survey import Survey
+from scidiagedit.editors.sheet.untangle import survey_of
+from scidiagedit.scene.ink import Pixels
+from scidiagedit.scene.lint import Finding
+from scidiagedit.svg.document import by_id, parse
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render, render_warnings
+
+MOST_LINES = 40
+# Out of 255. Drawing the same shape from other numbers changes its edge by less.
+NOTICED = 3
+UNSEEN = "changes nothing that can be seen"
+
+
+def acted(figure: Figure, action: Action) -> tuple[Figure, str]:
+    """The changed figure, and the report. Raises `ItemError`."""
+    before = survey_of(figure, ocr=True)
+    after = survey_of(carry_out(figure, action), ocr=True)
+    if canvas_of(before.root) == canvas_of(after.root) and _are_alike(before.scene.picture, after.scene.picture):
+        raise ItemError(f"that {UNSEEN}, so it was not done. The figure is like that already, or it is hidden there.")
+    return after.figure, _report(before, after)
+
+
+def edited(figure: Figure, changes: Sequence[Change], panels: Mapping[str, bytes]) -> tuple[Figure, str]:
+    """An edit may show only together with another, as a marker does. It is idle if it shows neither way."""
+
+    def drawn(some: Sequence[Change]) -> Pixels:
+        return np.asarray(render(Figure.from_svg(changed(figure.svg, some), panels)))
+
+    result = Figure.from_svg(changed(figure.svg, changes), panels)
+    before, after = survey_of(figure, ocr=True), survey_of(result, ocr=True)
+    last, final = drawn([]), drawn(changes)
+    for at, change in enumerate(changes):
+        was, last = last, drawn(changes[: at + 1])
+        is_idle = False
+        # Without it, a later edit may have nothing to work on.
+        with suppress(ItemError):
+            is_idle = _are_alike(was, last) and _are_alike(final, drawn([*changes[:at], *changes[at + 1 :]]))
+        if is_idle:
+            raise ItemError(
+                f"nothing was changed, because edit {at + 1} ({change.id}) {UNSEEN}. A group has no x, y or size, "
+                "and passes no style to a member that has its own. Try the object tools."
+            )
+    if _are_alike(before.scene.picture, after.scene.picture) and canvas_of(before.root) == canvas_of(after.root):
+        raise ItemError(f"nothing was changed, because the whole of it {UNSEEN}.")
+    known = by_id(parse(figure.svg))
+    new = [name for name in reversed(by_id(parse(result.svg))) if name not in known][:MOST_LINES]
+    warnings = [each for each in render_warnings(result) if each not in render_warnings(figure)]
+    return result, "\n".join([_report(before, after), *[f"New ids: {', '.join(new)}."] * bool(new), *warnings])
+
+
+def review(original: Figure, figure: Figure) -> str:
+    before, after = survey_of(original, ocr=True), survey_of(figure, ocr=True)
+    new, old = new_findings(before, after)
+    parts = [_findings("New faults", new), _listed("Changes from the input", differences(before, after))]
+    return "\n".join([*parts, *[_findings("Faults that the input has too", old)] * bool(old)])
+
+
+def _report(before: Survey, after: Survey) -> str:
+    lines = differences(before, after) or ["The picture has changed, but in no object's words, place or style"]
+    new = new_findings(before, after)[0]
+    return "\n".join([_listed("Changes", lines), *[_findings("Faults that this brought", new)] * bool(new)])
+
+
+def _are_alike(one: Pixels, other: Pixels) -> bool:
+    return one.shape == other.shape and bool(np.abs(one.astype(np.int16) - other).max() < NOTICED)
+
+
+def _findings(heading: str, findings: Sequence[Finding]) -> str:
+    return _listed(heading, [f"{x.kind} ({', '.join(x.ids)}) at {written(x.box)}: {x.message}" for x in findings])
+
+
+def _listed(heading: str, lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
+    return "\n- ".join([f"{heading}:{'' if lines else ' none.'}", *lines[:MOST_LINES], *more])

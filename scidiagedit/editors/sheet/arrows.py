@@ -1,0 +1,379 @@
+"""Arrows: drawn along a new course in the manner of an old one, joined to things, and kept joined when those move."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from fontTools.misc.transform import Identity, Transform
+from shapely.geometry.base import BaseGeometry
+from shapely.ops import substring
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.sheet.markup import fresh, path_data, set_style
+from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route, slid
+from scidiagedit.editors.sheet.sheet import Sheet, Warp
+from scidiagedit.editors.sheet.survey import SLACK, Survey
+from scidiagedit.geometry.box import Point
+from scidiagedit.geometry.colours import distance, to_hex
+from scidiagedit.geometry.paths import (
+    Points,
+    Vector,
+    along_and_aside,
+    as_points,
+    distances_along,
+    heading,
+    points_at,
+    transformed,
+    unit,
+)
+from scidiagedit.scene.ends import JUNCTION
+from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
+from scidiagedit.scene.objects import Edge, Node, Thing
+from scidiagedit.scene.walk import paint
+from scidiagedit.svg.document import SVG, name_of
+from scidiagedit.svg.markers import MARKER
+from scidiagedit.svg.typeset import inherited
+from scidiagedit.svg.units import numbers
+
+# Ems between a line's end and words, and the most that a new line keeps from a shape.
+CLEARANCE = 0.35
+# Dash and gap, in widths of the line, where the figure has none to copy.
+DASHES = (4, 3)
+
+
+def joined(survey: Survey, edge: Edge) -> list[Thing | None]:
+    """What its start and its end touch: an object, the line that it branches from, or nothing."""
+    ends: list[Thing | None] = []
+    for point, end in zip((edge.route[0], edge.route[-1]), survey.scene.ends[edge], strict=True):
+        near = (x for x in survey.scene.edges if x is not edge and x.box.grown(SLACK + edge.width).holds(point))
+        hosts = (x for x in near if shapely.dwithin(x.geometry, shapely.Point(point), JUNCTION + edge.width))
+        ends.append(end.target if end.target in survey.things and end.point == point else next(hosts, None))
+    return ends
+
+
+def head_of(survey: Survey, edge: Edge, end: int = -1) -> list[Mark]:
+    """The marks of its head at that end (0 or -1). There are none if the head is only a swelling of the line."""
+    tip, reach = shapely.Point(edge.route[end]), edge.spread + edge.width + 1
+    course = heading(edge.points if end else edge.points[::-1], 2 * reach)
+
+    def is_part(mark: Mark) -> bool:
+        points = shapely.points(mark.points)
+        across = along_and_aside(mark.points, edge.points[end], course)[1]
+        aside = min(shapely.distance(edge.geometry, points).max(), np.abs(across).max())
+        is_beside = max(edge.width / 2 + 0.5, 0.4 * edge.spread) < aside < 1.3 * reach
+        is_near = tip.distance(mark.geometry) < SLACK + 2 * edge.width and shapely.dwithin(tip, points, 6 * reach).all()
+        return bool(is_beside and is_near and not (isinstance(mark, Stroke) and mark.ink))
+
+    return list(filter(is_part, survey.marks(*edge.ids))) if edge.heads > (end == 0) else []
+
+
+def bands_of(survey: Survey, edge: Edge) -> list[Stroke]:
+    """Any halo or broader line that lies under it."""
+    strokes = (mark for mark in survey.marks(*survey.parts(edge)) if isinstance(mark, Stroke))
+    return [x for x in strokes if x.width > 1.8 * edge.width and x.length > edge.geometry.length / 2]
+
+
+def dashes(sheet: Sheet, like: Node | Edge) -> str:
+    """Its own pattern, or the figure's, for a line of its width."""
+    for thing in (like, *sheet.scene.edges, *sheet.scene.nodes):
+        for drawn in (sheet.survey.leaves[name][0] for name in sheet.survey.own(thing) if thing.dashed):
+            if any(pattern := numbers(drawn.style.get("stroke-dasharray"))):
+                return " ".join(sheet.units(each * drawn.scale * like.width / (thing.width or 1)) for each in pattern)
+    return " ".join(sheet.units(each * max(like.width, 1.5)) for each in DASHES)
+
+
+def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = None) -> None:
+    """A line with the route, the heads and the pen of `look`, and heads of the form that `like` has."""
+    points, heads = corners_of(look), list[list[Mark]]()
+    for band in bands_of(sheet.survey, like):
+        pen = {"stroke": to_hex(band.colour), "stroke-width": sheet.units(band.width)}
+        sheet.add_path(points, pen, fresh(f"{name}-band", sheet.taken), behind, closed=False)
+    for _ in range(2):
+        if look.heads > len(heads):
+            marks, depth = _placed_head(sheet.survey, like, look, points)
+            corners = distances_along(points)
+            end = max(corners[-1] - depth, 0.55 * corners[-1])
+            points = points_at(points, [*corners[corners < end], end])
+            heads.append(marks)
+        points = points[::-1]
+    pen = {"stroke": to_hex(look.stroke), "stroke-width": sheet.units(look.width), "stroke-linejoin": "round"}
+    sheet.add_path(
+        points, pen | ({"stroke-dasharray": dashes(sheet, look)} if look.dashed else {}), name, behind, closed=False
+    )
+    for mark in (mark for marks in heads for mark in marks):
+        fill, stroke = (mark.fill, mark.stroke) if isinstance(mark, Patch) else (None, mark.colour)
+        style = {
+            part: to_hex(look.stroke if distance(colour, like.stroke) < SAME_INK else colour)
+            for part, colour in (("fill", fill), ("stroke", stroke))
+            if colour
+        }
+        source = sheet.survey.prepared.get(mark.ids[0]) if mark.ids and mark.ids[0] != MARKER else None
+        style["stroke-linejoin"] = "miter" if source is None else inherited(source, "stroke-linejoin", "miter")
+        style["stroke-width"] = sheet.units(mark.width * look.width / like.width)
+        sheet.add_path(mark.points, style, fresh(f"{name}-head", sheet.taken), behind, closed=isinstance(mark, Patch))
+
+
+def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
+    """Each keeps its name and its place in the order of painting, or with None is removed. Lines that one element
+    draws together with it are drawn anew as they were."""
+    edges = [x for x in (*looks, *sheet.survey.sharers(*looks)) if isinstance(x, Edge)]
+    spent = set(sheet.parts(*edges))
+    for edge in edges:
+        look, parts, name = looks.get(edge, edge), sheet.survey.parts(edge), sheet.survey.names[edge]
+        if look and edge.block:
+            if len(look.route) > 2 or look.heads != edge.heads:
+                raise ItemError("a broad arrow can only be turned and stretched. Draw another with edit-elements.")
+            sheet.transform(parts, _laid_on(edge, look.points))
+            spent -= set(parts)
+        elif look and _relay(sheet, edge, look):
+            spent -= set(parts)
+        elif look:
+            draw(sheet, edge, look, shaft := fresh(name if name in parts else "line", sheet.taken), behind=parts[-1])
+            sheet.source[shaft].set("id", name if name in parts else shaft)
+    sheet.remove(spent)
+
+
+def _relay(sheet: Sheet, edge: Edge, look: Edge) -> bool:
+    """Whether it is one stroke, with markers at most, that only needed another course."""
+    survey, (name, *others) = sheet.survey, sheet.survey.parts(edge)
+    drawn, marks = survey.leaves[name][0], survey.marks(name)
+    is_alike = all(getattr(look, key) == getattr(edge, key) for key in ("heads", "stroke", "width", "dashed"))
+    if others or not is_alike or survey.sharers(edge) or len(marks) != 1 or not paint(drawn.style, "stroke"):
+        return False
+    if isinstance(marks[0], Patch) or name_of(sheet.source[name]) == "use":
+        return False
+    own = np.array(survey.points[name])
+    way = 1 if math.dist(own[0], edge.route[0]) < math.dist(own[0], edge.route[-1]) else -1
+    # A marker may reach past the end of its line.
+    before, beyond = (min(math.dist(own[::way][end], edge.route[end]), 3 * edge.spread) for end in (0, -1))
+    line = shapely.LineString(corners_of(look))
+    points = shapely.get_coordinates(
+        substring(line, min(before, line.length / 3), line.length - min(beyond, line.length / 3))
+    )
+    element = sheet.source[name]
+    if name_of(element) != "path":
+        # Rules for its old tag no longer reach it.
+        set_style(element, {key: value for key, value in drawn.style.items() if key.startswith(("stroke", "marker"))})
+    for key in ("x1", "y1", "x2", "y2", "points"):
+        element.attrib.pop(key, "")
+    element.tag = f"{SVG}path"
+    element.set("d", path_data(transformed(points[::way], drawn.transform.inverse())))
+    set_style(element, {"fill": "none"})
+    return True
+
+
+def along(edge: Edge, points: Points) -> Edge:
+    return replace(edge, route=as_points(points))
+
+
+def connect(sheet: Sheet, like: Edge, look: Edge, name: str) -> None:
+    if like.block:
+        copies = sheet.copy(sheet.parts(like), _laid_on(like, look.points), name)
+        copies[sheet.survey.names[like]].set("id", name)
+    else:
+        draw(sheet, like, look, name)
+
+
+def usual_arrow(survey: Survey, near: Point) -> Edge:
+    """The nearest of the figure's commonest kind, or a plain one if it has none."""
+    arrows = [x for x in survey.scene.edges if x.heads and not x.block] or [x for x in survey.scene.edges if x.heads]
+    kinds = [(x.stroke, round(x.width), x.dashed, x.heads) for x in arrows]
+    ranked = zip(arrows, kinds, strict=True)
+    best = min(ranked, key=lambda x: (-kinds.count(x[1]), x[0].geometry.distance(shapely.Point(near))), default=None)
+    return best[0] if best else Edge(((0, 0), (1, 0)), 1, (0, 0, 0), survey.scene.em / 12)
+
+
+def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Point | None = None) -> Terminal:
+    """For the start (0) or the end (1) of a line, which keeps as far from a shape as that of `like` does."""
+    if isinstance(thing, tuple):
+        return Terminal(shapely.Point(thing))
+    if isinstance(thing, Edge):
+        return Terminal(thing.geometry.interpolate(0.5, normalized=True))
+    most = CLEARANCE * survey.scene.em
+    if not isinstance(thing, Node) or thing.form == "brace":
+        return Terminal(shapely.box(*thing.box.grown(most)), near=near)
+    target = joined(survey, like)[at] if like in survey.scene.ends else None
+    gap = shapely.distance(target.geometry, shapely.Point(like.route[-at])) if isinstance(target, Node) else 0
+    return Terminal(thing.geometry.buffer(max(at * thing.width / 2, min(most, gap)), join_style="mitre"), near=near)
+
+
+def course(
+    survey: Survey,
+    ends: Sequence[Terminal],
+    like: Edge,
+    without: Collection[Thing | Point | None],
+    shape: Shape | None = None,
+    via: Sequence[Point] = (),
+    moved: Mapping[Thing, Warp] | None = None,
+) -> Points:
+    """A route that keeps clear of everything but `without`, with the `moved` things in their new places."""
+    scene = survey.scene
+    obstacles: list[BaseGeometry] = []
+    lines: list[BaseGeometry] = []
+    for thing in (x for x in survey.things if x not in without and scene.lines_under.get(x, x) not in without):
+        geometry = shapely.transform(thing.geometry, moved[thing]) if moved and thing in moved else thing.geometry
+        is_around = any(geometry.covers(end.area.centroid) for end in ends) or scene.is_page(thing)
+        if isinstance(thing, Edge) or (isinstance(thing, Node) and is_around):
+            lines.append(geometry if isinstance(thing, Edge) else geometry.boundary)
+        elif not is_around:
+            obstacles.append(geometry.buffer(0.15 * scene.em, quad_segs=1))
+    slants = like.box.area > 4 * like.width and not is_square(like.points)
+    return route(ends[0], ends[1], Ground(obstacles, lines, scene.em, slants), shape, via)
+
+
+def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]) -> dict[Edge, Points]:
+    """Keep every line on what it joins, and return the new routes.
+
+    `moved` takes things and lines to their new places, and `ends` the points at which lines meet those things.
+    """
+    survey, routes = sheet.survey, dict[Edge, Points]()
+    joins = {edge: joined(survey, edge) for edge in sheet.scene.edges if not survey.is_pixels(edge)}
+    # A branch follows its trunk, so trunks come first.
+    for edge in sorted(joins, key=lambda edge: sum(isinstance(x, Edge) for x in joins[edge])):
+        old = corners_of(edge)
+        points = moved[edge](old) if edge in moved else old
+        goals = points[[0, -1]]
+        for at, target in enumerate(joins[edge]):
+            if isinstance(target, Edge) and target in routes:
+                trunk = shapely.LineString(routes[target])
+                if not shapely.dwithin(trunk, shapely.Point(goals[at]), JUNCTION + edge.width):
+                    goals[at] = trunk.interpolate(trunk.project(shapely.Point(goals[at]))).coords[0]
+            elif target and not isinstance(target, Edge):
+                goals[at] = ends[target](old[[-at]])[0] if target in ends else old[-at]
+        is_torn = np.ptp(points - old, axis=0).max() > 0.5 and not (is_square(old) and is_square(points))
+        if is_torn or np.abs(goals - points[[0, -1]]).max() > 0.5:
+            points = _refitted(survey, edge, old, goals, joins[edge], moved)
+        if points.shape != old.shape or np.abs(points - old).max() > 0.5:
+            routes[edge] = points
+    movable = (edge for edge in routes if all(isinstance(other, Edge) for other in survey.sharers(edge)))
+    redraw(sheet, {edge: along(edge, routes[edge]) for edge in movable if not _bend(sheet, edge, routes[edge])})
+    return routes
+
+
+def corners_of(edge: Edge) -> Points:
+    """Its route without the small jogs where its pieces meet."""
+    fine, coarse = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in (0.2, 1 + edge.width / 2))
+    is_polygonal = np.linalg.norm(fine[:, None] - coarse[None], axis=2).min(axis=1).max() < 2 + edge.width
+    return coarse if is_polygonal or (is_square(fine) and len(coarse) == 2) else fine
+
+
+def _bend(sheet: Sheet, edge: Edge, points: Points) -> bool:
+    """Whether its own elements could be given that route, which keeps all of their detail."""
+    survey, old = sheet.survey, corners_of(edge)
+    if points.shape != old.shape or survey.sharers(edge):
+        return False
+    shifts = points - old
+    if np.ptp(shifts, axis=0).max() < 0.5:
+        sheet.transform(survey.parts(edge), Identity.translate(*shifts[0]))
+        return True
+
+    def warp(some: Points) -> Points:
+        return np.asarray(some + shifts[np.linalg.norm(some[:, None] - old[None], axis=2).argmin(axis=1)])
+
+    heads = [np.vstack([edge.points[[end]], *(x.points for x in head_of(survey, edge, end))]) for end in (-1, 0)]
+    keeps_heads = MARKER in edge.ids or all(
+        len(x) > 1 and np.ptp(warp(x) - x, axis=0).max() < 0.5 for x in heads[: edge.heads]
+    )
+    is_whole = not edge.dashed or len(survey.marks(*survey.own(edge))) < 6
+    was, now = (np.array([unit(step) for step in np.diff(each, axis=0)]) for each in (old, points))
+    if not (keeps_heads and is_whole and np.abs(now - was).max() < 0.03):
+        return False
+    for name in survey.parts(edge):
+        sheet.warp(name, warp)
+    return True
+
+
+def _refitted(
+    survey: Survey,
+    edge: Edge,
+    points: Points,
+    goals: Points,
+    joins: Sequence[Thing | None],
+    moved: Mapping[Thing, Warp],
+) -> Points:
+    """The route with its ends at `goals`: as near to what it was as can be, and else a new one."""
+    shifts, em = goals - points[[0, -1]], survey.scene.em
+    is_straight = shapely.LineString(points).length < math.dist(points[0], points[-1]) + 2
+    if np.ptp(shifts, axis=0).max() < 0.5 or (None in joins and is_straight and is_square(points)):
+        return np.asarray(points + max(shifts, key=np.linalg.norm))
+    ends = [
+        terminal(survey, x if x and not isinstance(x, Edge) else tuple(goal), edge, at, tuple(goal))
+        for at, (x, goal) in enumerate(zip(joins, goals, strict=True))
+    ]
+    ends = [
+        replace(end, area=shapely.transform(end.area, moved[x]))
+        if x and x in moved and not isinstance(x, Edge)
+        else end
+        for x, end in zip(joins, ends, strict=True)
+    ]
+    if is_square(points):
+        kept = slid(points, {0: shifts[0], -1: shifts[1]}, em)
+    else:
+        gone = distances_along(points)[:, None]
+        kept = points + shifts[0] + (shifts[1] - shifts[0]) * gone / gone[-1]
+    is_aimed = is_straight and not is_square(points) and any(getattr(x, "form", "") == "ellipse" for x in joins)
+
+    def depth(line: Points, area: BaseGeometry) -> float:
+        return float(shapely.LineString(line).intersection(area.buffer(-SLACK)).length)
+
+    were = [depth(edge.points, x.geometry) if x else 0 for x in joins]
+    if (
+        kept is not None
+        and not is_aimed
+        and all(depth(kept, x.area) < was + SLACK for x, was in zip(ends, were, strict=True))
+    ):
+        return kept
+    shape: Shape | None = (
+        "straight" if edge.block or is_aimed else None if is_straight else "elbow" if is_square(points) else "curve"
+    )
+    try:
+        return course(survey, ends, edge, [edge, *joins], shape, moved=moved)
+    except ItemError:
+        return goals
+
+
+def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tuple[list[Mark], float]:
+    """A head with its tip at the last point, and how far short of that the line must stop."""
+    model = like if like.heads else usual_arrow(survey, tuple(points[-1]))
+    marks, tip = head_of(survey, model) if not model.block else [], model.points[-1]
+    if not marks:
+        spread = model.spread if model.spread and not model.block else max(2.5 * like.width, survey.scene.em / 4)
+        corners = np.array(((0, 0), (-2 * spread, spread), (-2 * spread, -spread)))
+        marks, tip, model = [Patch(corners, like.stroke, None)], np.zeros(2), like
+    ink = shapely.union_all([mark.geometry for mark in marks])
+    axis = unit(tip - ink.convex_hull.centroid.coords[0])
+    size = math.sqrt(look.width / model.width)
+    inside = shapely.get_coordinates(ink.intersection(shapely.LineString([tip, tip - axis * ink.length])))
+    depth = size * float(((tip - inside) @ axis).max(initial=0))
+    is_solid = any(isinstance(x, Patch) and x.fill and distance(x.fill, model.stroke) < SAME_INK for x in marks)
+    turn = _angle(heading(points, max(depth, 2))) - _angle(axis)
+    matrix = Identity.translate(*points[-1]).rotate(turn).scale(size).translate(*-tip)
+    if model is not like:
+        marks = [
+            replace(x, colour=like.stroke)
+            if isinstance(x, Stroke)
+            else replace(x, fill=x.fill and like.stroke, stroke=x.stroke and like.stroke)
+            for x in marks
+        ]
+    return [replace(x, points=transformed(x.points, matrix)) for x in marks], max(
+        look.width / 2, depth * (0.8 if is_solid else 1)
+    )
+
+
+def _laid_on(edge: Edge, points: Points) -> Transform:
+    """What turns and stretches a straight arrow so that it has those ends."""
+    old, new = edge.points[-1] - edge.points[0], points[-1] - points[0]
+    stretch = math.hypot(*new) / math.hypot(*old)
+    return (
+        Identity.translate(*points[0])
+        .rotate(_angle(new))
+        .scale(stretch, 1)
+        .rotate(-_angle(old))
+        .translate(*-edge.points[0])
+    )
+
+
+def _angle(vector: Vector) -> float:
+    return math.atan2(vector[1], vector[0])

@@ -1,0 +1,130 @@
+"""New words in a label's place."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from fontTools.misc.transform import Identity
+
+from scidiagedit.editors.sheet.lettering import LINE_HEIGHT, reword
+from scidiagedit.editors.sheet.markup import fresh, number, set_style
+from scidiagedit.editors.sheet.sheet import Sheet
+from scidiagedit.geometry.box import Box, Point, turned
+from scidiagedit.geometry.colours import to_hex
+from scidiagedit.geometry.paths import Points, bounds, transformed
+from scidiagedit.scene.lines import baseline
+from scidiagedit.scene.objects import Label
+from scidiagedit.scene.scene import Scene
+from scidiagedit.svg.typeset import inherited
+
+ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
+"""Each with the share of a line's length at which it lies."""
+# Ems from a box's centre within which a label is centred in it.
+CENTRED = 0.35
+
+_BARE_SCRIPT = re.compile(r"(?<=[^\s_])([_^])([^\s_^{])")
+
+
+def braced(text: str) -> str:
+    """The scene's `x_t` as `x_{t}`, the one form that cannot be a name with an underscore."""
+    return _BARE_SCRIPT.sub(r"\1{\2}", text)
+
+
+def words_of(label: Label) -> str:
+    """In the form that `relabel` takes."""
+    return "\n".join(line.text if line.text == line.glyphs else braced(line.text) for line in label.lines)
+
+
+def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) -> None:
+    """It keeps its centre or the edge that it is flush with. Outlines are removed, and pixels are covered."""
+    anchor = anchor or anchor_of(label, sheet)
+    if not label.live:
+        erase(sheet, label)
+        upright = Box.union(line.upright for line in label.lines)
+        first = label.lines[0]
+        rise = (text.count("\n") + 1 - len(label.lines)) * LINE_HEIGHT * label.size / 2
+        start = upright.x0 + ANCHORS[anchor] * upright.width, baseline(first.glyphs, first.upright, label.size) - rise
+        add_label(sheet, text, turned(start, label.main.angle), label, anchor, sheet.survey.names[label])
+        return
+    sheet.parts(label)
+    name, *others = names = sheet.survey.own(label)
+    sheet.remove(others)
+    reword(sheet.source[name], text, anchor)
+    if (points := sheet.measured([name]).get(name)) is None:
+        return
+    was = _upright(np.array([point for each in names for point in sheet.survey.points[each]]), label)
+    now = _upright(points, label)
+    across = was.x0 - now.x0 + ANCHORS[anchor] * (was.width - now.width)
+    is_rewrapped = text.count("\n") + 1 != len(label.lines)
+    down = (
+        was.centre[1] - now.centre[1]
+        if is_rewrapped and (anchor == "middle" or is_centred(label, sheet.scene, 1))
+        else 0
+    )
+    # Letters differ in how far their ink is from their anchor.
+    across *= abs(across) > 0.15 * label.size
+    if across or down:
+        sheet.transform([name], Identity.translate(*turned((across, down), label.main.angle)))
+
+
+def erase(sheet: Sheet, label: Label) -> None:
+    if not sheet.survey.is_pixels(label):
+        sheet.remove(sheet.parts(label))
+        return
+    for line in label.lines:
+        patch = np.array(line.polygon.buffer(2, join_style="mitre").exterior.coords)[:-1]
+        sheet.add_path(patch, {"fill": to_hex(line.background)}, fresh("patch", sheet.taken), None, closed=True)
+
+
+def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "middle", name: str | None = None) -> str:
+    """`at` is on its baseline. Returns its name."""
+    live = [label for label in sheet.scene.labels if label.live and sheet.survey.own(label)]
+    peer = like if like in live else min(live, key=lambda label: label.box.gap(like.box), default=None)
+    style = {
+        "font-family": f"'{sheet.survey.leaves[peer.ids[0]][0].style['font-family']}'" if peer else "Arial",
+        "font-size": sheet.units(like.size),
+        "font-weight": "bold" if like.main.bold else "normal",
+        "font-style": "italic" if like.main.italic else "normal",
+        "fill": to_hex(like.main.colour),
+    }
+    element = sheet.add("text", style, name := name or fresh("label-new", sheet.taken))
+    x, y = map(number, sheet.survey.to_units.transformPoint(at))
+    element.attrib.update({"x": x, "y": y})
+    if like.main.angle:
+        element.set("transform", f"rotate({like.main.angle} {x} {y})")
+    set_style(element, {"text-anchor": anchor})
+    reword(element, text)
+    return name
+
+
+def anchor_of(label: Label, sheet: Sheet) -> str:
+    """What shows in the picture comes before what the source says, which may be a converter's guess."""
+    lines = [line.upright for line in label.lines]
+    flush = [name for name, share in ANCHORS.items() if _are_flush(lines, share, label.size)] if lines[1:] else []
+    if len(flush) == 1:
+        return flush[0]
+    if is_centred(label, sheet.scene, int(label.main.angle % 180 > 45)):
+        return "middle"
+    ends = (end.point for pair in sheet.scene.ends.values() for end in pair if end.target is label)
+    sides = {"start" if x < label.box.x0 else "end" if x > label.box.x1 else "middle" for x, _ in ends}
+    if sides and not label.main.angle:
+        return sides.pop() if len(sides) == 1 else "middle"
+    if not (own := sheet.survey.own(label)):
+        return "middle"
+    text = sheet.survey.prepared[own[0]]
+    stated = inherited(text[0] if len(text) and not text.text else text, "text-anchor")
+    return stated if stated in ANCHORS else "start"
+
+
+def is_centred(label: Label, scene: Scene, axis: int) -> bool:
+    box = scene.parents.get(label)
+    return box is not None and abs(box.box.centre[axis] - label.box.centre[axis]) < CENTRED * label.size
+
+
+def _are_flush(lines: Sequence[Box], share: float, em: float) -> bool:
+    return bool(np.ptp([line.x0 + share * line.width for line in lines]) < 0.25 * em)
+
+
+def _upright(points: Points, label: Label) -> Box:
+    return bounds(transformed(points, Identity.rotate(-math.radians(label.main.angle))))

@@ -1,0 +1,227 @@
+"""Moving, resizing, copying and removing objects, with what is in them and the lines that join them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from fontTools.misc.transform import Identity
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.sheet.arrows import follow, joined, redraw
+from scidiagedit.editors.sheet.labels import add_label, erase, is_centred, words_of
+from scidiagedit.editors.sheet.markup import fresh
+from scidiagedit.editors.sheet.restyle import draw_node
+from scidiagedit.editors.sheet.sheet import Sheet, Warp
+from scidiagedit.editors.sheet.survey import SLACK
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.paths import Points, Vector, as_points, bounds, transformed
+from scidiagedit.scene.alignment import onto
+from scidiagedit.scene.lines import baseline
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
+
+
+def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
+    going = sheet.survey.with_contents(things)
+    sheet.parts(*going)
+    # A line that is named itself is taken off what it joins.
+    loose = [x for x in things if isinstance(x, Edge) and set(going).isdisjoint(joined(sheet.survey, x))]
+    if loose:
+        sheet.transform(sheet.parts(*loose), Identity.translate(*offset))
+    shifts: dict[Thing, Vector] = {thing: np.array(offset) for thing in going if not isinstance(thing, Edge)}
+    _arrange(sheet, shifts, {}, {x: _shift(offset) for x in going if isinstance(x, Edge) and x not in loose})
+
+
+def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
+    """A box's words keep their place in it. What a frame holds stays where it is, but for its title."""
+    if isinstance(thing, Label | Edge):
+        raise ItemError(f"{sheet.survey.names[thing]} is no shape or picture. Use restyle or reroute.")
+    sheet.parts(thing)
+    scene, old = sheet.scene, thing.box
+    corners, shifts = _by_corners(old, box), dict[Thing, Vector]()
+    for each in scene.captions(thing) if scene.is_frame(thing) else sheet.survey.with_contents([thing])[1:]:
+        centre = np.array([each.box.centre])
+        is_at_rim = min(np.abs(np.subtract(each.box, old))) < 2 * scene.em
+        if not isinstance(each, Edge) and (is_at_rim or not scene.is_frame(thing)):
+            is_central = np.abs(centre[0] - old.centre) < scene.em / 2
+            shifts[each] = np.where(is_central, np.subtract(box.centre, old.centre), (corners(centre) - centre)[0])
+    _arrange(sheet, shifts, {thing: box}, {}, (lambda points: transformed(points, onto(old, box))) if lines else None)
+
+
+def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[float, float] | None = None) -> None:
+    """Shift what lies past `at`, and within `span` the other way. Frames, bars and lines that cross there stretch."""
+    scene, survey, step = sheet.scene, sheet.survey, np.eye(2)[axis] * amount
+    low, high = span or (-math.inf, math.inf)
+    # A line that runs along there would be torn.
+    if any(np.count_nonzero(np.abs(edge.points[:, axis] - at) < 1.5) > 1 for edge in scene.edges):
+        at += 3
+
+    def field(points: Points) -> Points:
+        is_past = (points[:, axis] > at) & (low <= points[:, 1 - axis]) & (points[:, 1 - axis] <= high)
+        return np.asarray(points + is_past[:, None] * step)
+
+    def stretches(node: Node) -> bool:
+        box = node.box
+        sides = {
+            end.point[axis] > at
+            for pair in scene.ends.values()
+            for end in pair
+            if end.target is node and box[axis] + SLACK < end.point[axis] < box[axis + 2] - SLACK
+        }
+        is_long = box[axis + 2] - box[axis] > (scene.extent[axis + 2] - scene.extent[axis]) / 2
+        spans = scene.is_frame(node) or node.form == "brace" or len(sides) == 2 or is_long or survey.sharers(node)
+        return (
+            box[axis] + SLACK < at < box[axis + 2] - SLACK
+            and low <= box[1 - axis]
+            and box[3 - axis] <= high
+            and bool(spans)
+        )
+
+    if not span:
+        sheet.set_canvas(Box(*(np.array(scene.canvas) + np.append((0, 0), step)).tolist()))
+    boxes: dict[Thing, Box] = {
+        x: bounds(field(np.array(x.box.corners))) for x in scene.nodes if stretches(x) and not scene.is_page(x)
+    }
+    shifts: dict[Thing, Vector] = {}
+    for thing in (x for x in survey.things if not isinstance(x, Edge) and x not in boxes and not scene.is_page(x)):
+        whole = next(
+            (
+                x
+                for x in reversed(scene.ancestors(thing))
+                if x not in boxes and not survey.sharers(x) and not scene.is_frame(x)
+            ),
+            thing,
+        )
+        centre = np.array([whole.box.centre])
+        is_halfway = isinstance(thing, Label) and scene.parents.get(thing) in boxes and is_centred(thing, scene, axis)
+        if (shift := step / 2 if is_halfway else (field(centre) - centre)[0]).any():
+            shifts[thing] = shift
+    sheet.refuse_pixels(*shifts, *boxes)
+    # The rules of a table, and whatever belongs to no object, go point by point.
+    ruled = [x for x in scene.nodes if survey.sharers(x)]
+    taken = set(survey.parts(*(x for x in scene.things if x not in ruled)))
+    for name in (x for x in survey.leaves if x not in taken or any(y in ruled for y in survey.owners.get(x, ()))):
+        was = np.array(survey.boxes[name].corners)
+        if (moves := (field(was) != was).any(axis=1)).all():
+            sheet.transform([name], Identity.translate(*step))
+        elif (
+            moves.any()
+            and survey.leaves[name][0].tag not in ("text", "image")
+            and not survey.boxes[name].grown(2).contains(scene.canvas)
+        ):
+            sheet.warp(name, field)
+    lines: dict[Thing, Warp] = dict.fromkeys(scene.edges, field)
+    _arrange(sheet, shifts, boxes, lines, field, done=ruled)
+
+
+def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -> dict[Thing, str]:
+    """With their contents and the lines between them. Returns the copies' names, of which the first one's is `name`."""
+    survey = sheet.survey
+    copied = survey.with_contents(things)
+    copied += [x for x in sheet.scene.edges if x not in copied and all(end in copied for end in joined(survey, x))]
+    drawn = [x for x in copied if survey.is_pixels(x) or not set(survey.sharers(x)) <= set(copied)]
+    names = {x: name if x is things[0] else fresh(f"{name}-{type(x).__name__.lower()}", sheet.taken) for x in copied}
+    for thing, own in ((x, names[x]) for x in drawn):
+        if isinstance(thing, Node):
+            draw_node(sheet, replace(thing, outline=as_points(np.add(thing.outline, offset))), own)
+        elif isinstance(thing, Label):
+            first = thing.lines[0]
+            x, y = thing.box.centre[0] + offset[0], baseline(first.glyphs, first.box, first.size) + offset[1]
+            add_label(sheet, words_of(thing), (x, y), thing, name=own)
+        else:
+            sheet.parts(thing)
+    if parts := survey.parts(*(x for x in copied if x not in drawn)):
+        copies = sheet.copy(parts, Identity.translate(*offset), name)
+        for thing in (x for x in reversed(copied) if x not in drawn):
+            copies[survey.names[thing] if survey.names[thing] in copies else survey.parts(thing)[0]].set(
+                "id", names[thing]
+            )
+    return names
+
+
+def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, lines: bool = True) -> None:
+    """With `lines`, also those that end on them, and the labels that are written on those."""
+    scene, survey = sheet.scene, sheet.survey
+    going = survey.with_contents(things) if contents else list(things)
+    for cell in (x for x in things if isinstance(x, Node) and not set(survey.sharers(x)) <= set(going)):
+        raise ItemError(
+            f"{survey.names[cell]} shares its lines with its neighbours. Remove its label, and then close it up with "
+            "make-room: at its middle, by minus its size."
+        )
+    if lines:
+        shapes = [x for x in going if not isinstance(x, Label) or x in things]
+        edges = [
+            x
+            for x in scene.edges
+            if x not in going and any(end in shapes and not isinstance(end, Edge) for end in joined(survey, x))
+        ]
+        edges = [
+            x
+            for x in edges
+            if not survey.is_pixels(x) and all(isinstance(y, Edge) or y in going for y in survey.sharers(x))
+        ]
+        going += [*edges, *(label for label, edge in scene.lines_under.items() if edge in edges and label not in going)]
+    patched = [x for x in going if isinstance(x, Label) and survey.is_pixels(x)]
+    for label in patched:
+        erase(sheet, label)
+    tangled = {x: None for x in going if isinstance(x, Edge) and not set(survey.sharers(x)) <= set(going)}
+    redraw(sheet, tangled)
+    sheet.remove(sheet.parts(*(x for x in going if x not in patched and x not in tangled)))
+
+
+def _arrange(
+    sheet: Sheet,
+    shifts: Mapping[Thing, Vector],
+    boxes: Mapping[Thing, Box],
+    lines: Mapping[Thing, Warp],
+    on_rims: Warp | None = None,
+    done: Sequence[Thing] = (),
+) -> None:
+    """Things shift or take new boxes, and lines follow. `on_rims` takes the ends of lines on those that are resized."""
+    survey = sheet.survey
+    rigid = {thing: _shift(shift) for thing, shift in shifts.items()}
+    stretched = {thing: _stretch(thing, box) for thing, box in boxes.items()}
+    ends = rigid | (dict.fromkeys(boxes, on_rims) if on_rims else {})
+    routes, shifts = follow(sheet, {**rigid, **stretched, **lines}, ends), dict(shifts)
+    for label, edge in sheet.scene.lines_under.items():
+        if edge in routes:
+            # A label that is written on a line goes with it, unless the line still passes there.
+            centre, route = shapely.Point(label.box.centre), shapely.LineString(routes[edge])
+            gap = route.distance(shapely.Point(label.box.centre + shifts.get(label, np.zeros(2))))
+            if abs(gap - edge.geometry.distance(centre)) > SLACK:
+                share = edge.geometry.project(centre, normalized=True)
+                was, now = (x.interpolate(share, normalized=True).coords[0] for x in (edge.geometry, route))
+                shifts[label] = np.subtract(now, was)
+    groups: dict[tuple[float, ...], list[Thing]] = {}
+    for thing, shift in shifts.items():
+        if thing not in done and shift.any() and not survey.is_pixels(thing):
+            groups.setdefault(tuple(shift), []).append(thing)
+    for offset, things in groups.items():
+        sheet.transform(survey.parts(*things), Identity.translate(*offset))
+    for thing, warp in stretched.items():
+        if not isinstance(thing, Node):
+            sheet.transform(survey.parts(thing), onto(thing.box, boxes[thing]))
+        for name in survey.parts(thing) if isinstance(thing, Node) and thing not in done else ():
+            sheet.warp(name, warp)
+
+
+def _shift(offset: Point | Vector) -> Warp:
+    return lambda points: np.asarray(points + offset)
+
+
+def _stretch(thing: Thing, box: Box) -> Warp:
+    if isinstance(thing, Node) and thing.form in ("rectangle", "rounded", "brace"):
+        return _by_corners(thing.box, box)
+    return lambda points: transformed(points, onto(thing.box, box))
+
+
+def _by_corners(old: Box, new: Box) -> Warp:
+    """Each quarter goes with its corner, so that round corners stay as round."""
+    near, far = np.subtract(new, old).reshape(2, 2)
+
+    def warp(points: Points) -> Points:
+        aside = points - old.centre
+        return np.asarray(points + np.where(aside < -1, near, np.where(aside > 1, far, (near + far) / 2)))
+
+    return warp

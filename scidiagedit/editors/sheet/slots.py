@@ -1,0 +1,60 @@
+"""Where a new box goes between two others, and the room that must be made for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.scene.objects import Edge, Thing
+from scidiagedit.scene.scene import Scene
+
+# Ems on each side of a new box: the least for an arrow, the most that is made, and the least if there is no arrow.
+LEAST_GAP, WIDEST_GAP, UNJOINED_GAP = 2.0, 6.0, 0.5
+# Where in the gap the figure may be parted, best first.
+PARTINGS = (0.5, 0.35, 0.65, 0.2, 0.8, 0.08, 0.92)
+
+
+class Slot(NamedTuple):
+    centre: Point
+    axis: int
+    at: float
+    room: float
+    """By how much all that is past `at` has to shift. It is 0 if the gap has room."""
+
+
+def slot_between(scene: Scene, one: Thing, other: Thing, box: Box) -> Slot:
+    """For a box of that size."""
+    gaps = [max(one.box[axis] - other.box[axis + 2], other.box[axis] - one.box[axis + 2]) for axis in (0, 1)]
+    axis, gap, em = int(gaps[1] > gaps[0]), max(*gaps, 0), scene.em
+    if max(gaps) < -em / 2:
+        raise ItemError("the two overlap, so there is nothing between them. Use duplicate and connect.")
+    near, far = sorted((one.box, other.box), key=lambda each: each[axis])
+    start, size = near[axis + 2], box[axis + 2] - box[axis]
+    is_in_line = min(near[3 - axis], far[3 - axis]) - max(near[1 - axis], far[1 - axis]) > em / 2
+    narrower = min(near, far, key=lambda each: each[3 - axis] - each[1 - axis])
+    across = narrower.centre[1 - axis] if is_in_line else (near.centre[1 - axis] + far.centre[1 - axis]) / 2
+    links = [edge for edge, ends in scene.ends.items() if {end.target for end in ends} == {one, other}]
+    own = {one, other, *links, *(x for each in (one, other) for x in (*scene.ancestors(each), *scene.contents(each)))}
+    others = [x for x in scene.things if x not in own and not scene.is_page(x)]
+
+    def centre(along: float) -> Point:
+        return (across, along) if axis else (along, across)
+
+    def in_the_way(at: float) -> int:
+        """Lines that the box would lie on, and shapes that the parting would cut."""
+        strip = Box(0, 0, *((box.width, 6) if axis else (6, box.height))).centred_on(centre(at))
+        lines = sum(x.geometry.intersects(shapely.box(*strip)) for x in others if isinstance(x, Edge))
+        return 3 * lines + sum(x.box[axis] < at < x.box[axis + 2] for x in others if not isinstance(x, Edge))
+
+    middle = shapely.box(*box.centred_on(centre(start + gap / 2)))
+    is_free = not np.any([x.geometry.intersects(middle) for x in others])
+    if is_free and gap >= size + 2 * em * (LEAST_GAP if links else UNJOINED_GAP):
+        return Slot(centre(start + gap / 2), axis, start, 0)
+    at = min((start + share * gap for share in PARTINGS), key=in_the_way)
+    room = size + min(gap, WIDEST_GAP * em)
+    if is_free and at == start + gap / 2:
+        room = size + 2 * min(gap, WIDEST_GAP * em) - gap
+    # The rule between two cells stays with the first.
+    return Slot(centre(at + room / 2), axis, max(at, start + 2), room)

@@ -1,0 +1,183 @@
+import re
+
+import pytest
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.agent.arguments import TOOLS
+from scidiagedit.editors.agent.listing import place_of
+from scidiagedit.editors.agent.looking import objects
+from scidiagedit.editors.agent.reports import acted
+from scidiagedit.editors.sheet.untangle import survey_of
+from scidiagedit.svg.figure import Figure
+from tests.support.diagrams import svg
+
+VIEW = "0 0 400 110"
+
+
+def box(name, x, words, style='fill="#cfe2f7" stroke="#333333"', y=20):
+    text = f'<text id="{name}-words" x="{x + 45}" y="{y + 20}" font-size="13" text-anchor="middle">{words}</text>'
+    return f'<rect id="{name}" x="{x}" y="{y}" width="90" height="30" {style}/>{text}'
+
+
+BOXES = box("a", 20, "Encoder") + box("b", 160, "Decoder")
+MARKED = '<path id="link" d="M110 35H160" stroke="#333333" stroke-width="1.4" marker-end="url(#head)"/>'
+HTML = '<div xmlns="http://www.w3.org/1999/xhtml" style="text-align:center;font-size:13px">{}</div>'
+# One diagram, as different programs write it.
+WRITTEN = {
+    "markers": BOXES + MARKED,
+    "one polygon": BOXES
+    + '<polygon id="link" fill="#333333" points="110,34.3 152,34.3 152,31 160,35 152,39 152,35.7 110,35.7"/>',
+    "a loose head, and boxes as fill plus stroke": "".join(
+        box(name, x, words, 'fill="#cfe2f7"') + f'<path d="M{x} 20h90v30h-90z" fill="none" stroke="#333333"/>'
+        for name, x, words in (("a", 20, "Encoder"), ("b", 160, "Decoder"))
+    )
+    + '<path id="link" d="M110 35H153" stroke="#333333" stroke-width="1.4"/><path d="M152 31l8 4l-8 4z" fill="#333"/>',
+    "CSS, transforms and a clip": "<style>rect.n{fill:#cfe2f7 !important;stroke:#333;stroke-width:.5}"
+    "text{font-size:6.5px}line{stroke:#333;stroke-width:.7;marker-end:url(#head)}#b{transform:translate(70px,0)}</style>"
+    '<clipPath id="page"><rect x="-5" y="-5" width="120" height="40"/></clipPath>'
+    '<g transform="translate(20 20) scale(2)" clip-path="url(#page)"><rect id="a" class="n" width="45" height="15"/>'
+    '<text id="a-words" x="10.5" y="10">Encoder</text><rect id="b" class="n" width="45" height="15"/>'
+    '<g transform="matrix(1 0 0 -1 0 15)"><line id="link" x1="45" y1="7.5" x2="70" y2="7.5"/></g>'
+    '<text id="b-words" x="80.5" y="10">Decoder</text></g>',
+    "HTML labels": "".join(
+        f'{box(name, x, "")}<foreignObject x="{x}" y="27" width="90" height="20">{HTML.format(words)}</foreignObject>'
+        for name, x, words in (("a", 20, "Encoder"), ("b", 160, "Decoder"))
+    )
+    + MARKED,
+}
+everywhere = pytest.mark.parametrize("body", WRITTEN.values(), ids=WRITTEN)
+
+
+class Edited:
+    def __init__(self, body, view=VIEW):
+        self.figure = Figure.from_svg(svg([body], view))
+
+    def do(self, tool, **arguments):
+        self.figure, self.report = acted(self.figure, TOOLS[tool](**arguments))
+        return self
+
+    def line(self, name):
+        return next(each.line for each in objects(self.figure)[1] if each.line.startswith(f"{name} "))
+
+    def box(self, name):
+        survey = survey_of(self.figure, ocr=True)
+        return place_of(survey.find(name), survey)
+
+    def label(self, words):
+        return next(each.box for each in objects(self.figure)[1] if each.kind == "label" and each.words == words)
+
+
+@everywhere
+def test_a_box_and_an_arrow_take_new_styles_and_nothing_else_does(body):
+    edited = Edited(body).do("restyle", objects=["b"], fill="gold", stroke="#cc0000")
+    assert edited.report == 'Changes:\n- Changed b box "Decoder": fill #cfe2f7 → #ffd700; stroke #333333 → #cc0000'
+    edited.do("restyle", objects=["link"], stroke="#0000cc", dashed=True)
+    assert edited.report == "Changes:\n- Changed link arrow: stroke #333333 → #0000cc; dashed no → yes"
+
+
+@everywhere
+def test_a_box_moves_with_its_label_and_its_arrow_follows_onto_a_larger_canvas(body):
+    edited = Edited(body).do("move", objects=["b"], by=[170, 50])
+    assert edited.box("b") == pytest.approx((330, 70, 420, 100), abs=0.5)
+    assert edited.label("Decoder").centre == pytest.approx((375, 85), abs=2)
+    assert re.search("from=a to=b .* heads=1 stroke=#333333", edited.line("link"))
+    assert "The canvas was [0 0 400 110], and is [0 0 43" in edited.report
+    assert "Faults" not in edited.report
+
+
+@everywhere
+def test_a_step_is_inserted_with_room_made_and_the_arrow_led_through_it(body):
+    edited = Edited(body).do("insert-between", first="a", second="b", text="Bottleneck", name="mid")
+    assert edited.box("mid") == pytest.approx((160, 20, 250, 50), abs=0.6)
+    assert edited.box("b") == pytest.approx((300, 20, 390, 50), abs=0.6)
+    assert edited.label("Bottleneck").centre[0] == pytest.approx(205, abs=2)
+    assert "fill=#cfe2f7 stroke=#333333" in edited.line("mid")
+    assert re.search("from=a to=mid .* heads=1", edited.line("link"))
+    assert re.search("from=mid to=b .* heads=1", edited.line("mid-arrow"))
+
+
+@everywhere
+def test_an_arrow_turns_round_and_goes_with_the_box_that_it_joins(body):
+    edited = Edited(body).do("reroute", arrow="link", reverse=True)
+    assert re.search("from=b to=a .* heads=1", edited.line("link"))
+    gone = re.findall(r"^- (\w+) \S+ (\w+)", edited.do("remove", objects=["a"]).report, re.M)
+    assert gone[:3] == [("Removed", "label"), ("Removed", "box"), ("Removed", "arrow")]
+    assert [each.words for each in objects(edited.figure)[1]] == ["Decoder", "Decoder"]
+
+
+@pytest.mark.parametrize("body", list(WRITTEN.values())[3:], ids=list(WRITTEN)[3:])
+def test_new_words_are_centred_where_the_old_ones_were_whatever_their_anchor(body):
+    edited = Edited(body).do("relabel", object="a", text="Text\nmodel")
+    assert edited.label("Text\nmodel").centre == pytest.approx((65, 35), abs=1.5)
+
+
+def test_a_change_within_one_span_keeps_the_styles_of_the_others():
+    code = '<text id="t" x="20" y="40"><tspan fill="#008000">import</tspan> numpy</text>'
+    edited = Edited(code).do("relabel", object="t", text="import pandas")
+    assert '<tspan fill="#008000">import</tspan> pandas<' in edited.figure.svg
+
+
+def test_a_copy_grows_to_fit_its_words():
+    edited = Edited(BOXES).do("duplicate", objects=["a"], to=[200, 85], text="A bidirectional encoder", name="c")
+    assert edited.box("c").grown(-3).contains(edited.label("A bidirectional encoder"))
+    assert edited.box("c").centre == pytest.approx((200, 85), abs=0.6)
+    assert edited.box("a") == pytest.approx((20, 20, 110, 50), abs=0.5)
+
+
+def test_a_new_arrow_goes_around_what_is_in_its_way():
+    edited = Edited(BOXES + box("c", 300, "Head") + MARKED).do("connect", source="a", target="c", name="skip")
+    assert re.search(r"from=a to=c route=(\[.*?\]){4} heads=1 stroke=#333333 width=1.4", edited.line("skip"))
+    assert "Faults" not in edited.report
+
+
+def test_making_room_stretches_a_frame_and_the_arrows_that_cross():
+    frame = '<rect id="frame" x="10" y="10" width="250" height="50" rx="8" fill="none" stroke="grey"/>'
+    edited = Edited(frame + BOXES + MARKED).do("make-room", axis="x", at=135, amount=40)
+    assert edited.box("frame") == pytest.approx((10, 10, 300, 60), abs=0.5)
+    assert "Moved by [40 0]: b-words, b\n" in edited.report
+    assert edited.box("link").x1 == pytest.approx(200, abs=2.5)
+
+
+def test_a_ruled_table_gains_a_row_and_a_cell_is_filled_alone():
+    rows = "".join(
+        f'<text id="{x}" x="65" y="{y}" text-anchor="middle">{x}</text>' for x, y in (("heap", 30), ("stack", 60))
+    )
+    table = '<g fill="none" stroke="black"><rect x="20" y="10" width="90" height="60"/><path d="M20 40h90"/></g>' + rows
+    edited = Edited(table).do("insert-between", first="heap", second="stack", text="guard", name="row")
+    assert edited.box("row") == pytest.approx((20, 40, 110, 70), abs=0.6)
+    assert edited.label("stack").y1 == pytest.approx(90, abs=1)
+    edited.do("restyle", objects=["cell-heap"], fill="#ffd700")
+    assert edited.report == 'Changes:\n- Changed cell-heap box "heap": fill none → #ffd700'
+
+
+def test_lines_that_one_path_draws_are_changed_apart():
+    edited = Edited('<path id="both" d="M20 30H200M20 80H300" stroke="black"/>').do("remove", objects=["both-2"])
+    assert [round(each.box.x1) for each in objects(edited.figure)[1]] in ([200], [201])
+
+
+def test_a_box_that_moves_onto_a_later_panel_stays_in_view():
+    panel = '<rect id="panel" x="280" y="5" width="115" height="100" fill="#eeeeee"/>'
+    assert "in=panel" in Edited(BOXES + panel).do("move", objects=["b"], to=[337, 50]).line("b")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "problem"),
+    [
+        ("restyle", {"objects": ["a"], "fill": "#cfe2f7"}, "changes nothing that can be seen"),
+        ("restyle", {"objects": ["link"], "dashed": False}, "changes nothing that can be seen"),
+        ("restyle", {"objects": ["a"]}, "asks for nothing"),
+        ("restyle", {"objects": ["a"], "fill": "red;display:none"}, "no colour"),
+        ("restyle", {"objects": ["a-words"], "fill": "red"}, "Give text_colour"),
+        ("relabel", {"object": "a", "text": "Encoder"}, "changes nothing that can be seen"),
+        ("relabel", {"object": "link", "text": "A"}, "no label of its own"),
+        ("move", {"objects": ["a"], "by": [0, 0]}, "changes nothing that can be seen"),
+        ("move", {"objects": ["a"]}, "either `by` or `to`"),
+        ("remove", {"objects": ["lnk"]}, "like it: link"),
+        ("reroute", {"arrow": "link", "heads": 1}, "like that already"),
+        ("connect", {"source": "a", "target": "b", "name": "link"}, "is taken"),
+        ("make-room", {"axis": "x", "at": 135, "amount": 0}, "changes nothing that can be seen"),
+    ],
+)
+def test_an_edit_that_does_nothing_or_makes_no_sense_is_an_error(tool, arguments, problem):
+    with pytest.raises(ItemError, match=problem):
+        Edited(BOXES + MARKED).do(tool, **arguments)
