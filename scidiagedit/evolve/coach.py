@@ -1,9 +1,11 @@
 """The Coach: a model that reads how a skill fared on a batch, and patches it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from scidiagedit.core.errors import StopRun
+from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.skill import MAIN, MAX_CHARACTERS, MAX_FILES, MAX_MAIN_CHARACTERS, Skill
 from scidiagedit.evolve.feedback import PROMPTS
 from scidiagedit.evolve.patch import Patch, applied
@@ -12,6 +14,7 @@ from scidiagedit.llm.failures import MODERATED, BadReply, Rejected, Unavailable
 from scidiagedit.llm.messages import Message, Part
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.structured import read_json
+from scidiagedit.llm.tools import offer
 
 # Of each earlier patch, so that a long history stays a small part of the request.
 RATIONALE_CHARACTERS = 600
@@ -28,7 +31,7 @@ def briefing(setup: Setup, tools: Sequence[str]) -> str:
     return PROMPTS.fill(
         "coach",
         reward=PROMPTS.fill(setup.reward),
-        tools=", ".join(tools),
+        tools="\n".join(map(_tool, tools)),
         edits=str(setup.search.max_edits),
         main=f"{MAX_MAIN_CHARACTERS:,}",
         whole=f"{MAX_CHARACTERS:,}",
@@ -83,6 +86,20 @@ def advise(
             earlier += [Message("user", parts), Message("assistant", [reply])]
             parts = [PROMPTS.fill("refusal", problem=refusals[-1])]
     return Advice(None, None, tuple(refusals))
+
+
+def _tool(name: str) -> str:
+    """As the agent is told of it."""
+    offered = offer(name, TOOLS[name])["function"]
+    return f"- {name}: {offered['description']} Arguments: {_arguments(offered['parameters']) or 'none'}."
+
+
+def _arguments(schema: Mapping[str, Any]) -> str:
+    described = []
+    for name, field in schema.get("properties", {}).items():
+        about = _arguments(field.get("items", {})) or field.get("description") or " or ".join(field.get("enum", ()))
+        described.append(f"{name} ({about.rstrip('.')})" if about else name)
+    return ", ".join(described)
 
 
 def _history_line(candidate: Candidate) -> str:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.eval.dry_run import forecast
 from scidiagedit.evolve.coach import briefing
-from scidiagedit.evolve.feedback import SVG_CHARACTERS, TRACE_CHARACTERS
+from scidiagedit.evolve.feedback import TRACE_CHARACTERS
 from scidiagedit.evolve.plan import Plan, Running, planned
 from scidiagedit.evolve.records import Setup
 from scidiagedit.evolve.search import Search
@@ -51,11 +52,11 @@ def outlook(
 def _coach(plan: Plan, batches: list[tuple[str, ...]]) -> Usage:
     shown = plan.setup.search.demonstrations
     sizes = [
-        likely_tokens([task.input_image] * 2 + [task.target_image, task.target.svg[:SVG_CHARACTERS]] * shown)
+        likely_tokens([task.input_image] * 2 + [task.target_image] * shown)
         for task in islice(plan.dataset.tasks("train"), SAMPLE)
     ]
     a_task = sum(sizes) // len(sizes) + TRACE_CHARACTERS // CHARACTERS_PER_TOKEN
-    a_step = likely_tokens([briefing(plan.setup, ()), *plan.start.files.values()])
+    a_step = likely_tokens([briefing(plan.setup, list(TOOLS)), *plan.start.files.values()])
     sent, written = sum(a_step + a_task * len(batch) for batch in batches), PATCH_TOKENS * len(batches)
     price = plan.coach.settings.price
     cost = price.of(sent, written) if price else None

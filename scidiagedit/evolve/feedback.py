@@ -1,36 +1,34 @@
 """What the Coach is shown of one training task."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import Workers
-from scidiagedit.editors.agent.elements import with_ids
-from scidiagedit.editors.agent.looking import new_findings
 from scidiagedit.editors.agent.tools import DRAW_SECONDS
-from scidiagedit.editors.output import read_output
 from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.edits import StoredEdit
 from scidiagedit.eval.findings import findings
 from scidiagedit.eval.records import Run, TaskResult
 from scidiagedit.eval.verdicts import stored_judgement
+from scidiagedit.evolve.evidence import authors_edits, mistakes_in
 from scidiagedit.judge.judgement import Judgement
 from scidiagedit.llm.messages import Part
 from scidiagedit.llm.prompts import Prompts
-from scidiagedit.svg.figure import Figure
 
 PROMPTS = Prompts("scidiagedit.evolve")
-# With these, a batch of eight is about 100,000 tokens at most, pictures included.
+# With these, a batch of eight is about 70,000 tokens at most, pictures included.
 TRACE_CHARACTERS = 14_000
-SVG_CHARACTERS = 10_000
 MOST_POINTS = 15
 # Of each thing that a tool gave back. What the agent itself said and did matters more.
 RESULT_LINES = 12
-# Where `lint` has another name for a kind of damage.
-AS_DAMAGE = {"off_canvas": "cut_off"}
 
 
-def case(task: Task, run: Run, result: TaskResult, workers: Workers, *, demonstrations: bool) -> list[Part]:
+def case(
+    task: Task, run: Run, result: TaskResult, workers: Workers, skill: Collection[str], *, demonstrations: bool
+) -> list[Part]:
+    """`skill` is the names of the skill's files."""
     folder = run.task(task.task_id)
     scores = ", ".join(f"{name} {score:.2f}" for name, score in result.scores.items())
     text = [f"Instruction: {task.annotation.instruction}", f"Scores: {scores}"]
@@ -38,32 +36,41 @@ def case(task: Task, run: Run, result: TaskResult, workers: Workers, *, demonstr
     if result.failure:
         text.append(f"The agent failed ({result.failure.category}): {result.failure.detail}")
     elif output := run.output(result):
-        found = findings(StoredChecks.load(folder.checks).results)
-        text.append(_points("Failed checks", [finding.line() for finding in found]))
-        text.append(_lint(task, output.read_bytes(), {finding.first.kind for finding in found}, workers))
-        parts += ["The agent's output:", folder.picture("output").read_bytes()]
+        failed, picture = findings(StoredChecks.load(folder.checks).results), folder.picture("output")
+        try:
+            found = workers.call(mistakes_in, task, output.read_bytes(), failed, picture, timeout=DRAW_SECONDS)
+            text += [
+                _points("Mistakes", found.points),
+                _points(f"The agent's edits, {found.edits.heading}", found.edits.points),
+            ]
+            parts += ["The agent's output, with each mistake outlined and numbered:", found.picture]
+        except ItemError as error:
+            text += [_points("Mistakes", [each.line() for each in failed]), f"Its edits could not be listed: {error}"]
+            parts += ["The agent's output:", picture.read_bytes()]
+    if demonstrations:
+        text.append(_authors(task, workers))
+        parts += ["The author's revision:", task.target_image]
     if judgement := stored_judgement(folder):
         text.append(_points("From the judge", list(_judged(judgement, demonstrations))))
     if result.edit:
-        text.append(f"The agent's trace:\n{_abridged(StoredEdit.load(folder.path / result.edit).trace)}")
-    if demonstrations:
-        parts += ["The author's revision:", task.target_image, f"Its SVG:\n{_cut(task.target.svg, SVG_CHARACTERS)}"]
+        trace = _without_skill(StoredEdit.load(folder.path / result.edit).trace, skill)
+        text.append(f"The agent's trace:\n{_abridged(trace)}")
     return ["\n\n".join(text), *parts]
 
 
-def _lint(task: Task, output: bytes, counted: Collection[str | None], workers: Workers) -> str:
-    """Faults of the kinds that the checks have `counted` are listed there."""
+def _authors(task: Task, workers: Workers) -> str:
     try:
-        faults = workers.call(_new, task, output, timeout=DRAW_SECONDS)
+        edits = workers.call(authors_edits, task.input, task.target, timeout=DRAW_SECONDS)
     except ItemError as error:
-        return f"The layout could not be checked: {error}"
-    others = [f"({kind}) {message}" for kind, message in faults if AS_DAMAGE.get(kind, kind) not in counted]
-    return _points("Other faults of layout that the edit brought", others)
+        return f"The author's edits could not be listed: {error}"
+    return _points(f"The author's edits, {edits.heading}", edits.points)
 
 
-def _new(task: Task, output: bytes) -> list[tuple[str, str]]:
-    original = Figure(with_ids(task.input.svg), task.input.panels)
-    return [(each.kind, each.message) for each in new_findings(original, read_output(output, task.input))[0]]
+def _without_skill(trace: str, files: Collection[str]) -> str:
+    """The Coach has the skill's files already."""
+    path = f"(?:[\\w./]*/)?(?:{'|'.join(map(re.escape, files))})"
+    reading = rf'^(> read.file \{{[^\n]*"{path}"[^\n]*)(?:\n(?:    [^\n]*|(?=\n+    )))+'
+    return re.sub(reading, r"\1\n    [that file of the skill]", trace, flags=re.MULTILINE)
 
 
 def _judged(judgement: Judgement, demonstrations: bool) -> Iterator[str]:

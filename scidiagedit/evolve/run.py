@@ -85,7 +85,7 @@ class _Steps:
         run, results, cost = self._run(parent.skill, parent.number, plan.folder.run(number, "train"), "train", batch)
         shown = plan.setup.search.demonstrations
         cases = [
-            case(task, run, results[task.task_id], self._workers, demonstrations=shown)
+            case(task, run, results[task.task_id], self._workers, parent.skill.files, demonstrations=shown)
             for task in plan.dataset.tasks("train")
             if task.task_id in results
         ]

@@ -6,9 +6,9 @@ from functools import partial
 import pytest
 
 from scidiagedit.benchmark.dataset import write_dataset
-from scidiagedit.editors.agent import looking
+from scidiagedit.editors.agent import reports
 from scidiagedit.eval import scoring
-from scidiagedit.evolve import run, transfer
+from scidiagedit.evolve import feedback, run, transfer
 from scidiagedit.evolve.plan import Running
 from scidiagedit.evolve.search import Search
 from tests.support.agents import edits, id_of, in_turn, write_skill
@@ -32,14 +32,14 @@ def obeys(request):
     return edits(*(change for rule, change in rules.items() if rule in skill))
 
 
-AGENT = in_turn(calls(("read-file", {"path": "output.svg"})), obeys, "Done.")
+AGENT = in_turn(calls(("read-file", {"path": "output.svg"}), ("read-file", {"path": "skill/SKILL.md"})), obeys, "Done.")
 
 
-def remembered(function):
+def remembered(function, known_by=lambda *arguments: arguments[-1].svg):
     """The same few outputs come up again and again, and are really scored the first time."""
 
     def once(*arguments):
-        key = function.__name__, arguments[-1].svg
+        key = function.__name__, known_by(*arguments)
         return SEEN[key] if key in SEEN else SEEN.setdefault(key, function(*arguments))
 
     return once
@@ -50,7 +50,9 @@ def quick(monkeypatch):
     monkeypatch.setattr(run, "Workers", InProcess)
     monkeypatch.setattr(transfer, "Workers", InProcess)
     monkeypatch.setattr(scoring, "score_output", remembered(scoring.score_output))
-    monkeypatch.setattr(looking, "lint", remembered(looking.lint))
+    monkeypatch.setattr(reports, "edited", remembered(reports.edited, lambda figure, changes, _: str(changes)))
+    monkeypatch.setattr(feedback, "mistakes_in", remembered(feedback.mistakes_in, lambda _, output, *rest: output))
+    monkeypatch.setattr(feedback, "authors_edits", remembered(feedback.authors_edits))
 
 
 def tasks():

@@ -1,3 +1,4 @@
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,6 +9,7 @@ import pytest
 from scidiagedit.benchmark.dataset import write_dataset
 from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.core.files import locked
+from scidiagedit.core.pictures import decode
 from scidiagedit.editors.agent.skill import Skill
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.eval.run import evaluate
@@ -83,13 +85,23 @@ def test_the_coach_sees_the_evidence_and_the_authors_figure_unless_it_is_withhel
     coach.answer, task = NOTHING, sample_task()
     evolve(batch_size=2, demonstrations=shown)
     [request] = coach.requests
-    for part in ("Be wordy.", "> edit-elements", "structural 0.", "# Task 2 of 2"):
+    for part in ("> edit-elements", "structural 0.", "# Task 2 of 2"):
         assert part in request.text
-    # Once for each of the two tasks. No check counts the overflow of words that should not have changed.
-    for finding in ("(Not removed) Expected: “frozen weights” is gone. Found: ", "(Changed unasked) ", "(overflow) "):
-        assert request.text.count(finding) == 2
+    assert request.text.count("Be wordy.") == 1
+    assert "- make-room: Shift all that lies past a line" in request.body["messages"][0]["content"]
+    # Each of the two tasks has three mistakes. The overflow comes of the last.
+    mistakes = re.findall(r"^- (\d)\. \((.+?)\) Expected: .+ Found: .+ At \[(\d+)", request.text, re.M)
+    assert (
+        mistakes
+        == [("1", "Not removed", "264"), ("2", "Wrong words or style", "445"), ("3", "Changed unasked", "431")] * 2
+    )
+    assert "Not scored" not in request.text
+    agents, *authors = request.text.split("# Task 2")[0].split("The author's edits, on the canvas [0 0 600 300]")
+    assert "“A far too long decoder”" in agents.partition("The agent's edits")[2]
+    assert ["Remove the label “frozen weights”." in each for each in authors] == [True] * shown
     assert (len(request.images), request.images[0]) == (6 if shown else 4, task.input_image)
-    assert (task.target_image in request.images, task.target.svg in request.text) == (shown, shown)
+    assert (task.target_image in request.images) == shown
+    assert (0xD8, 0x1B, 0x60) in {colour for _, colour in decode(request.images[1]).convert("RGB").getcolors(10**6)}
 
 
 def test_a_bad_patch_goes_back_with_the_reason_for_three_rounds_at_most(evolve, coach):
