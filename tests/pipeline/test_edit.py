@@ -13,7 +13,7 @@ from scidiagedit.svg.render import render_png
 from tests.support.agents import edits, in_turn, renames
 from tests.support.diagrams import diagram
 from tests.support.in_process import InProcess
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, calls
 from tests.support.plain_tasks import png, svg
 
 
@@ -43,6 +43,16 @@ def test_the_changes_are_found_from_the_figures_and_marked_in_the_picture(figure
     assert (before == (0xC6, 0x28, 0x28)).all(axis=2).any()
     assert (after == (0x17, 0x69, 0x3F)).all(axis=2).any()
     assert figure.read_text() == diagram().svg
+
+
+def test_a_new_box_is_listed_with_its_arrow_and_a_solid_line_is_not_called_dashed(figure, tmp_path):
+    adding = calls(
+        ("duplicate", {"objects": ["rect-2"], "by": [0, 120], "text": "Cache", "name": "cache"}),
+        ("connect", {"source": "rect-2", "target": "cache"}),
+    )
+    sentences = [claim.sentence for claim in edited(figure, tmp_path / "out.svg", adding, "Done.").changes]
+    assert sentences[0].startswith("Add a box labelled “Cache”")
+    assert sentences[1:] == ["Add an arrow from “Attention” to “Cache”."]
 
 
 def test_a_png_comes_back_at_its_own_size_and_a_limit_is_told(figure, tmp_path):

@@ -48,7 +48,9 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             sheet.set_canvas(box) if action.object == CANVAS else layout.resize(sheet, find(action.object), box)
         case given.Remove():
             things = [find(name) for name in action.objects]
-            layout.remove(sheet, things, contents=not action.keep_contents, lines=not action.keep_arrows)
+            # An axis or a rule may end at a label, and is no part of it.
+            joined = [x for x in things if not (action.keep_arrows or isinstance(x, Label))]
+            layout.remove(sheet, things, contents=not action.keep_contents, lines_at=joined)
         case given.MakeRoom():
             axis = "xy".index(action.axis)
             at = _point(sheet, (action.at, action.at))[axis]

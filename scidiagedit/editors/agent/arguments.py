@@ -109,7 +109,7 @@ class Resize(Action):
 
 
 class Remove(Action):
-    """Remove objects, with all that is in them and the arrows that end on them."""
+    """Remove objects. A shape or a picture goes with all that is in it and the arrows that end on it."""
 
     objects: Objects
     keep_contents: bool = Field(False, description="Remove only the frame or the box itself.")

@@ -14,6 +14,7 @@ from scidiagedit.edits.correspondence import LOOSER
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.scene.lint import Finding, Suspect, suspects
+from scidiagedit.scene.lint.texts import HIDDEN
 from scidiagedit.scene.lint.untidiness import called
 from scidiagedit.scene.objects import Edge, Thing
 
@@ -42,8 +43,9 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
     old: list[Finding] = []
     for each in suspects(after):
         was = known.get(_key(each, olds))
-        is_hidden = was is None and each.finding.kind == "obscured" and isinstance(each.about[0], str)
-        if is_hidden or each.amount >= 1:
+        # What an author may have meant is a fault if the edit did it: words hidden whole, or grazed by a line.
+        is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
+        if (is_spoilt and was is None) or each.amount >= 1:
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
             is_as_it_was = len(each.about) == 2 and all(map(has_stayed, each.about))
             (new if is_worse and not is_as_it_was else old).append(each.finding)

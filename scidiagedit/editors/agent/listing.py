@@ -122,7 +122,10 @@ def _facts(thing: Thing, survey: Survey) -> dict[str, str]:
             facts = {"from": start, "to": end, "route": "".join(map(written, transformed(corners, survey.to_units)))}
             facts |= {"heads": thing.heads, "head_colour": to_hex(thing.head_colour) if thing.head_colour else ""}
     if isinstance(thing, Node | Edge):
-        facts |= {"stroke": to_hex(thing.stroke) if thing.stroke else "none", "dashed": thing.dashed}
+        facts |= {
+            "fill" if getattr(thing, "block", False) else "stroke": to_hex(thing.stroke) if thing.stroke else "none",
+            "dashed": thing.dashed,
+        }
         facts |= {"width": f"{thing.width / scale:.2g}" if thing.stroke else ""}
     facts["in"] = survey.names[parent] if parent and not isinstance(thing, Edge) else ""
     return {key: ("yes" if value else "no") if isinstance(value, bool) else str(value) for key, value in facts.items()}
@@ -155,8 +158,12 @@ def _changes(old: Thing, before: Survey, new: Thing, after: Survey, *, is_rigid:
     ):
         were["width"] = are["width"]
     # What was only moved looks as it did, however it is read in its new place.
-    are = {key: now for key, now in are.items() if not is_rigid or key in ("from", "to", "in")}
-    yield from (f"{key} {were[key] or 'none'} → {now or 'none'}" for key, now in are.items() if were[key] != now)
+    parent = before.scene.parents.get(old)
+    is_carried = is_rigid and parent is not None and _has_moved(parent, before, after)
+    are = {key: now for key, now in are.items() if not is_rigid or key in ("from", "to", *["in"] * (not is_carried))}
+    yield from (
+        f"{key} {were.get(key) or 'none'} → {now or 'none'}" for key, now in are.items() if were.get(key, now) != now
+    )
 
 
 def _is_cut(old: Thing, new: Thing) -> bool:
@@ -197,6 +204,11 @@ def _offset(parts: Sequence[str], before: Survey, after: Survey) -> Vector | Non
         if np.ptp(steps, axis=0).max() < tolerance
         else None
     )
+
+
+def _has_moved(thing: Thing, before: Survey, after: Survey) -> bool:
+    offset = _offset(before.parts(thing), before, after)
+    return offset is not None and bool(offset.any())
 
 
 def _few(names: Sequence[str]) -> str:

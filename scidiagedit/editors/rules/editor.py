@@ -1,6 +1,7 @@
 """The `rules` editor. It reads the instruction and the SVG, and nothing else."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -80,13 +81,16 @@ class Rules:
             self._relabel(label, other.text)
 
     def _relabel(self, label: Label, text: str) -> None:
-        relabel(self.sheet, label, self._written(text))
+        width = max(len(line.text) for line in label.lines) if label.lines[1:] else len(text)
+        lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        relabel(self.sheet, label, self._written("\n".join(lines)))
 
     def _written(self, text: str) -> str:
         return braced(text) if self._scripts else text
 
     def _remove(self, who: str, with_more: str | None) -> None:
-        remove(self.sheet, self._resolve(who), lines=bool(with_more))
+        things = self._resolve(who)
+        remove(self.sheet, things, lines_at=things if with_more else ())
 
     def _add(self, text: str, side: str, anchor: str) -> None:
         across, down = next(signs for signs, words in SIDES.items() if words == side)

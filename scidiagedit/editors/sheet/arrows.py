@@ -1,4 +1,4 @@
-"""Arrows: drawn along a new course in the manner of an old one, joined to things, and kept joined when those move."""
+"""Arrows: what they join, and drawing one along a new course in the manner of an old one."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -12,7 +12,7 @@ from shapely.ops import substring
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.markup import fresh, path_data, set_style
-from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route, slid
+from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
 from scidiagedit.editors.sheet.survey import SLACK, Survey
 from scidiagedit.geometry.box import Point
@@ -41,6 +41,8 @@ from scidiagedit.svg.units import numbers
 CLEARANCE = 0.35
 # Dash and gap, in widths of the line, where the figure has none to copy.
 DASHES = (4, 3)
+# A stroke under a line is a halo or a band if it is this many times as wide.
+BAND = 1.8
 
 
 def joined(survey: Survey, edge: Edge) -> list[Thing | None]:
@@ -72,7 +74,7 @@ def head_of(survey: Survey, edge: Edge, end: int = -1) -> list[Mark]:
 def bands_of(survey: Survey, edge: Edge) -> list[Stroke]:
     """Any halo or broader line that lies under it."""
     strokes = (mark for mark in survey.marks(*survey.parts(edge)) if isinstance(mark, Stroke))
-    return [x for x in strokes if x.width > 1.8 * edge.width and x.length > edge.geometry.length / 2]
+    return [x for x in strokes if x.width > BAND * edge.width and x.length > edge.geometry.length / 2]
 
 
 def dashes(sheet: Sheet, like: Node | Edge) -> str:
@@ -86,6 +88,12 @@ def dashes(sheet: Sheet, like: Node | Edge) -> str:
 
 def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = None) -> None:
     """A line with the route, the heads and the pen of `look`, and heads of the form that `like` has."""
+    for core in sheet.survey.marks(*like.ids[:1])[:1]:
+        # The scene gives an arrow that lies on a band the pen of the band.
+        if isinstance(core, Stroke) and BAND * core.width < like.width:
+            stroke = core.colour if look.stroke == like.stroke else look.stroke
+            look = replace(look, stroke=stroke, width=look.width * core.width / like.width)
+            like = replace(like, stroke=core.colour, width=core.width)
     points, heads = corners_of(look), list[list[Mark]]()
     for band in bands_of(sheet.survey, like):
         pen = {"stroke": to_hex(band.colour), "stroke-width": sheet.units(band.width)}
@@ -223,115 +231,11 @@ def course(
     return route(ends[0], ends[1], Ground(obstacles, lines, scene.em, slants), shape, via)
 
 
-def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]) -> dict[Edge, Points]:
-    """Keep every line on what it joins, and return the new routes.
-
-    `moved` takes things and lines to their new places, and `ends` the points at which lines meet those things.
-    """
-    survey, routes = sheet.survey, dict[Edge, Points]()
-    joins = {edge: joined(survey, edge) for edge in sheet.scene.edges if not survey.is_pixels(edge)}
-    # A branch follows its trunk, so trunks come first.
-    for edge in sorted(joins, key=lambda edge: sum(isinstance(x, Edge) for x in joins[edge])):
-        old = corners_of(edge)
-        points = moved[edge](old) if edge in moved else old
-        goals = points[[0, -1]]
-        for at, target in enumerate(joins[edge]):
-            if isinstance(target, Edge) and target in routes:
-                trunk = shapely.LineString(routes[target])
-                if not shapely.dwithin(trunk, shapely.Point(goals[at]), JUNCTION + edge.width):
-                    goals[at] = trunk.interpolate(trunk.project(shapely.Point(goals[at]))).coords[0]
-            elif target and not isinstance(target, Edge):
-                goals[at] = ends[target](old[[-at]])[0] if target in ends else old[-at]
-        is_torn = np.ptp(points - old, axis=0).max() > 0.5 and not (is_square(old) and is_square(points))
-        if is_torn or np.abs(goals - points[[0, -1]]).max() > 0.5:
-            points = _refitted(survey, edge, old, goals, joins[edge], moved)
-        if points.shape != old.shape or np.abs(points - old).max() > 0.5:
-            routes[edge] = points
-    movable = (edge for edge in routes if all(isinstance(other, Edge) for other in survey.sharers(edge)))
-    redraw(sheet, {edge: along(edge, routes[edge]) for edge in movable if not _bend(sheet, edge, routes[edge])})
-    return routes
-
-
 def corners_of(edge: Edge) -> Points:
     """Its route without the small jogs where its pieces meet."""
     fine, coarse = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in (0.2, 1 + edge.width / 2))
     is_polygonal = np.linalg.norm(fine[:, None] - coarse[None], axis=2).min(axis=1).max() < 2 + edge.width
     return coarse if is_polygonal or (is_square(fine) and len(coarse) == 2) else fine
-
-
-def _bend(sheet: Sheet, edge: Edge, points: Points) -> bool:
-    """Whether its own elements could be given that route, which keeps all of their detail."""
-    survey, old = sheet.survey, corners_of(edge)
-    if points.shape != old.shape or survey.sharers(edge):
-        return False
-    shifts = points - old
-    if np.ptp(shifts, axis=0).max() < 0.5:
-        sheet.transform(survey.parts(edge), Identity.translate(*shifts[0]))
-        return True
-
-    def warp(some: Points) -> Points:
-        return np.asarray(some + shifts[np.linalg.norm(some[:, None] - old[None], axis=2).argmin(axis=1)])
-
-    heads = [np.vstack([edge.points[[end]], *(x.points for x in head_of(survey, edge, end))]) for end in (-1, 0)]
-    keeps_heads = MARKER in edge.ids or all(
-        len(x) > 1 and np.ptp(warp(x) - x, axis=0).max() < 0.5 for x in heads[: edge.heads]
-    )
-    is_whole = not edge.dashed or len(survey.marks(*survey.own(edge))) < 6
-    was, now = (np.array([unit(step) for step in np.diff(each, axis=0)]) for each in (old, points))
-    if not (keeps_heads and is_whole and np.abs(now - was).max() < 0.03):
-        return False
-    for name in survey.parts(edge):
-        sheet.warp(name, warp)
-    return True
-
-
-def _refitted(
-    survey: Survey,
-    edge: Edge,
-    points: Points,
-    goals: Points,
-    joins: Sequence[Thing | None],
-    moved: Mapping[Thing, Warp],
-) -> Points:
-    """The route with its ends at `goals`: as near to what it was as can be, and else a new one."""
-    shifts, em = goals - points[[0, -1]], survey.scene.em
-    is_straight = shapely.LineString(points).length < math.dist(points[0], points[-1]) + 2
-    if np.ptp(shifts, axis=0).max() < 0.5 or (None in joins and is_straight and is_square(points)):
-        return np.asarray(points + max(shifts, key=np.linalg.norm))
-    ends = [
-        terminal(survey, x if x and not isinstance(x, Edge) else tuple(goal), edge, at, tuple(goal))
-        for at, (x, goal) in enumerate(zip(joins, goals, strict=True))
-    ]
-    ends = [
-        replace(end, area=shapely.transform(end.area, moved[x]))
-        if x and x in moved and not isinstance(x, Edge)
-        else end
-        for x, end in zip(joins, ends, strict=True)
-    ]
-    if is_square(points):
-        kept = slid(points, {0: shifts[0], -1: shifts[1]}, em)
-    else:
-        gone = distances_along(points)[:, None]
-        kept = points + shifts[0] + (shifts[1] - shifts[0]) * gone / gone[-1]
-    is_aimed = is_straight and not is_square(points) and any(getattr(x, "form", "") == "ellipse" for x in joins)
-
-    def depth(line: Points, area: BaseGeometry) -> float:
-        return float(shapely.LineString(line).intersection(area.buffer(-SLACK)).length)
-
-    were = [depth(edge.points, x.geometry) if x else 0 for x in joins]
-    if (
-        kept is not None
-        and not is_aimed
-        and all(depth(kept, x.area) < was + SLACK for x, was in zip(ends, were, strict=True))
-    ):
-        return kept
-    shape: Shape | None = (
-        "straight" if edge.block or is_aimed else None if is_straight else "elbow" if is_square(points) else "curve"
-    )
-    try:
-        return course(survey, ends, edge, [edge, *joins], shape, moved=moved)
-    except ItemError:
-        return goals
 
 
 def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tuple[list[Mark], float]:
@@ -357,9 +261,9 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
             else replace(x, fill=x.fill and like.stroke, stroke=x.stroke and like.stroke)
             for x in marks
         ]
-    return [replace(x, points=transformed(x.points, matrix)) for x in marks], max(
-        look.width / 2, depth * (0.8 if is_solid else 1)
-    )
+    # The line runs a little way into a solid head, so that no seam shows.
+    short = max(look.width / 2, depth * (0.8 if is_solid else 1))
+    return [replace(x, points=transformed(x.points, matrix)) for x in marks], short
 
 
 def _laid_on(edge: Edge, points: Points) -> Transform:

@@ -9,12 +9,13 @@ import shapely
 from fontTools.misc.transform import Identity
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.editors.sheet.arrows import follow, joined, redraw
+from scidiagedit.editors.sheet.arrows import joined, redraw
+from scidiagedit.editors.sheet.following import follow
 from scidiagedit.editors.sheet.labels import add_label, erase, is_centred, words_of
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import draw_node
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
-from scidiagedit.editors.sheet.survey import SLACK
+from scidiagedit.editors.sheet.survey import SLACK, Survey
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.paths import Points, Vector, as_points, bounds, transformed
 from scidiagedit.scene.alignment import onto
@@ -52,67 +53,64 @@ def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
 def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[float, float] | None = None) -> None:
     """Shift what lies past `at`, and within `span` the other way. Frames, bars and lines that cross there stretch."""
     scene, survey, step = sheet.scene, sheet.survey, np.eye(2)[axis] * amount
-    low, high = span or (-math.inf, math.inf)
     # A line that runs along there would be torn.
     if any(np.count_nonzero(np.abs(edge.points[:, axis] - at) < 1.5) > 1 for edge in scene.edges):
         at += 3
+    low, high = span or (-math.inf, math.inf)
+    stretched = [x for x in scene.nodes if low <= x.box.centre[1 - axis] <= high and _stretches(x, survey, axis, at)]
+    low, high = (
+        min([low, *(x.box[1 - axis] - 1 for x in stretched)]),
+        max([high, *(x.box[3 - axis] + 1 for x in stretched)]),
+    )
 
     def field(points: Points) -> Points:
         is_past = (points[:, axis] > at) & (low <= points[:, 1 - axis]) & (points[:, 1 - axis] <= high)
         return np.asarray(points + is_past[:, None] * step)
 
-    def stretches(node: Node) -> bool:
-        box = node.box
-        sides = {
-            end.point[axis] > at
-            for pair in scene.ends.values()
-            for end in pair
-            if end.target is node and box[axis] + SLACK < end.point[axis] < box[axis + 2] - SLACK
-        }
-        is_long = box[axis + 2] - box[axis] > (scene.extent[axis + 2] - scene.extent[axis]) / 2
-        spans = scene.is_frame(node) or node.form == "brace" or len(sides) == 2 or is_long or survey.sharers(node)
-        return (
-            box[axis] + SLACK < at < box[axis + 2] - SLACK
-            and low <= box[1 - axis]
-            and box[3 - axis] <= high
-            and bool(spans)
-        )
-
     if not span:
         sheet.set_canvas(Box(*(np.array(scene.canvas) + np.append((0, 0), step)).tolist()))
-    boxes: dict[Thing, Box] = {
-        x: bounds(field(np.array(x.box.corners))) for x in scene.nodes if stretches(x) and not scene.is_page(x)
-    }
+    boxes: dict[Thing, Box] = {x: bounds(field(np.array(x.box.corners))) for x in stretched}
     shifts: dict[Thing, Vector] = {}
-    for thing in (x for x in survey.things if not isinstance(x, Edge) and x not in boxes and not scene.is_page(x)):
-        whole = next(
-            (
-                x
-                for x in reversed(scene.ancestors(thing))
-                if x not in boxes and not survey.sharers(x) and not scene.is_frame(x)
-            ),
-            thing,
-        )
-        centre = np.array([whole.box.centre])
-        is_halfway = isinstance(thing, Label) and scene.parents.get(thing) in boxes and is_centred(thing, scene, axis)
-        if (shift := step / 2 if is_halfway else (field(centre) - centre)[0]).any():
-            shifts[thing] = shift
+    lines: dict[Thing, Warp] = {}
+    for thing in (x for x in survey.things if x not in boxes and not scene.is_page(x)):
+        # What does not stretch goes or stays whole, with all that is in it.
+        around = (x for x in reversed(scene.ancestors(thing)) if not _stretches(x, survey, axis, at))
+        whole = next((x for x in around if not survey.sharers(x)), thing)
+        goes = whole.box.centre[axis] > at and low < whole.box[3 - axis] and whole.box[1 - axis] < high
+        if isinstance(thing, Edge):
+            lines[thing] = field if whole is thing else _shift(step * goes)
+        elif isinstance(thing, Label) and scene.parents.get(thing) in boxes and is_centred(thing, scene, axis):
+            shifts[thing] = step / 2
+        elif goes:
+            shifts[thing] = step
     sheet.refuse_pixels(*shifts, *boxes)
-    # The rules of a table, and whatever belongs to no object, go point by point.
     ruled = [x for x in scene.nodes if survey.sharers(x)]
-    taken = set(survey.parts(*(x for x in scene.things if x not in ruled)))
-    for name in (x for x in survey.leaves if x not in taken or any(y in ruled for y in survey.owners.get(x, ()))):
-        was = np.array(survey.boxes[name].corners)
-        if (moves := (field(was) != was).any(axis=1)).all():
-            sheet.transform([name], Identity.translate(*step))
-        elif (
-            moves.any()
-            and survey.leaves[name][0].tag not in ("text", "image")
-            and not survey.boxes[name].grown(2).contains(scene.canvas)
-        ):
-            sheet.warp(name, field)
-    lines: dict[Thing, Warp] = dict.fromkeys(scene.edges, field)
+    taken = set(survey.parts(*(x for x in scene.things if x not in ruled))) - set(survey.parts(*ruled))
+    _warp_loose(sheet, [name for name in survey.leaves if name not in taken], field)
     _arrange(sheet, shifts, boxes, lines, field, done=ruled)
+
+
+def _stretches(node: Node, survey: Survey, axis: int, at: float) -> bool:
+    """Whether it lies across that line, and spans things: a frame, a brace, a cell, or a long or much-joined bar."""
+    scene, start, end = survey.scene, node.box[axis] + SLACK, node.box[axis + 2] - SLACK
+    if not start < at < end or scene.is_page(node):
+        return False
+    met = (x.point[axis] for pair in scene.ends.values() for x in pair if x.target is node)
+    is_joined_across = len({place > at for place in met if start < place < end}) == 2
+    is_long = end - start > (scene.extent[axis + 2] - scene.extent[axis]) / 2
+    return scene.is_frame(node) or node.form == "brace" or is_joined_across or is_long or bool(survey.sharers(node))
+
+
+def _warp_loose(sheet: Sheet, names: Sequence[str], field: Warp) -> None:
+    """The rules of a table, and whatever belongs to no object, go point by point."""
+    for name in names:
+        box = sheet.survey.boxes[name]
+        shifts = field(np.array(box.corners)) - box.corners
+        is_rigid = sheet.survey.leaves[name][0].tag in ("text", "image")
+        if shifts.any(axis=1).all():
+            sheet.transform([name], Identity.translate(*shifts[0]))
+        elif shifts.any() and not is_rigid and not box.grown(2).contains(sheet.scene.canvas):
+            sheet.warp(name, field)
 
 
 def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -> dict[Thing, str]:
@@ -140,8 +138,8 @@ def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -
     return names
 
 
-def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, lines: bool = True) -> None:
-    """With `lines`, also those that end on them, and the labels that are written on those."""
+def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, lines_at: Sequence[Thing] = ()) -> None:
+    """Also the lines that end on `lines_at` or on its contents, and the labels that are written on those lines."""
     scene, survey = sheet.scene, sheet.survey
     going = survey.with_contents(things) if contents else list(things)
     for cell in (x for x in things if isinstance(x, Node) and not set(survey.sharers(x)) <= set(going)):
@@ -149,8 +147,8 @@ def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, line
             f"{survey.names[cell]} shares its lines with its neighbours. Remove its label, and then close it up with "
             "make-room: at its middle, by minus its size."
         )
-    if lines:
-        shapes = [x for x in going if not isinstance(x, Label) or x in things]
+    if lines_at:
+        shapes = [x for x in survey.with_contents(lines_at) if x in going]
         edges = [
             x
             for x in scene.edges

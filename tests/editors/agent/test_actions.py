@@ -138,6 +138,16 @@ def test_making_room_stretches_a_frame_and_the_arrows_that_cross():
     assert edited.box("link").x1 == pytest.approx(200, abs=2.5)
 
 
+def test_making_room_in_one_column_tears_no_frame():
+    columns = box("a", 20, "Encoder", y=5) + box("b", 160, "Decoder", y=5)
+    frame = '<rect id="frame" x="10" y="55" width="250" height="50" fill="none" stroke="grey"/>'
+    edited = Edited(
+        columns + frame + box("c", 20, "Loss", y=65) + box("d", 160, "Head", y=65) + box("e", 300, "Key", y=65)
+    )
+    edited.do("make-room", axis="y", at=45, amount=20, span=[0, 120])
+    assert [round(edited.box(name).y0) for name in ("a", "frame", "c", "d", "e")] == [5, 75, 85, 85, 65]
+
+
 def test_a_ruled_table_gains_a_row_and_a_cell_is_filled_alone():
     rows = "".join(
         f'<text id="{x}" x="65" y="{y}" text-anchor="middle">{x}</text>' for x, y in (("heap", 30), ("stack", 60))
@@ -148,6 +158,12 @@ def test_a_ruled_table_gains_a_row_and_a_cell_is_filled_alone():
     assert edited.label("stack").y1 == pytest.approx(90, abs=1)
     edited.do("restyle", objects=["cell-heap"], fill="#ffd700")
     assert edited.report == 'Changes:\n- Changed cell-heap box "heap": fill none → #ffd700'
+
+
+def test_a_rule_stays_when_its_caption_moves_or_goes():
+    body = BOXES + '<text id="t" x="300" y="15" text-anchor="middle">Test</text><path d="M300 20V100" stroke="black"/>'
+    assert Edited(body).do("move", objects=["t"], by=[8, 0]).report == "Changes:\n- Moved by [8 0]: t"
+    assert Edited(body).do("remove", objects=["t"]).report == 'Changes:\n- Removed t label "Test"'
 
 
 def test_lines_that_one_path_draws_are_changed_apart():
