@@ -28,4 +28,4 @@ def test_the_commands_of_the_manual_lead_from_the_starting_skill_to_the_table(
 
     transfer = ("transfer", dataset, "mine", "--out", "table", "--model", "n", "--no-starting-skill")
     assert "8 edits, in 4 runs" in command(*transfer, "--dry-run").stdout
-    assert "| n        | transferred from m | +0." in command(*transfer).stdout
+    assert "| n | transferred from m | +0." in " ".join(command(*transfer).stdout.split())

@@ -49,8 +49,8 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
             is_as_it_was = len(each.about) == 2 and all(map(has_stayed, each.about))
             (new if is_worse and not is_as_it_was else old).append(each.finding)
-    told = {finding.ids[0] for finding in new if finding.kind == "loose_arrow"}
-    return new + [x for x in _stranded(before, after, olds) if x.ids[0] not in told], old
+    once = {(each.kind, each.ids): each for each in reversed([*new, *_stranded(before, after, olds)])}
+    return list(once.values())[::-1], old
 
 
 def _is_named_alike(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> bool:

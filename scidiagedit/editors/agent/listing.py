@@ -64,9 +64,11 @@ def differences(before: Survey, after: Survey) -> list[str]:
     touched = {name for name in (*before.leaves, *after.leaves) if states[0].get(name) != states[1].get(name)}
     fresh = [transformed_box(after.boxes[name], after.to_units).grown(1) for name in touched if name in after.boxes]
     twins, lines, moved = twins_of(before, after), list[str](), defaultdict[str, list[str]](list)
+    told = set(before.leaves)
     for thing in before.things:
         parts, twin, name = before.parts(thing), twins.get(thing), heading(thing, before)
-        is_touched = not touched.isdisjoint([*parts, *(after.parts(twin) if twin else ())])
+        is_touched = not touched.isdisjoint([*parts, *(after.own(twin) if twin else ())])
+        told.update(after.parts(twin) if twin and is_touched else ())
         if twin and not (is_touched or before.sharers(thing) or _is_cut(thing, twin)):
             continue
         offset = None if before.sharers(thing) else _offset(parts, before, after)
@@ -84,9 +86,12 @@ def differences(before: Survey, after: Survey) -> list[str]:
             lines.append(f"Changed {name}: it is drawn otherwise")
     for thing in (x for x in after.things if x not in twins.values()):
         if any(part not in before.leaves for part in after.own(thing) or after.parts(thing)):
+            told.update(after.parts(thing))
             lines.append(f"Added {line_of(thing, after)}")
         elif isinstance(thing, Label) and thing.live and not any(map(before.owners.get, thing.ids)):
             lines.append(f"Now seen: {line_of(thing, after)}")
+    if unread := [name for name in after.leaves if name not in told]:
+        lines.append(f"Drew {_few(unread)}, which cannot be seen as an object of its own. Look at the picture")
     lines += [f"Moved by {offset}: {_few(names)}" for offset, names in moved.items()]
     if canvas_of(before.root) != canvas_of(after.root):
         lines.append(f"The canvas was {written(canvas_of(before.root))}, and is {written(canvas_of(after.root))}")

@@ -30,7 +30,7 @@ from scidiagedit.geometry.paths import (
 )
 from scidiagedit.scene.ends import JUNCTION
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
-from scidiagedit.scene.objects import Edge, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, name_of
 from scidiagedit.svg.markers import MARKER
@@ -43,6 +43,8 @@ CLEARANCE = 0.35
 DASHES = (4, 3)
 # A stroke under a line is a halo or a band if it is this many times as wide.
 BAND = 1.8
+# The straight stretch that a head needs, in its spreads.
+HEAD_ROOM = 3.5
 
 
 def joined(survey: Survey, edge: Edge) -> list[Thing | None]:
@@ -52,7 +54,9 @@ def joined(survey: Survey, edge: Edge) -> list[Thing | None]:
         near = (x for x in survey.scene.edges if x is not edge and x.box.grown(SLACK + edge.width).holds(point))
         hosts = (x for x in near if shapely.dwithin(x.geometry, shapely.Point(point), JUNCTION + edge.width))
         ends.append(end.target if end.target in survey.things and end.point == point else next(hosts, None))
-    return ends
+    # Words at the end of a rule are its caption, and are not joined to it.
+    is_rule = not edge.heads and None in ends
+    return [None if is_rule and isinstance(x, Label) else x for x in ends]
 
 
 def head_of(survey: Survey, edge: Edge, end: int = -1) -> list[Mark]:
@@ -66,7 +70,7 @@ def head_of(survey: Survey, edge: Edge, end: int = -1) -> list[Mark]:
         aside = min(shapely.distance(edge.geometry, points).max(), np.abs(across).max())
         is_beside = max(edge.width / 2 + 0.5, 0.4 * edge.spread) < aside < 1.3 * reach
         is_near = tip.distance(mark.geometry) < SLACK + 2 * edge.width and shapely.dwithin(tip, points, 6 * reach).all()
-        return bool(is_beside and is_near and not (isinstance(mark, Stroke) and mark.ink))
+        return bool(is_beside and is_near and not (isinstance(mark, Stroke) and mark.thinned))
 
     return list(filter(is_part, survey.marks(*edge.ids))) if edge.heads > (end == 0) else []
 
@@ -111,10 +115,10 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
         points, pen | ({"stroke-dasharray": dashes(sheet, look)} if look.dashed else {}), name, behind, closed=False
     )
     for mark in (mark for marks in heads for mark in marks):
-        fill, stroke = (mark.fill, mark.stroke) if isinstance(mark, Patch) else (None, mark.colour)
+        fill, outline = (mark.fill, mark.stroke) if isinstance(mark, Patch) else (None, mark.colour)
         style = {
             part: to_hex(look.stroke if distance(colour, like.stroke) < SAME_INK else colour)
-            for part, colour in (("fill", fill), ("stroke", stroke))
+            for part, colour in (("fill", fill), ("stroke", outline))
             if colour
         }
         source = sheet.survey.prepared.get(mark.ids[0]) if mark.ids and mark.ids[0] != MARKER else None
@@ -228,7 +232,7 @@ def course(
         elif not is_around:
             obstacles.append(geometry.buffer(0.15 * scene.em, quad_segs=1))
     slants = like.box.area > 4 * like.width and not is_square(like.points)
-    return route(ends[0], ends[1], Ground(obstacles, lines, scene.em, slants), shape, via)
+    return route(ends[0], ends[1], Ground(obstacles, lines, scene.em, slants, HEAD_ROOM * like.spread), shape, via)
 
 
 def corners_of(edge: Edge) -> Points:

@@ -20,7 +20,7 @@ from scidiagedit.geometry.paths import (
     unit,
 )
 from scidiagedit.scene.ends import JUNCTION
-from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.svg.markers import MARKER
 
 
@@ -31,10 +31,6 @@ def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]
     """
     survey, routes = sheet.survey, dict[Edge, Points]()
     joins = {edge: joined(survey, edge) for edge in sheet.scene.edges if not survey.is_pixels(edge)}
-    for edge, pair in joins.items():
-        # Words at the end of a rule are its caption, and do not take it along.
-        if not edge.heads and None in pair:
-            joins[edge] = [None if isinstance(x, Label) else x for x in pair]
     # A branch follows its trunk, so trunks come first.
     for edge in sorted(joins, key=lambda edge: sum(isinstance(x, Edge) for x in joins[edge])):
         old = corners_of(edge)

@@ -52,6 +52,8 @@ class Ground:
     em: float
     slants: bool
     """Whether slanted lines are the habit."""
+    head: float
+    """The straight stretch that its head needs."""
 
 
 def route(
@@ -113,18 +115,16 @@ def _candidates(
     if shape != "elbow" and not start.area.intersects(end.area):
         ends = [_towards(start, other.centre, False), _towards(end, one.centre, False)]
         yield math.dist(*ends) + em * (OFF_CENTRE if ground.slants else SLANT), ends
+    stub = max(STUB * em, ground.head)
     near = Box.union([one, other]).grown(3 * em)
     boxes = [one, other, *(box for x in ground.obstacles if (box := Box(*x.bounds)).overlap(near))]
     boxes = sorted(boxes, key=lambda box: box.gap(one) + box.gap(other))[:12]
-    lanes = [
-        {round(box[axis + 2 * far] + (2 * far - 1) * STUB * em) for box in boxes for far in (0, 1)} for axis in (0, 1)
-    ]
+    lanes = [{round(box[axis + 2 * far] + (2 * far - 1) * stub) for box in boxes for far in (0, 1)} for axis in (0, 1)]
     for first, last in product(_ports(start, end, em), _ports(end, start, em)):
-        for extra, points in _elbows(first, last, lanes, em):
+        for extra, points in _elbows(first, last, lanes, stub):
             if len(points) == 2 or shape != "straight":
                 length = float(np.abs(np.diff(points, axis=0)).sum())
-                # A head needs a straight stretch.
-                extra += SLANT * em * (len(points) > 2 and math.dist(*points[-2:]) < 0.9 * STUB * em)
+                extra += SLANT * em * (len(points) > 2 and math.dist(*points[-2:]) < 0.9 * stub)
                 yield length + first.cost + last.cost + extra + BEND * em * (len(points) - 2), points
 
 
@@ -147,13 +147,13 @@ def _ports(own: Terminal, other: Terminal, em: float) -> list[Port]:
     return ports
 
 
-def _elbows(first: Port, last: Port, lanes: Sequence[set[int]], em: float) -> Iterator[tuple[float, list[Point]]]:
+def _elbows(first: Port, last: Port, lanes: Sequence[set[int]], stub: float) -> Iterator[tuple[float, list[Point]]]:
     """Worked out as if the line set out sideways."""
     way = 1 if first.outwards[0] else -1
     (x0, y0), (x1, y1), (out, _), (back, up) = (
         each[::way] for each in (first.point, last.point, first.outwards, last.outwards)
     )
-    stub, turns = STUB * em, [(x0 + x1) / 2, *lanes[way < 0]]
+    turns = [(x0 + x1) / 2, *lanes[way < 0]]
     routes: list[tuple[float, list[Point]]] = []
     if back == -out and abs(y0 - y1) < SQUARE and (x1 - x0) * out > 0:
         routes = [(0, [(x0, y0), (x1, y0)])]

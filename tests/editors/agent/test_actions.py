@@ -32,6 +32,7 @@ WRITTEN = {
         for name, x, words in (("a", 20, "Encoder"), ("b", 160, "Decoder"))
     )
     + '<path id="link" d="M110 35H153" stroke="#333333" stroke-width="1.4"/><path d="M152 31l8 4l-8 4z" fill="#333"/>',
+    "open barbs": BOXES + '<path id="link" d="M110 35H160M153 31l7 4l-7 4" fill="none" stroke="#333333"/>',
     "CSS, transforms and a clip": "<style>rect.n{fill:#cfe2f7 !important;stroke:#333;stroke-width:.5}"
     "text{font-size:6.5px}line{stroke:#333;stroke-width:.7;marker-end:url(#head)}#b{transform:translate(70px,0)}</style>"
     '<clipPath id="page"><rect x="-5" y="-5" width="120" height="40"/></clipPath>'
@@ -105,7 +106,7 @@ def test_an_arrow_turns_round_and_goes_with_the_box_that_it_joins(body):
     assert [each.words for each in objects(edited.figure)[1]] == ["Decoder", "Decoder"]
 
 
-@pytest.mark.parametrize("body", list(WRITTEN.values())[3:], ids=list(WRITTEN)[3:])
+@pytest.mark.parametrize("body", list(WRITTEN.values())[-2:], ids=list(WRITTEN)[-2:])
 def test_new_words_are_centred_where_the_old_ones_were_whatever_their_anchor(body):
     edited = Edited(body).do("relabel", object="a", text="Text\nmodel")
     assert edited.label("Text\nmodel").centre == pytest.approx((65, 35), abs=1.5)
