@@ -1,6 +1,6 @@
 """How well and how cheaply `mine` reads the labelled corpus.
 
-    python benchmarks/mining.py [sources] [pdfs] [jobs] [scale]
+    python benchmarks/mining.py [sources] [more-pdfs] [pdfs] [jobs] [scale]
 
 Every run is the command itself, with empty caches. `jobs` compares wall times, so it needs two idle cores.
 """
@@ -22,12 +22,13 @@ import psutil
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 PDFS = sorted((SHARED / "corpus" / "pdfs").glob("*.pdf"))
-# From the corpus's README.
+# From the corpus's README. That of more-pdfs/ is release 0.1.
 BASELINES = {
     "sources": {"found": "R 0.81", "paired": "R 0.80", "edited": "P 0.72, R 0.78"},
     "pdfs": {"found": "R 0.87", "paired": "R 0.61", "edited": "P 0.10, R 0.20"},
+    "more-pdfs": {"found": "P 0.88, R 0.85", "paired": "P 0.88, R 0.80", "edited": "P 0.50, R 1.0"},
 }
-TARGETS = {"found": 0.97, "paired": 0.95, "edited": 0.90}
+TARGETS = {"found": 0.98, "paired": 0.97, "edited": 0.93}
 # One paper with a kept pair, one with rasterised figures and one with no change. None needs OCR, whose cache would
 # flatter the copies.
 SAMPLE = ("1505.00393", "2011.10881", "1706.03762")
@@ -39,10 +40,10 @@ from pathlib import Path
 from scidiagedit.mining.look import CLOSE
 from scidiagedit.mining.match import match
 from scidiagedit.mining.pdf.figures import read_pdf
-from scidiagedit.mining.verdict import by_eye, by_file
+from scidiagedit.mining.verdict import by_eye, by_file, by_panels
 for names in zip(sys.argv[1::2], sys.argv[2::2]):
     for old, new in match(*(read_pdf(Path(name).read_bytes()).figures for name in names)):
-        if old and new and not by_file(old, new):
+        if old and new and not by_file(old, new) and not by_panels(old, new):
             by_eye(old, new, (old.artwork.picture(CLOSE), new.artwork.picture(CLOSE)))
 """
 
@@ -121,6 +122,7 @@ def scale() -> Iterator[Line]:
 
 PARTS: dict[str, Callable[[], Iterator[Line]]] = {
     "sources": lambda: accuracy("sources"),
+    "more-pdfs": lambda: accuracy("more-pdfs"),
     "pdfs": pdfs,
     "jobs": jobs,
     "scale": scale,

@@ -48,7 +48,6 @@ class PageArt(Artwork):
 
     def __init__(self, page: pymupdf.Page, region: Box, display: pymupdf.DisplayList | None = None) -> None:
         self.page, self.region = page, region
-        self.turn = tuple(page.rotation_matrix)
         self._document = page.parent  # a page does not keep its document alive
         self._display = display or page.get_displaylist()
 

@@ -75,6 +75,8 @@ class Setting:
 
     panels: tuple[Found, ...]
     """The embedded graphics, each named by its file if the PDF tells that."""
+    file: str | None
+    """The path of its only graphic, if there is little else to it."""
     lines: tuple[str, ...]
     """The text that TeX set: subcaptions, cells, or the labels of its own drawing."""
     rules: int

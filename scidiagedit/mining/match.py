@@ -124,8 +124,11 @@ def score(old: Traits, new: Traits) -> float:
 
 def _names(old: Found, new: Found) -> tuple[float, float]:
     """A name that is only alike says much less than one that stayed: it may be a sibling's."""
-    if shared := set(old.paths) & set(new.paths):
-        return PATH, len(shared) / min(len(set(old.paths)), len(set(new.paths)))
+    if old.setting and new.setting:
+        before, after = old.setting.panels, new.setting.panels
+        known = {each.sha256 for each in before} | set(old.paths)
+        if kept := sum(each.sha256 in known or each.name in known for each in after):
+            return PATH, min(1, kept / min(len(before), len(after)))
     if old.is_printed:
         return NUMBER, float(old.name == new.name)
     if old.name == new.name and not old.code:

@@ -11,14 +11,10 @@ from scidiagedit.mining.paper import Wanted
 
 
 def task_slugs(figures: Sequence[Found]) -> dict[str, str]:
-    """By name. A printed figure that shows one file, which no other shows, goes by that file, as in a source."""
+    """By name. A printed figure that is one file, which no other shows, goes by that file, as in a source."""
     uses = Counter(path for figure in figures for path in figure.paths)
-    names = {
-        figure.name: figure.paths[0]
-        if figure.setting and len(figure.setting.panels) == len(figure.paths) == 1 and uses[figure.paths[0]] == 1
-        else figure.name
-        for figure in figures
-    }
+    files = {figure.name: figure.setting.file for figure in figures if figure.setting}
+    names = {x.name: file if (file := files.get(x.name)) and uses[file] == 1 else x.name for x in figures}
     slugs = slugs_of(names.values())
     return {name: slugs[known_as] for name, known_as in names.items()}
 

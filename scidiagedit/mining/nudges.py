@@ -110,6 +110,8 @@ def _rasters(art: PageArt) -> list[Box]:
 
 def _scaled(art: PageArt, coordinates: ArrayLike) -> NDArray[np.float64]:
     """MuPDF reports places on the page as it is before it is turned."""
-    turn = np.reshape(art.turn, (3, 2))
-    shown = np.reshape(coordinates, (-1, 2)) @ turn[:2] + turn[2]
+    shown = np.reshape(coordinates, (-1, 2))
+    if art.page.rotation:
+        turn = art.page.rotation_matrix
+        shown = shown @ [[turn.a, turn.b], [turn.c, turn.d]] + (turn.e, turn.f)
     return np.asarray((shown - art.region[:2]) / art.extent, np.float64)

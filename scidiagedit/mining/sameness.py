@@ -25,6 +25,8 @@ TINT_IF_RASTERISED = 20
 GUTTER, MAX_DRIFT = 10, 0.04
 # Cuts within cuts: rows, their panels, and a panel's subcaption.
 MAX_CUTS = 3
+# A plotted line is about half as wide as this.
+JITTER = 4
 WHITE = (255, 255, 255)
 
 
@@ -46,6 +48,14 @@ def enlargement(old: Pixels, new: Pixels, *, rasterised: bool = False) -> float 
     if _gap(first, second, 7) > (TINT_IF_RASTERISED if rasterised else TINT) or _gap(next(hues), next(hues), 3) > HUE:
         return None
     return float(onto[0, 0] + onto[1, 1]) / 2
+
+
+def only_jitters(old: Pixels, new: Pixels) -> bool:
+    """Whether every shade of each lies within a line's width or two of the same place in the other."""
+    scaled = cv2.resize(new, old.shape[1::-1], interpolation=cv2.INTER_AREA)
+    blur, tolerance = BLURS[0]
+    first, second = (cv2.GaussianBlur(each, (0, 0), blur) for each in (old, scaled))
+    return max(_excess(first, second, JITTER), _excess(second, first, JITTER)) <= tolerance
 
 
 def same_panels(old: Pixels, new: Pixels, cuts: int = MAX_CUTS) -> bool:
@@ -109,9 +119,9 @@ def _registration(old: MatLike, new: MatLike) -> MatLike | None:
         return None
 
 
-def _excess(pixels: MatLike, other: MatLike) -> int:
-    """The most by which a shade lies outside those that `other` has within a pixel of it."""
-    near = np.ones((3, 3), np.uint8)
+def _excess(pixels: MatLike, other: MatLike, reach: int = 1) -> int:
+    """The most by which a shade lies outside those that `other` has within `reach` of it."""
+    near = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
     darker, lighter = cv2.subtract(cv2.erode(other, near), pixels), cv2.subtract(pixels, cv2.dilate(other, near))
     return int(max(darker.max(), lighter.max()))
 

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from scidiagedit.edits.describe import describe
+from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.types import Verdict
 from scidiagedit.edits.verdict import is_describable, verdict_of
 from scidiagedit.mining import look, sameness
@@ -14,11 +15,16 @@ from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.ledger import Kind
 from scidiagedit.mining.nudges import is_only_nudged, is_same_drawing
+from scidiagedit.scene.ink import is_photograph
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 
 # A crop's edges are known to a point or so, which is less than this share of a figure.
 SAME_SIZE = 0.015
+# A picture with more ink than this share has no paper for a diagram to stand on.
+FILLED = 0.9
+# The correlation of two ink maps. A photograph with new marks or labels on it stays well above this.
+UNRELATED = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,32 @@ def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
     plain = plain or by_eye(old, new, pictures)
     if plain and not thorough:
         return Finding(plain, pictures)
+    if not plain and not thorough and _are_other_photographs(old, new, pictures):
+        return Finding("replaced", pictures, kind="photo")
     figures = before.figure(), after.figure()
     if plain:
         return Finding(plain, pictures, figures, kind=kind_of(read_scene(figures[1])))
     revision = describe(read_scene(figures[0]), read_scene(figures[1]))
-    return Finding(verdict_of(revision), pictures, figures, is_describable(revision), kind_of(revision.after))
+    verdict, describable = verdict_of(revision), is_describable(revision)
+    if not describable and _is_rerun(revision, pictures):
+        verdict = "cosmetic"
+    return Finding(verdict, pictures, figures, describable, kind_of(revision.after))
+
+
+def _are_other_photographs(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> bool:
+    """Reading a photograph for its labels and shapes is slow, and two that have nothing in common make no task."""
+    if old.artwork.words or new.artwork.words:
+        return False
+    both = [look.trimmed(picture) for picture in pictures]
+    if not all((pixels.min(axis=2) < look.INK_LEVEL).mean() > FILLED and is_photograph(pixels) for pixels in both):
+        return False
+    return bool(np.min(np.corrcoef([look.ink_map(pixels).ravel() for pixels in both])) < UNRELATED)
+
+
+def _is_rerun(revision: Revision, pictures: tuple[Image.Image, Image.Image]) -> bool:
+    """Whether new data came out the same to the eye, under the same words."""
+    old, new = (sorted("".join(label.glyphs for label in scene.labels)) for scene in (revision.before, revision.after))
+    return old == new and sameness.only_jitters(*map(look.trimmed, pictures))
 
 
 def by_file(old: Found, new: Found) -> Verdict | None:

@@ -115,8 +115,16 @@ def test_a_legend_that_slips_is_cosmetic_and_one_that_is_moved_or_a_datum_that_s
         assert not is_only_nudged(old, new, (old.picture(CLOSE), new.picture(CLOSE)))
 
 
-def photo():
-    grain = np.random.default_rng(0).integers(60, 200, (60, 80, 3), np.uint8)
+def test_data_that_only_jitters_looks_the_same_and_a_shifted_curve_does_not():
+    values = np.linspace(2, 8, 200) + np.random.default_rng(0).normal(0, 0.1, 200)
+    noise = np.random.default_rng(1).uniform(-0.04, 0.04, 200)
+    old, jittered, shifted = (pixels(plot(each, ylim=(0, 10))) for each in (values, values + noise, values + 0.5))
+    assert sameness.only_jitters(old, jittered)
+    assert not sameness.only_jitters(old, shifted)
+
+
+def photo(seed=0):
+    grain = np.random.default_rng(seed).integers(60, 200, (60, 80, 3), np.uint8)
     return png_bytes(Image.fromarray(grain).resize((640, 480), Image.Resampling.BICUBIC))
 
 
@@ -131,3 +139,8 @@ def photo():
 )
 def test_diagrams_plots_and_photos_are_told_apart(make, kind):
     assert kind_of(read_scene(vectorize_bytes(make(), ocr=False).figure, ocr=False)) == kind
+
+
+def test_another_photograph_is_replaced_without_being_read():
+    finding = examine(found(photo(0)), found(photo(1)))
+    assert (finding.verdict, finding.kind, finding.figures) == ("replaced", "photo", None)

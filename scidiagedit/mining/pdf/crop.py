@@ -15,6 +15,8 @@ from scidiagedit.mining.pdf.page import Page
 from scidiagedit.mining.pdf.regions import SMALLEST, Sheet
 
 MARGIN = 2
+# A graphic fills more than this share of a crop that has only a title or a subcaption besides.
+MOSTLY = 0.7
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Crop:
         whole = Box.union([each.box for each in self._graphics] or [self.region])
         return Setting(
             tuple(map(self._panel, self._graphics)),
+            self._graphics[0].path if len(self._graphics) == 1 and whole.area > MOSTLY * self.region.area else None,
             tuple(line.text for line in lines),
             rules=sum(not mark.drawn and max(mark.box.width, mark.box.height) > SMALLEST for mark in marks),
             is_drawn=is_overlaid or is_stacked or any(mark.drawn for mark in marks),

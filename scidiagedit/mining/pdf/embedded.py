@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pymupdf
-from pymupdf import Matrix, Point, Rect, mupdf
+from pymupdf import Matrix, Rect, mupdf
 
 from scidiagedit.geometry.box import Box
 
@@ -56,14 +56,10 @@ def take_out_graphics(document: pymupdf.Document) -> list[list[Graphic]]:
     """Each page's graphics, in PDF coordinates and in the order of typesetting. They are blank in `document` after it,
     which leaves the text and the drawings that TeX made itself.
     """
-    for xref in range(1, document.xref_length()):
-        with suppress(mupdf.FzErrorBase, RuntimeError):  # a damaged object is passed over in drawing too
-            if document.xref_is_image(xref):
-                blank(document, xref)
     pages = []
     for page in document.pages():
         own = mupdf.pdf_page_from_fz_page(page.this)
-        finder = _Finder(own.doc(), abs(page.rect), Matrix(1, 1), page.mediabox, [], 0)
+        finder = _Finder(document, abs(page.rect), Matrix(1, 1), page.mediabox, [], 0)
         finder.read(mupdf.pdf_page_resources(own), mupdf.pdf_page_contents(own))
         pages.append(finder.found)
     for xref in {graphic.xref for page in pages for graphic in page}:
@@ -98,10 +94,10 @@ class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
     """Follows the transforms and the clips of a content stream. MuPDF calls `op_<name>` for each operator."""
 
     def __init__(
-        self, pdf: mupdf.PdfDocument, page_area: float, matrix: Matrix, clip: Rect, found: list[Graphic], depth: int
+        self, document: pymupdf.Document, page_area: float, matrix: Matrix, clip: Rect, found: list[Graphic], depth: int
     ) -> None:
         super().__init__()
-        self.found, self._pdf, self._page_area, self._depth = found, pdf, page_area, depth
+        self.found, self._document, self._page_area, self._depth = found, document, page_area, depth
         self._matrix, self._clip = matrix, clip
         self._saved: list[tuple[Matrix, Rect]] = []
         self._path: list[tuple[float, float]] = []
@@ -109,15 +105,22 @@ class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
             getattr(self, f"use_virtual_op_{name}")()
 
     def read(self, resources: mupdf.PdfObj, contents: mupdf.PdfObj) -> None:
-        if resources.pdf_dict_gets("XObject").pdf_dict_len():
-            with suppress(mupdf.FzErrorBase):  # as in drawing, a damaged stream counts as far as it goes
-                mupdf.pdf_process_contents(self, self._pdf, resources, contents, mupdf.FzCookie())
-                mupdf.pdf_close_processor(self)
+        objects = resources.pdf_dict_gets("XObject")
+        if not objects.pdf_dict_len():
+            return
+        with suppress(mupdf.FzErrorBase):  # as in drawing, a damaged stream counts as far as it goes
+            # As empty forms, pictures are met like any other graphic, and are never decoded.
+            for each in map(objects.pdf_dict_get_val, range(objects.pdf_dict_len())):
+                if each.pdf_is_stream() and each.pdf_dict_gets("Subtype").pdf_to_name() == "Image":
+                    blank(self._document, each.pdf_to_num())
+            pdf = mupdf.pdf_specifics(self._document.this)
+            mupdf.pdf_process_contents(self, pdf, resources, contents, mupdf.FzCookie())
+            mupdf.pdf_close_processor(self)
 
     def op_q(self, _: object) -> None:
         self._saved.append((self._matrix, self._clip))
 
-    def op_Q(self, _: object) -> None:  # noqa: N802
+    def op_Q(self, _: object) -> None:
         if self._saved:
             self._matrix, self._clip = self._saved.pop()
 
@@ -130,7 +133,7 @@ class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
     def op_re(self, _: object, x: float, y: float, width: float, height: float) -> None:
         self._path += [(x, y), (x + width, y + height)]
 
-    def op_W(self, _: object) -> None:  # noqa: N802
+    def op_W(self, _: object) -> None:
         if self._path:
             self._clip = self._clip & (Rect(Box.around(self._path)) * self._matrix)
 
@@ -138,10 +141,10 @@ class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
         self._path = []
 
     op_l = op_c = op_m
-    op_Wstar = op_W  # noqa: N815
-    op_S = op_f = op_B = op_n  # noqa: N815
+    op_Wstar = op_W
+    op_S = op_f = op_B = op_n
 
-    def op_Do_form(self, _: object, __: str, pointer: object) -> None:  # noqa: N802
+    def op_Do_form(self, _: object, __: str, pointer: object) -> None:
         form = mupdf.PdfObj(mupdf.ll_pdf_keep_obj(pointer))
         path = form.pdf_dict_gets("PTEX.FileName").pdf_to_text_string()
         is_picture = form.pdf_dict_gets("Picture").pdf_to_bool()
@@ -153,13 +156,12 @@ class _Finder(mupdf.PdfProcessor2):  # type: ignore[misc]
         if shown.is_empty or own.is_empty or not turn:
             return
         if is_picture or (path and abs(shown) < WHOLE_PAGE * self._page_area):
-            part = shown * ~matrix
-            shares = (Point(corner.x / own.width, corner.y / own.height) for corner in (part.tl, part.br))
-            window = (*(round(share, 2) + 0 for corner in shares for share in corner), turn < 0)
+            part = Box(*shown * ~matrix).scaled(1 / own.width, 1 / own.height)
+            window = (*(round(share, 2) + 0 for share in part), turn < 0)  # adding 0 turns -0 into 0
             name = _as_in_source(path) if path else None
             self.found.append(Graphic(form.pdf_to_num(), Box(*shown), self._matrix, window, name))
         elif self._depth < MAX_NESTING:
-            _Finder(self._pdf, self._page_area, matrix, shown, self.found, self._depth + 1).read(resources, form)
+            _Finder(self._document, self._page_area, matrix, shown, self.found, self._depth + 1).read(resources, form)
 
 
 def _as_in_source(path: str) -> str:

@@ -4,8 +4,11 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
 
 import pymupdf
+from pymupdf import mupdf
 
 from scidiagedit.convert.pdf import open_pdf
 from scidiagedit.core.errors import ItemError
@@ -62,11 +65,14 @@ def _read_pages(data: bytes) -> list[Page]:
     if whole.page_count > MAX_PAGES:
         raise ItemError(f"the PDF has more than {MAX_PAGES} pages")
     bare = pymupdf.open(stream=data, filetype="pdf")
-    for document in (whole, bare):
-        for number in range(document.page_count):  # the frames of links, and a reader's notes
-            document.xref_set_key(document.page_xref(number), "Annots", "null")
-    usual_turn = Counter(page.rotation for page in bare.pages()).most_common(1)[0][0]
-    return [Page(bare[n], whole[n], graphics, usual_turn) for n, graphics in enumerate(take_out_graphics(bare))]
+    try:
+        for document, number in product((whole, bare), range(whole.page_count)):
+            with suppress(mupdf.FzErrorBase):  # a damaged page is drawn as far as it goes
+                document.xref_set_key(document.page_xref(number), "Annots", "null")  # links' frames, readers' notes
+        usual_turn = Counter(page.rotation for page in bare.pages()).most_common(1)[0][0]
+        return [Page(bare[n], whole[n], graphics, usual_turn) for n, graphics in enumerate(take_out_graphics(bare))]
+    except (mupdf.FzErrorBase, RuntimeError, IndexError):
+        raise ItemError("the PDF is truncated or corrupt") from None
 
 
 def _share_out(sheets: dict[Page, Sheet]) -> tuple[dict[Caption, Crop], list[Caption]]:

@@ -80,9 +80,12 @@ def _beyond(box: Box, lines: Sequence[Box]) -> bool:
 
 
 def _components(mask: NDArray[np.generic], least: int = 0) -> list[Box]:
-    stats = cv2.connectedComponentsWithStats(np.asarray(mask, np.uint8))[2][1:]
+    left, top, width, height = cv2.boundingRect(np.asarray(mask, np.uint8))
+    if not width:
+        return []
+    stats = cv2.connectedComponentsWithStats(np.asarray(mask[top : top + height, left : left + width], np.uint8))[2][1:]
     long = stats[stats[:, 2:4].max(axis=1) > least]
-    return [Box(x, y, x + width, y + height) for x, y, width, height, _ in long.tolist()]
+    return [Box(x, y, x + across, y + down).shifted(left, top) for x, y, across, down, _ in long.tolist()]
 
 
 def _tight(mask: NDArray[np.uint8], box: Box) -> Box | None:

@@ -53,7 +53,8 @@ class Page:
     @cached_property
     def display(self) -> pymupdf.DisplayList:
         """With the graphics."""
-        return self.whole.get_displaylist()
+        display: pymupdf.DisplayList = self.whole.get_displaylist()
+        return display
 
     def erase(self, lines: Sequence[Line]) -> None:
         """Take these lines off the page. What an embedded graphic writes in the same place stays."""

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import pymupdf
 
@@ -38,7 +38,11 @@ class Line:
         return bool(_BOLD.search(self.font))
 
     def has_words(self, least: int = SENTENCE_WORDS) -> bool:
-        return len(_WORD.findall(self.text)) >= least
+        return self._word_count >= least
+
+    @cached_property
+    def _word_count(self) -> int:
+        return len(_WORD.findall(self.text))
 
     def beside(self, other: "Line") -> bool:
         return shared(self.box.y0, self.box.y1, other.box.y0, other.box.y1) > min(self.size, other.size) / 2
@@ -60,12 +64,13 @@ def read_lines(display: pymupdf.DisplayList) -> list[Line]:
     lines: list[Line] = []
     for number, block in enumerate(pymupdf.TextPage(display.get_textpage(_FLAGS)).extractDICT()["blocks"]):
         for raw in block.get("lines", ()):
-            text = "".join(span["text"] for span in raw["spans"]).strip()
-            if not text:
+            spans = raw["spans"]
+            if not (text := "".join([span["text"] for span in spans]).strip()):
                 continue
-            styles: Counter[tuple[str, float]] = Counter()
-            for span in raw["spans"]:
-                styles[span["font"], round(span["size"], 1)] += len(span["text"])
+            styles: dict[tuple[str, float], int] = {}
+            for span in spans:
+                style = span["font"], round(span["size"], 1)
+                styles[style] = styles.get(style, 0) + len(span["text"])
             font, size = max(styles, key=styles.__getitem__)
             line = Line(text, Box(*raw["bbox"]), font, size, direction_of(*raw["dir"]), number)
             if lines and _continues(lines[-1], line):
