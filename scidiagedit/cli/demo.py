@@ -20,5 +20,6 @@ def demo(
 
     site = demo(out)
     print(f"{site}\n\nOpen {site.index}")
+    print(f"What the sloppy editor spoilt is marked in {out / 'runs' / 'sloppy' / 'report.html'}")
     dataset = shlex.quote(str(out / "dataset"))
     print(f"To score an editor of your own: scidiagedit eval {dataset} --editor FILE.py --split all --out RUN")

@@ -7,14 +7,14 @@ from scidiagedit.leaderboard.site import Site, build_leaderboard
 from scidiagedit.pipeline.build import build
 
 SAMPLE = Path(__file__).with_name("sample")
-EDITORS = ("oracle", "rules", "identity")
+EDITORS = ("oracle", "rules", str(Path(__file__).with_name("sloppy.py")), "identity")
 
 
 def demo(out: Path) -> Site:
-    """Build a dataset from the sample, score the built-in editors on all of it, and write a leaderboard."""
+    """Build a dataset from the sample, score the built-in editors and a sloppy one, and write a leaderboard."""
     dataset = out / "dataset"
     build([SAMPLE], dataset, work=out / "work", name="demo")
-    runs = [out / "runs" / editor for editor in EDITORS]
+    runs = [out / "runs" / Path(editor).stem for editor in EDITORS]
     for editor, run in zip(EDITORS, runs, strict=True):
         evaluate(dataset, editor, run, split="all")
     return build_leaderboard(runs, out / "site")

@@ -12,6 +12,8 @@ def test_the_demo_scores_the_author_1_the_input_0_and_the_rules_between(after_de
     (board,) = json.loads((after_demo / "demo-output/site/leaderboard.json").read_text())["boards"]
     scores = {row["name"]: row["scores"]["structural"]["mean"] for row in board["rows"]}
     assert scores["oracle"] == 1 > scores["rules"] > scores["identity"] == 0
+    (sloppy,) = (row["scores"] for row in board["rows"] if row["name"] == "sloppy")
+    assert sloppy["solved"]["mean"] == 0 < sloppy["preserved"]["mean"] < 1
     assert not any(row["failures"] for row in board["rows"])
     assert (board["dataset"]["tasks"], board["dataset"]["origin"]) == (2, "invented")
     printed = (after_demo / "printed.txt").read_text()
@@ -45,8 +47,11 @@ def test_the_python_pages_examples_run_as_they_stand(after_demo, home):
         if "judge=" not in example:
             exec(example, names)
     (board,) = names["site"].leaderboard.boards
-    assert [row.name for row in board.rows] == ["oracle", "rules", "My editor", "identity"]
-    assert board.rows[2].scores["structural"] == names["summary"].scores["structural"]
+    assert [row.name for row in board.rows if row.name != "sloppy"] == ["oracle", "rules", "My editor", "identity"]
+    assert (
+        next(x for x in board.rows if x.name == "My editor").scores["structural"]
+        == names["summary"].scores["structural"]
+    )
     typed = json.loads(Path("runs/typed/summary.json").read_text())
     assert (typed["editor"], typed["failed"], typed["edit_cost"]) == ("typed_editor", 0, 0)
 

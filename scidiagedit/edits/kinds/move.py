@@ -1,15 +1,16 @@
 """An object, or a group that keeps together, that goes elsewhere."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from scidiagedit.edits.arrangement import Shift
 from scidiagedit.edits.conditions.placing import Shifted
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import WAYS, listed, side_of, sign_of, title_of
+from scidiagedit.edits.words import WAYS, listed, quoted, side_of, sign_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.scene.scene import Scene
 
 # A group is named by at most this many of its members.
 MAX_NAMED = 4
@@ -36,9 +37,8 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
         place = place_of(now, revision, avoid={(y, side_of(was, x.box)) for x, y in pairs.items()})
         if place:
             question = Asked(f"Is {revision.shown(now[0])} {place.shown}?")
-            sentence = (
-                f"Move {name} so that {'they are' if members_of(shift, revision)[1:] else 'it is'} {place.words}."
-            )
+            are_several = members_of(shift, revision)[1:] and not name.startswith(("the legend", "the whole group"))
+            sentence = f"Move {name} so that {'they are' if are_several else 'it is'} {place.words}."
             yield Edit(kind, "move", sentence, place.conditions, question, text)
         return
     moved = {x for each in revision.found.shifts for x in each.things}
@@ -70,6 +70,8 @@ def subject_of(shift: Shift, revision: Revision) -> str | None:
     if len(members) == 1:
         name = revision.names.of(members[0]) if scene.is_frame(members[0]) else revision.names.short(members[0])
         return name and name + " with everything in it" * (len(shift.things) > 1)
+    if legend := _legend(members, scene):
+        return legend
     names = [revision.names.short(x) for x in members] if len(members) <= MAX_NAMED else [None]
     if all(names):
         return listed([str(name) for name in names])
@@ -88,3 +90,15 @@ def subject_of(shift: Shift, revision: Revision) -> str | None:
         return None
     ends = dict.fromkeys(str(revision.names.short(x)) for x in (worded[0], worded[-1]))
     return f"the whole group with {listed(list(ends))}"
+
+
+def _legend(members: Sequence[Thing], scene: Scene) -> str | None:
+    """Labels that each have a swatch before them, and nothing else."""
+    labels = [x for x in members if isinstance(x, Label)]
+    swatches = [x for x in members if not isinstance(x, Label) and not scene.children(x)]
+
+    def is_keyed(label: Label) -> bool:
+        return any(side_of(x.box, label.box) == (-1, 0) and x.box.gap(label.box) < 1.5 * scene.em for x in swatches)
+
+    is_legend = 1 < len(labels) == len(swatches) == len(members) / 2 and all(map(is_keyed, labels))
+    return f"the legend with {quoted(labels[0].text)}" if is_legend and labels[0].sure else None
