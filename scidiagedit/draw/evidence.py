@@ -105,9 +105,14 @@ class _Listing:
         return _cut(kinds, MOST_KINDS)
 
     def around(self, box: Box) -> str | None:
-        """The smallest shape that has all of `box` in it."""
-        holders = [self._marks[at] for at in self._tree.query(shapely.box(*box), "within")]
-        return self._named(sorted((mark for mark in holders if mark.closed), key=lambda mark: mark.geometry.area)[:1])
+        """The innermost shapes that have all of `box` in them. In a Venn diagram they are several."""
+        holders = [x for at in self._tree.query(shapely.box(*box), "within") if (x := self._marks[at]).closed]
+        holders.sort(key=lambda mark: mark.geometry.area)
+        return self._named(
+            x
+            for at, x in enumerate(holders)
+            if not any(x.geometry.buffer(TOUCH).covers(y.geometry) for y in holders[:at])
+        )
 
     def _relations(self, mark: Mark) -> Iterator[str]:
         if HIDDEN < mark.shown < WHOLE or (mark.window and mark.shown > HIDDEN):

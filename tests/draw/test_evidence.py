@@ -17,6 +17,11 @@ CASES = {
         [r"1 × rectangle 1.70 wide", r"4 × rectangle 1.3[78] wide", r"#3 .* touches or overlaps #2 #4"],
         [],
     ),
+    "a number in two circles that overlap": (
+        r"\draw (-2,-2) rectangle (4,2) (0,0) circle (1.5) (2,0) circle (1.5); \node at (1,0) {7};",
+        [r'"7" .*in #\d #\d$'],
+        [],
+    ),
     "a dot on a line and one beside it": (
         r"\draw (0,0) -- (4,2); \fill (1,0.5) circle (2pt) (3,1.6) circle (2pt);",
         [r"4.47 long", r"heading 27°", r"2 × circle of radius 0.07", r"#2 .*middle is on the line of #1"],
