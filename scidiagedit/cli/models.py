@@ -20,7 +20,8 @@ Prices = Annotated[
     typer.Option(
         "--price",
         metavar="IN/OUT",
-        help="Dollars per million input and output tokens, such as 5/25. For one role: judge=5/25.",
+        help="Dollars per million input and output tokens, such as 5/25. Add the price of cached input, and of "
+        "writing it, if not a tenth and 1.25 times the first: 5/25/2.5/5. For one role: judge=5/25.",
         rich_help_panel=PANEL,
     ),
 ]

@@ -120,4 +120,4 @@ class Stages:
 def _cost(usage: Usage, model: Model | None) -> float | None:
     """At today's price if one is given, so that a price can be added or corrected afterwards."""
     price = model.settings.price if model else None
-    return price.of(usage.input_tokens, usage.output_tokens) if price else usage.cost
+    return price.charged(usage) if price else usage.cost

@@ -11,7 +11,7 @@ from scidiagedit.judge.choices import Choices
 from scidiagedit.judge.evidence import PROMPTS
 from scidiagedit.judge.judgement import Answer
 from scidiagedit.judge.verifier import verify
-from scidiagedit.llm.failures import BadReply
+from scidiagedit.llm.failures import BadReply, CappedByServer
 from scidiagedit.llm.messages import Part
 from scidiagedit.llm.model import Model
 
@@ -31,8 +31,8 @@ def answer_checklist(model: Model, questions: Sequence[Question], figure: Sequen
 
     try:
         answers = model.ask([*figure, checklist_prompt(questions)], read=partial(_read, questions), schema=Answers)
-    except BadReply as failure:
-        if failure.refused:
+    except (BadReply, CappedByServer) as failure:
+        if isinstance(failure, BadReply) and failure.refused:
             raise
         # Small models cannot keep to a list or to JSON, however often they are told, but do answer a short question.
         answers = list(map(ask_alone, questions))

@@ -10,6 +10,12 @@ T = TypeVar("T")
 
 DECORATION = r"""(?:[\s*_`"'“”‘’()\[\]#]|-\s)*"""
 MARKER = re.compile(r"\b(?:answer|choice|verdict|winner)\b[\s*_\"]*(?:is\b[\s*:]|[:=])\s*([^\n]+)", re.I)
+# The ways in which reasoning models are trained to mark their answer.
+BOXED = re.compile(
+    r"<(?:answer|choice|verdict)>([^<]*)</\w+>|<\|begin_of_box\|>([^<]*)<\|end_of_box\|>"
+    r"|\\boxed\{(?:\\text\w*\{)?([^{}]*)\}+",
+    re.I,
+)
 # What may follow a choice that opens a longer answer. A plain space may not: "A box ..." and "No label ..." are prose.
 BREAK = r"""(?:\*\*|[)\]]|["'”’`]?\s*(?:[.,:;!]+(?=\s|\*|$)|[(—–]|-\s|$|(?=because\b)))"""
 ALTERNATIVE = re.compile(rf"{DECORATION}(?:(?:or|and)\b(?: maybe| perhaps| possibly| also)?|[/&|])", re.I)
@@ -29,9 +35,10 @@ class Choices(Generic[T]):
 
     def read(self, reply: str) -> T:
         """Raises `ValueError` if the reply gives no choice, or more than one."""
-        text = final_text(reply)
+        text = reply if reply in self._exact else final_text(reply)
         if text in self._exact:
             return self._exact[text]
+        text = BOXED.sub(lambda box: f"\nAnswer: {''.join(box.groups('')).strip()}\n", text)
         lines = [line for line in text.splitlines() if line.strip()]
         stated = {value for marked in MARKER.findall(text) for value in self._whole(marked) or self._opening(marked)}
         stated |= {value for line in lines for value in self._whole(line)}

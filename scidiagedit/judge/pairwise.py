@@ -5,13 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from scidiagedit.judge.answers import said_in
+from scidiagedit.judge.answers import answers_in, said_in
 from scidiagedit.judge.choices import Choices
 from scidiagedit.judge.evidence import PROMPTS, Views
 from scidiagedit.judge.judgement import Choice, Comparison, Criterion
 from scidiagedit.llm.messages import Part
 from scidiagedit.llm.model import Model
-from scidiagedit.llm.structured import final_text, json_objects
+from scidiagedit.llm.structured import final_text
 
 ORDERS = (True, False)
 """Whether the output is shown first."""
@@ -59,8 +59,8 @@ def comparison_request(
 def read_preference(reply: str) -> tuple[Choice, str]:
     """The choice and the reasoning. Raises `ValueError`."""
     text = final_text(reply)
-    stated = [said for found in json_objects(text) if (said := said_in(found, "choice", "answer", "winner")).answer]
+    stated = [said for fields in answers_in(reply) if (said := said_in(fields)).answer]
     choices = {CHOICES.read(answer) for answer in [said.answer for said in stated] or [REMARK.sub("on ", text)]}
     if len(choices) > 1:
         raise ValueError("it gives more than one answer")
-    return choices.pop(), stated[0].reasoning if stated else text
+    return choices.pop(), stated[0].reasoning if stated else reply.strip()

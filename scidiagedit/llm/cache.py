@@ -8,13 +8,12 @@ from weakref import WeakValueDictionary
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document
+from scidiagedit.llm.usage import Tokens
 
 
-class StoredReply(Document):
+class StoredReply(Document, Tokens):
     content: str
     """As `Reply.content`."""
-    input_tokens: int
-    output_tokens: int
     seconds: float
 
 

@@ -22,9 +22,18 @@ class BadReply(ModelFailure):
 class Rejected(ModelFailure):
     """The server will not take this request: it is too long, say, or was moderated."""
 
+    def __init__(self, message: str, said: str = "") -> None:
+        super().__init__(message)
+        self.said = said
+        """The server's own words, in full."""
+
 
 class Unavailable(ModelFailure):
     """The server kept failing. This says nothing about the model, so it must not become a score."""
+
+
+class CappedByServer(Unavailable):
+    """The server cuts replies short of the model's limit, whatever cap is sent."""
 
 
 class OutOfTime(ModelFailure):
@@ -50,10 +59,20 @@ class Lost(Transient):
     """The request may have been served and billed, but its reply did not arrive whole."""
 
 
+class TimedOut(Lost):
+    """The reply was not whole by the deadline."""
+
+
+class NoStreaming(Exception):
+    """The server refused a request for a stream, and may take it as a plain one."""
+
+
 # Servers agree on neither statuses nor codes for these, so the words are read too.
 BAD_KEY = re.compile(r"invalid.api.key|api.key.(not valid|invalid|expired)|(incorrect|valid) api key", re.I)
 NO_CREDIT = re.compile(
-    r"insufficient.(quota|credit|balance|funds)|credit balance|billing.(hard.limit|not.active)", re.I
+    r"insufficient.(quota|credit|balance|funds)|credit.balance|billing.(hard.limit|not.active|error)"
+    r"|spend(ing)?.(limit|cap)|usage.limit.exceeded|api usage limit|budget.(has been )?exceeded|exceeded.?budget",
+    re.I,
 )
 NO_MODEL = re.compile(
     r"model.not.found|(unknown|invalid|not a valid|no such) model|model\b.{0,100}(does not exist|not found)|pinned to",
@@ -70,12 +89,15 @@ NO_TOOLS = re.compile(
 )
 # One request that is larger than the account's allowance for a minute may come back as 413, "too large".
 RATE_LIMITED = re.compile(r"rate.limit|tokens per (min|day)", re.I)
+ABOUT_STREAMS = re.compile(r"\bstream", re.I)
+REFUSES = re.compile(r"cannot|unsupported|(not|n't) (support|implement|allow)", re.I)
 MODERATED = re.compile(r"moderat|flagged|content.(policy|filter)|safety", re.I)
+CONTEXT = re.compile(r"context.(length|window|size|limit)|too long|max_model_len", re.I)
 # Enough of a server's message to act on, on one line.
 MESSAGE_LENGTH = 300
 
 
-def classify(status: int, message: str, settings: ModelSettings) -> Exception:
+def classify(status: int, message: str, settings: ModelSettings, *, streamed: bool = False) -> Exception:
     """The exception for an error that a server sent. `message` must not hold the key."""
     where = f"{settings.name} at {settings.base_url}"
     said = f"HTTP {status}: {' '.join(message.split())[:MESSAGE_LENGTH]}".rstrip(": ")
@@ -83,7 +105,9 @@ def classify(status: int, message: str, settings: ModelSettings) -> Exception:
         # Servers quote part of the key here, so their words are left out.
         return StopRun(f"{settings.base_url} refused the key (HTTP {status}). Check {settings.key_variable or 'it'}.")
     if status == 402 or NO_CREDIT.search(message):
-        return StopRun(f"the account for {where} has no credit ({said}). Add credit, then run the command again.")
+        return StopRun(f"the account for {where} has no credit ({said}). Add some or raise its limit, and run again.")
+    if streamed and ABOUT_STREAMS.search(message) and (status in (400, 403, 422) or REFUSES.search(message)):
+        return NoStreaming()
     if status < 500 and NO_VISION.search(message):
         return StopRun(f"{where} does not take pictures ({said}). Name a vision model.")
     if status < 500 and "v1/responses" in message:
@@ -100,13 +124,13 @@ def classify(status: int, message: str, settings: ModelSettings) -> Exception:
         return Transient(said)
     if status == 403 and not MODERATED.search(message):
         return StopRun(f"access to {where} is forbidden ({said}). Check what the key may use.")
-    if option := _refused_option(message, settings.parameters):
+    if option := _refused_option(message, settings.uncapped):
         return StopRun(f"{where} refused the option {option} ({said}). Change it or leave it out.")
-    return Rejected(f"{settings.name} rejected the request ({said})")
+    return Rejected(f"{settings.name} rejected the request ({said})", message)
 
 
 def _refused_option(message: str, options: Iterable[str]) -> str | None:
-    # A request that is too long is one item's problem, though the message often names the cap on tokens.
-    if re.search(r"context.(length|window|size)|too long", message, re.I):
+    # A request that is too long is one item's problem, whatever else the message names.
+    if CONTEXT.search(message):
         return None
     return next((name for name in options if re.search(rf"\b{re.escape(name)}\b", message)), None)

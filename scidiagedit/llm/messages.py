@@ -12,6 +12,7 @@ from pydantic import JsonValue
 
 from scidiagedit.core.files import Record
 from scidiagedit.core.pages import data_uri
+from scidiagedit.llm.usage import Tokens
 
 Part = str | bytes
 """Text, or the bytes of a PNG."""
@@ -49,11 +50,7 @@ class ToolCall(Record):
 
     def wire(self) -> dict[str, Any]:
         # Servers that parse the history refuse all of it if one call's arguments are broken.
-        try:
-            whole = isinstance(json.loads(self.arguments), dict)
-        except (ValueError, RecursionError):
-            whole = False
-        function = {"name": self.name, "arguments": self.arguments if whole else "{}"}
+        function = {"name": self.name, "arguments": self.arguments if is_json_object(self.arguments) else "{}"}
         return {"id": self.id, "type": "function", "function": function, **self.echo}
 
 
@@ -92,16 +89,21 @@ Entry = Message | Turn | ToolResult
 """Of a conversation."""
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Tokens):
+    """A count of tokens is 0 if the server gave none."""
+
     content: str
     """Text, a picture in base64, or a `Turn` as JSON."""
-    input_tokens: int
-    output_tokens: int
-    """0 if the server gave no count."""
     seconds: float
     cut_off: bool = False
     refused: bool = False
+
+
+def is_json_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def likely_tokens(parts: Iterable[Part]) -> int:

@@ -16,19 +16,18 @@ from scidiagedit.core.files import cache_folder, digest
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.cache import ReplyCache, StoredReply
 from scidiagedit.llm.calls import Caller, Count
-from scidiagedit.llm.failures import BadReply, OutOfTime
+from scidiagedit.llm.failures import BadReply
 from scidiagedit.llm.messages import Entry, Message, Part, Reply, Turn
+from scidiagedit.llm.schemas import strict_schema
 from scidiagedit.llm.settings import ModelSettings
-from scidiagedit.llm.structured import Shape, read_json, strict_schema
-from scidiagedit.llm.usage import Meter, Usage
+from scidiagedit.llm.structured import Shape, read_json
+from scidiagedit.llm.usage import Meter, Usage, total_tokens
 
 T = TypeVar("T")
 Send = Callable[[Sequence[Message], Count], Reply]
 """Sends a request, followed by any messages that correct the last reply."""
 
 ASKS = 3
-# A reply that is cut off short of any limit costs little and is seldom the model's doing, so it is half an ask.
-SHORT_REPLY_TOKENS = 4096
 ASK_AGAIN = "That reply cannot be used: {problem}. Answer again, in full, in exactly the form that was asked for."
 ASK_BRIEFLY = "That reply was too long, and was cut off. Answer again, in full, but as briefly as you can."
 
@@ -107,9 +106,7 @@ class Model:
         view = self.metered()
 
         def send(correction: Sequence[Message], count: Count) -> Reply:
-            if (left := seconds - view.usage.seconds) <= 0:
-                raise OutOfTime(f"{self.name} did not reply in the time that was left")
-            return self._caller.turn([*entries, *correction], tools, left, count)
+            return self._caller.turn([*entries, *correction], tools, seconds - view.usage.seconds, count)
 
         key = digest(self.settings.fingerprint, tools, [entry.wire() for entry in entries])
         # A server that is not set up for tools drops them silently. What it says must not outlive its repair.
@@ -148,42 +145,35 @@ class Model:
             replies.append(reply)
             self._count(reply, cached=False)
 
-        asked = 0.0
+        asked = 0
         correction: list[Message] = []
         while True:
             reply = send(correction, count)
             try:
                 answer = read(_whole_content(reply))
             except ValueError as problem:
-                enough = min(SHORT_REPLY_TOKENS, self._caller.users_cap or SHORT_REPLY_TOKENS)
-                too_long = reply.cut_off and reply.output_tokens >= enough
-                asked += 0.5 if reply.cut_off and not too_long else 1
-                if asked >= ASKS:
+                asked += 1
+                if asked == ASKS:
                     message = f"{self.name} gave no usable reply in {len(replies)} tries: {problem}"
-                    message += " (--model-option max_tokens=N sets that limit)" if too_long else ""
+                    message += " (--model-option max_tokens=N sets it)" if reply.cut_off and self.settings.cap else ""
                     raise BadReply(message, refused=reply.refused, cut_off=reply.cut_off) from None
-                if too_long:
+                if reply.cut_off:
                     correction = [Message("assistant", ["[cut off]"]), Message("user", [ASK_BRIEFLY])]
-                elif reply.content.strip() and not (reply.cut_off or reply.refused):
+                elif reply.content.strip() and not reply.refused:
                     again = ASK_AGAIN.format(problem=problem)
                     correction = [Message("assistant", [reply.content]), Message("user", [again])]
             else:
-                return answer, StoredReply(
-                    content=reply.content,
-                    input_tokens=sum(r.input_tokens for r in replies),
-                    output_tokens=sum(r.output_tokens for r in replies),
-                    seconds=sum(r.seconds for r in replies),
-                )
+                seconds = sum(each.seconds for each in replies)
+                return answer, StoredReply(content=reply.content, seconds=seconds, **total_tokens(*replies))
 
     def _count(self, reply: Reply | StoredReply, *, cached: bool) -> None:
         price = self.settings.price
         usage = Usage(
             calls=int(not cached),
             cached=int(cached),
-            input_tokens=reply.input_tokens,
-            output_tokens=reply.output_tokens,
+            **total_tokens(reply),
             seconds=reply.seconds,
-            cost=price.of(reply.input_tokens, reply.output_tokens) if price else None,
+            cost=price.charged(reply) if price else None,
         )
         for meter in self._meters:
             meter.add(usage)

@@ -1,7 +1,6 @@
 """From the JSON that a server sent to a `Reply`, whatever is missing from it or has the wrong type."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from scidiagedit.core.errors import StopRun
@@ -12,6 +11,7 @@ OUTPUT_ITEMS = "output_items"
 """Holds a turn as the Responses API gave it."""
 # Servers that return a model's reasoning in one of these refuse the next turn of a tool loop without it.
 ECHOED = ("extra_content", "reasoning_content", "reasoning_details", OUTPUT_ITEMS)
+CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 
 
 def read_chat(body: Any, seconds: float) -> Reply:
@@ -22,11 +22,15 @@ def read_chat(body: Any, seconds: float) -> Reply:
     if isinstance(content, list):
         content = "".join(text for part in content if isinstance(text := find(part, "text"), str))
     return Reply(
-        _storable(content) if isinstance(content, str) else "",
-        _tokens(body, "prompt_tokens"),
-        _output_tokens(body),
-        seconds,
-        cut_off=finish == "length",
+        content=_storable(content) if isinstance(content, str) else "",
+        input_tokens=_tokens(body, "prompt_tokens"),
+        output_tokens=_output_tokens(body),
+        cache_read_tokens=_tokens(body, "prompt_tokens_details", "cached_tokens")
+        or _tokens(body, "prompt_cache_hit_tokens"),
+        cache_write_tokens=_tokens(body, "prompt_tokens_details", "cache_write_tokens")
+        or _tokens(body, "cache_creation_input_tokens"),
+        seconds=seconds,
+        cut_off=str(finish).lower() in CUT_OFF,
         refused=bool(message.get("refusal")) or finish == "content_filter",
     )
 
@@ -42,7 +46,7 @@ def read_turn(body: Any, seconds: float, position: int) -> Reply:
         if isinstance(call, dict)
     )
     turn = Turn(text=reply.content.strip(), calls=calls, echo=_echo(message))
-    return replace(reply, content=turn.model_dump_json() if turn.text or calls else "")
+    return reply.model_copy(update={"content": turn.model_dump_json() if turn.text or calls else ""})
 
 
 def _read_call(call: dict[str, Any], spare_id: str) -> ToolCall:
@@ -68,7 +72,13 @@ def read_image(body: Any, seconds: float) -> Reply:
     content = find(body, "data", 0, "b64_json")
     if not content and find(body, "data", 0, "url"):
         raise StopRun("the server gave a link in place of the picture. Set it to return b64_json, or use another.")
-    return Reply(str(content or ""), _tokens(body, "input_tokens"), _tokens(body, "output_tokens"), seconds)
+    return Reply(
+        content=_storable(str(content or "")),
+        input_tokens=_tokens(body, "input_tokens"),
+        output_tokens=_tokens(body, "output_tokens"),
+        cache_read_tokens=_tokens(body, "input_tokens_details", "cached_tokens"),
+        seconds=seconds,
+    )
 
 
 def _output_tokens(body: Any) -> int:
@@ -77,8 +87,8 @@ def _output_tokens(body: Any) -> int:
     return max(shown, total - prompt) if total and prompt else shown
 
 
-def _tokens(body: Any, name: str) -> int:
-    count = find(body, "usage", name)
+def _tokens(body: Any, *path: str) -> int:
+    count = find(body, "usage", *path)
     return count if isinstance(count, int) and count > 0 else 0
 
 

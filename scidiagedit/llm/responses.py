@@ -7,8 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from scidiagedit.llm.replies import OUTPUT_ITEMS, find
+from scidiagedit.llm.settings import CAP_FIELDS
 
 _NESTED = {"reasoning_effort": ("reasoning", "effort"), "verbosity": ("text", "verbosity")}
+_USAGE = {
+    "prompt_tokens": "input_tokens",
+    "completion_tokens": "output_tokens",
+    "prompt_tokens_details": "input_tokens_details",
+}
 _FINISH = {"max_output_tokens": "length", "content_filter": "content_filter"}
 
 
@@ -21,7 +27,7 @@ def request(messages: Sequence[Mapping[str, Any]], fields: Mapping[str, Any]) ->
         elif name in _NESTED:
             body[_NESTED[name][0]] = {_NESTED[name][1]: value}
         else:
-            body["max_output_tokens" if name in ("max_tokens", "max_completion_tokens") else name] = value
+            body["max_output_tokens" if name in CAP_FIELDS else name] = value
     return body | {"input": [item for message in messages for item in _items(message)]}
 
 
@@ -36,8 +42,7 @@ def as_completion(body: Any) -> dict[str, Any]:
         OUTPUT_ITEMS: output,
     }
     finish = _FINISH.get(str(find(body, "incomplete_details", "reason")), "stop")
-    usage = {"prompt_tokens": find(body, "usage", "input_tokens")}
-    usage["completion_tokens"] = find(body, "usage", "output_tokens")
+    usage = {name: find(body, "usage", theirs) for name, theirs in _USAGE.items()}
     return {"choices": [{"message": message, "finish_reason": finish}], "usage": usage}
 
 

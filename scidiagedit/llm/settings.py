@@ -3,22 +3,34 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, Self, get_args
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field, replace
+from typing import Literal, Self, TypeGuard, get_args
 from urllib.parse import urlsplit
 
 from pydantic import JsonValue
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
+from scidiagedit.llm.usage import Tokens
 
 Role = Literal["editor", "judge", "annotator", "coach"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 SHARED_URL = "OPENAI_BASE_URL"
 SHARED_KEY = "OPENAI_API_KEY"
+TIMEOUT = "SCIDIAGEDIT_MODEL_TIMEOUT"
+DEFAULT_TIMEOUT = 600.0
+LONGEST_TIMEOUT = 86400
+# Servers know one name or the other for the cap on output. Reasoning models refuse the second.
+CAP_FIELDS = ("max_completion_tokens", "max_tokens")
+# As shares of the input price, what most providers ask for reading from their prompt cache and for writing to it.
+CACHE_READ_SHARE = 0.1
+CACHE_WRITE_SHARE = 1.25
 # Fields that the client fills in, or that would change the shape of the reply.
-RESERVED_PARAMETERS = frozenset({"model", "messages", "prompt", "image", "response_format", "stream", "n", "tools"})
+RESERVED_PARAMETERS = frozenset(
+    {"model", "messages", "prompt", "image", "response_format", "stream", "stream_options", "n", "tools"}
+)
 
 
 @dataclass(frozen=True)
@@ -27,22 +39,38 @@ class Price:
 
     input: float
     output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    """For input that the provider reads from its prompt cache, and writes to it. By default, the usual shares."""
 
     def __post_init__(self) -> None:
-        if not all(math.isfinite(rate) and rate >= 0 for rate in (self.input, self.output)):
+        if not all(math.isfinite(rate) and rate >= 0 for rate in astuple(self) if rate is not None):
             raise UserError("a price must be zero or more dollars per million tokens.")
 
     @classmethod
     def read(cls, text: str, option: str) -> Self:
-        """From `IN/OUT`, as it was given to `option`."""
+        """From `IN/OUT[/CACHED[/WRITTEN]]`, as it was given to `option`."""
         try:
-            for_input, for_output = (float(rate.strip().removeprefix("$")) for rate in text.split("/"))
-        except ValueError:
-            raise UserError(f"{option}: write dollars per million input and output tokens, like 2.5/10.") from None
-        return cls(for_input, for_output)
+            return cls(*(float(rate.strip().removeprefix("$")) for rate in text.split("/")))
+        except (ValueError, TypeError):
+            raise UserError(
+                f"{option}: write dollars per million input and output tokens, like 2.5/10, "
+                "or with those for cached input too, like 2.5/10/0.25."
+            ) from None
 
-    def of(self, input_tokens: int, output_tokens: int) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+    def of(self, input_tokens: int, output_tokens: int, cache_read: int = 0, cache_write: int = 0) -> float:
+        """The last two are among the `input_tokens`."""
+        read = self.input * CACHE_READ_SHARE if self.cache_read is None else self.cache_read
+        write = self.input * CACHE_WRITE_SHARE if self.cache_write is None else self.cache_write
+        plain = max(0, input_tokens - cache_read - cache_write)
+        return (plain * self.input + output_tokens * self.output + cache_read * read + cache_write * write) / 1e6
+
+    def charged(self, tokens: Tokens) -> float:
+        return self.of(tokens.input_tokens, tokens.output_tokens, tokens.cache_read_tokens, tokens.cache_write_tokens)
+
+    def undiscounted(self) -> Self:
+        """For a limit on spending, which must not count on a discount that nobody stated."""
+        return self if self.cache_read is not None else replace(self, cache_read=self.input)
 
 
 @dataclass(frozen=True)
@@ -54,7 +82,8 @@ class ModelSettings:
     parameters: Mapping[str, JsonValue] = field(default_factory=dict)
     """Further fields of each request, such as `temperature`. None is sent unasked, as servers refuse different ones."""
     price: Price | None = None
-    timeout: float = 600.0
+    timeout: float = field(default_factory=lambda: _timeout())
+    """Seconds for one whole request, to the last byte of its reply."""
 
     def __post_init__(self) -> None:
         if not self.name.strip():
@@ -86,9 +115,30 @@ class ModelSettings:
         )
 
     @property
+    def cap(self) -> int | None:
+        """The user's cap on the tokens of a reply."""
+        return max((value for name, value in self.parameters.items() if _is_cap(value, name)), default=None)
+
+    @property
+    def uncapped(self) -> dict[str, JsonValue]:
+        """The parameters but for the cap, which is fitted to the server."""
+        return {name: value for name, value in self.parameters.items() if not _is_cap(value, name)}
+
+    @property
     def fingerprint(self) -> str:
         """Changes with every setting that can change an answer."""
         return digest(self.name, self.base_url, dict(self.parameters))
+
+
+def _is_cap(value: object, name: str) -> TypeGuard[int]:
+    return name in CAP_FIELDS and isinstance(value, int) and value > 0
+
+
+def _timeout() -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(os.environ.get(TIMEOUT, "").strip() or DEFAULT_TIMEOUT)) <= LONGEST_TIMEOUT:
+            return seconds
+    raise UserError(f"{TIMEOUT} must be a number of seconds up to {LONGEST_TIMEOUT}, such as 1800.")
 
 
 def _address(variable: str) -> str | None:

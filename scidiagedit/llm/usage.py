@@ -5,15 +5,25 @@ import threading
 from scidiagedit.core.files import Record
 
 
-class Usage(Record):
+class Tokens(Record):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """Of the input tokens, those that the provider read from its prompt cache, and wrote to it."""
+
+
+def total_tokens(*counted: Tokens) -> dict[str, int]:
+    return {name: sum(getattr(each, name) for each in counted) for name in Tokens.model_fields}
+
+
+class Usage(Tokens):
     """A reply from the cache counts with what it took at first, so a resumed run reports the same totals."""
 
     calls: int = 0
     """Replies from the server, usable or not."""
     cached: int = 0
     """Replies from the cache."""
-    input_tokens: int = 0
-    output_tokens: int = 0
     seconds: float = 0.0
     cost: float | None = 0.0
     """US dollars. None if a price is not known."""
@@ -22,8 +32,7 @@ class Usage(Record):
         return Usage(
             calls=self.calls + other.calls,
             cached=self.cached + other.cached,
-            input_tokens=self.input_tokens + other.input_tokens,
-            output_tokens=self.output_tokens + other.output_tokens,
+            **total_tokens(self, other),
             seconds=self.seconds + other.seconds,
             cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
         )

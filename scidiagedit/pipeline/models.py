@@ -19,8 +19,8 @@ class ModelSpec:
     """A model's name, with what `--price` and `--model-option` would say of it."""
 
     name: str
-    price: tuple[float, float] | None = None
-    """US dollars per million input and output tokens."""
+    price: tuple[float, float] | tuple[float, float, float] | tuple[float, float, float, float] | None = None
+    """US dollars per million input and output tokens, then perhaps for cached input that is read and written."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Fields to send with each request, such as `temperature`."""
 

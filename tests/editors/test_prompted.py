@@ -10,9 +10,10 @@ from PIL import Image
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.editors.image import legal_size
+from scidiagedit.llm.caps import LARGEST_CAP
 from scidiagedit.llm.settings import Price
 from tests.support.editing import edit_request, opened
-from tests.support.model_server import FAULTS, ModelServer, error
+from tests.support.model_server import FAULTS, ModelServer, completion, error
 
 REQUEST = edit_request()
 
@@ -44,7 +45,7 @@ def test_a_broken_svg_gets_no_second_pass():
     ("reply", "category"),
     [
         (FAULTS["refusal"], "refused"),
-        (FAULTS["cut-off"], "cut_off"),
+        (completion("<svg", "length", (10, LARGEST_CAP)), "cut_off"),
         (FAULTS["empty"], "no_output"),
         ("I would rather describe it.", "no_output"),
         (error(400, "This model's maximum context length is 8192 tokens"), "refused"),

@@ -69,6 +69,12 @@ def test_two_answers_or_none_are_not_guessed_at(asked, reply):
         choices_of(asked).read(reply)
 
 
+def test_latex_with_single_backslashes_is_read_as_written_and_true_escapes_still_hold():
+    written = r"$\beta \times \frac{\theta}{\rho} \to \nabla \sigma$"
+    [said] = read_answers(f'{{"answer": "{written}", "reasoning": "One\\nnew \\"\\\\beta\\"\\t\\u00e9"}}', 1)
+    assert said == (written, 'One\nnew "\\beta"\té')
+
+
 def test_options_that_are_letters_are_not_lettered_alike():
     panels = question("B", "(a)", "C")
     assert "D) B\n   E) (a)\n   F) C" in wording(panels)
@@ -80,6 +86,9 @@ def test_options_that_are_letters_are_not_lettered_alike():
     [
         'Sure:\n```json\n{"answers": [{"question": 2, "answer": "B"}, {"question": "1", "answer": true}]}\n```',
         '[{"question": 1, "answer": "yes"}, {"question": 2, "answer": "B"}]',
+        r'{"answers": [{"question": 1, "reasoning": "\(\sigma\)", "answer": "yes"}, {"question": 2, "answer": "B"}]}',
+        '{"answers": [{"question": 1, "reasoning": "A "box".", "answer": true}, {"question": 2, "answer": "B"},]}',
+        "<thinking>\n1. no\n2. A\n</thinking>\n1. yes\n2. B",
         "1. yes\n2. B",
         "Here you are.\n**Question 1:** yes\n\n**Question 2:** B",
     ],
@@ -121,6 +130,28 @@ def test_a_list_with_a_missing_extra_or_double_answer_is_refused(reply):
         (" A: the labels overlap.", None),
         (" The first candidate, A: Token classifier.", None),
         ("A: overlaps.\nB: none.\nChoice: B", "second"),
+        (r'{"reasoning": "Both have \(\alpha\), $\underline{x}$ and 5\%.", "choice": "B"}', "second"),
+        *(
+            (f'{opens}Maybe {{"choice": "A"}}.\nChoice: A{closes}\n{{"choice": "tie"}}', "tie")
+            for opens, closes in [
+                ("<thinking>", "</thinking>"),
+                ("<Thought>", "</Thought>"),
+                ("[THINK]", "[/THINK]"),
+                ("", "</think>"),
+                ("Let me see. <reasoning>", "</reasoning>"),
+                ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+            ]
+        ),
+        ('<think>Perhaps {"choice": "A"}, but', None),
+        ('{"choice": "B"}\n<thinking>Or {"choice": "A"}?</thinking>', "second"),
+        ('{"choice": "A", "reasoning": "B has lost the label </think>."}', "first"),
+        ('{"reasoning": "The box "Encoder", on the left, is cut.", "choice": "B",}', "second"),
+        ("```python\n{'reasoning': 'It's close.', 'choice': 'tie'}\n```", "tie"),
+        ('Draft: {"choice": "A"} Final: {"reasoning": "See "x".", "choice": "B"}', None),
+        ('{"reasoning": "See "x".", "choice": "A" or "B"}', None),
+        ("<reasoning>A is neat.</reasoning>\n<choice>B</choice>", "second"),
+        (r"A has overlaps, so $\boxed{\text{B}}$", "second"),
+        ("It is <|begin_of_box|>A<|end_of_box|>.", "first"),
         ('{"choice": "A"} {"choice": "B"}', None),
         ('{"reasoning": "<the flaws of each candidate>", "choice": "<A, B or tie>"}', None),
     ],

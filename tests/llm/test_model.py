@@ -14,10 +14,11 @@ from pydantic import BaseModel
 
 from scidiagedit.core.errors import StopRun
 from scidiagedit.core.files import cache_folder
+from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.failures import BadReply, Rejected, Unavailable
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.settings import Price
-from tests.support.model_server import FAULTS, ModelServer, Raw, completion, error
+from tests.support.model_server import FAULTS, ModelServer, Raw, completion, delta, error, events
 
 
 class Count(BaseModel):
@@ -29,10 +30,10 @@ def png(colour="red"):
     return data.getvalue()
 
 
-def test_only_the_model_and_the_messages_are_sent_by_default():
+def test_no_sampling_field_or_cap_is_sent_by_default():
     with ModelServer(" Yes.") as server:
         assert server.model().ask(["Is it red?", png()]) == "Yes."
-    assert set(server.requests[0].body) == {"model", "messages"}
+    assert set(server.requests[0].body) == {"model", "messages", "stream", "stream_options"}
     assert server.requests[0].parts == ["Is it red?", png()]
 
 
@@ -52,8 +53,9 @@ def test_a_passing_fault_is_never_the_answer(fault):
         (FAULTS["500"], Unavailable),
         (Raw(200, {"choices": []}), Unavailable),
         (error(413, "Request too large on tokens per minute (TPM): Limit 6000", "rate_limit_exceeded"), Unavailable),
+        (error(429, "Quota exceeded per minute; check your plan and billing details."), Unavailable),
         (FAULTS["refusal"], BadReply),
-        (FAULTS["cut-off"], BadReply),
+        (FAULTS["cut-off"], Unavailable),
         (completion("Partly", finish="content_filter"), BadReply),
         (error(400, "This model's maximum context length is 8192 tokens"), Rejected),
         (error(403, "Your input was flagged by moderation"), Rejected),
@@ -76,6 +78,18 @@ def test_a_lasting_fault_fails_one_call_and_is_not_cached(reply, failure):
         (FAULTS["no-credit"], "no credit"),
         (error(400, "Your credit balance is too low"), "no credit"),
         (Raw(200, {"error": {"code": 402, "message": "Pay up"}}), "no credit"),
+        *(
+            (error(429, "Sorry.", code), "no credit")
+            for code in (
+                "credit_balance_exhausted",
+                "organization_spend_limit_exceeded",
+                "project_spend_limit_exceeded",
+                "organization_usage_limit_exceeded",
+            )
+        ),
+        (Raw(429, {"error": {"message": "Sorry.", "code": None, "type": "insufficient_quota"}}), "no credit"),
+        (error(400, "You have reached your specified workspace API usage limits."), "no credit"),
+        (events(delta(content="So"), {"error": {"message": "Sorry.", "code": 402}}), "no credit"),
         (FAULTS["no-model"], "was not found"),
         (error(400, "scripted is not a valid model ID"), "was not found"),
         (error(400, "image_url is only supported by certain models"), "vision model"),
@@ -153,7 +167,7 @@ def test_a_refused_schema_is_dropped_for_good():
     with ModelServer(answer) as server:
         model = server.model()
         assert [model.ask_json([question], Count).boxes for question in "ab"] == [3, 3]
-    assert ["response_format" in request.body for request in server.requests] == [True, False, False]
+    assert ["response_format" in request.body for request in server.requests] == [True, True, False, False]
 
 
 def test_no_answer_is_shared_between_models_endpoints_settings_or_questions():
@@ -212,6 +226,20 @@ def test_usage_counts_wasted_replies_and_is_the_same_from_the_cache():
     assert (fresh.usage.calls, fresh.usage.cached, again.usage.calls, again.usage.cached) == (2, 0, 0, 1)
     assert fresh.usage.cost == again.usage.cost == pytest.approx(0.04)
     assert model.usage.input_tokens == 4000
+
+
+@pytest.mark.parametrize(
+    ("price", "cost", "against_limit"),
+    [("10/100", 0.0142, 0.0205), ("10/100/5", 0.017, 0.017), ("$10 / $100 / 0 / 10", 0.013, 0.013)],
+)
+def test_cached_tokens_are_priced_as_cached_and_a_limit_counts_only_on_a_stated_discount(price, cost, against_limit):
+    reply, budget = completion("ok"), Budget(10)
+    reply.body["usage"]["prompt_tokens_details"] = {"cached_tokens": 700, "cache_write_tokens": 200}
+    with ModelServer(reply) as server:
+        for model in (server.model(price=Price.read(price, "--price"), budget=budget) for _ in range(2)):
+            model.ask(["?"])
+            assert (model.usage.cost, model.usage.cache_read_tokens) == (pytest.approx(cost), 700)
+    assert budget.spent == pytest.approx(against_limit)
 
 
 def test_tokens_are_estimated_if_the_server_counts_none_and_an_unknown_price_is_not_zero():

@@ -55,7 +55,7 @@ def test_a_redirect_is_not_followed(shared):
 
 
 def test_an_echoed_key_reaches_no_error_reply_cache_or_settings(shared):
-    shared.first = [error(400, f"Bad header {SHARED}"), f"You sent {SHARED}"]
+    shared.first = [error(400, f"Bad header {SHARED}")] * 2 + [f"You sent {SHARED}"]
     with pytest.raises(UserError, match=r"Bad header \[key\]"):
         ask("judge")
     assert ask("judge") == "You sent [key]"

@@ -9,7 +9,7 @@ from scidiagedit.llm.failures import BadReply, OutOfTime
 from scidiagedit.llm.messages import Message, ToolCall, ToolResult
 from scidiagedit.llm.settings import Price
 from scidiagedit.llm.tools import offer, read_arguments
-from tests.support.model_server import ModelServer, Raw, calls, completion, error
+from tests.support.model_server import ModelServer, calls, completion, error, events
 from tests.support.plain_tasks import png
 
 
@@ -110,7 +110,8 @@ def test_a_model_that_takes_tools_only_on_the_responses_api_is_asked_there():
         if request.path != "/v1/responses":
             return error(400, "Function tools need /v1/responses for this model.", param="reasoning_effort")
         usage = {"input_tokens": 7, "output_tokens": 3}
-        return Raw(200, {"error": None, "output": done if request.body["input"][1:] else output, "usage": usage})
+        response = {"error": None, "output": done if request.body["input"][1:] else output, "usage": usage}
+        return events({"type": "response.created"}, {"type": "response.completed", "response": response}, done=False)
 
     start = [Message("user", ["Go.", png("red")])]
     with ModelServer(reasoning_model) as server:
@@ -123,7 +124,7 @@ def test_a_model_that_takes_tools_only_on_the_responses_api_is_asked_there():
     assert body["input"][1:] == [*output, {"type": "function_call_output", "call_id": "call_1", "output": "Walked."}]
     assert [part["type"] for part in body["input"][0]["content"]] == ["input_text", "input_image"]
     assert (body["store"], body["reasoning"], body["tools"][0]["name"]) == (False, {"effort": "high"}, "walk")
-    assert body.keys() == {"model", "input", "tools", "store", "include", "reasoning", "max_output_tokens"}
+    assert body.keys() == {"model", "input", "tools", "store", "include", "reasoning", "max_output_tokens", "stream"}
 
 
 def test_a_reply_that_fills_the_users_cap_is_asked_for_more_briefly_and_the_cap_is_named():

@@ -6,6 +6,7 @@ import random
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -57,7 +58,10 @@ class Request:
 
 @dataclass
 class Raw:
-    """A whole HTTP response. A body that is not text is sent as JSON; a status of None drops the connection."""
+    """A whole HTTP response. A body that is not text is sent as JSON; a status of None drops the connection.
+
+    A body that is an iterator gives all the bytes after the status line. A completion is streamed on request.
+    """
 
     status: int | None
     body: object = ""
@@ -68,6 +72,34 @@ def completion(content, finish="stop", usage=(INPUT_TOKENS, OUTPUT_TOKENS), **me
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
     counts = usage and {"prompt_tokens": usage[0], "completion_tokens": usage[1], "total_tokens": sum(usage)}
     return Raw(200, {"object": "chat.completion", "choices": [choice], "usage": counts})
+
+
+def events(*sent, done=True):
+    """A stream of server-sent events."""
+    data = [*map(json.dumps, sent), *["[DONE]"] * done]
+    return Raw(200, "".join(f"data: {each}\n\n" for each in data), {"Content-Type": "text/event-stream"})
+
+
+def delta(finish=None, **fields):
+    return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish}]}
+
+
+def _streamed(raw, request):
+    """With the text and each call's arguments in two pieces, and the usage last, as OpenAI does it."""
+    if not (request.body.get("stream") and isinstance(raw.body, dict) and raw.body.get("object") == "chat.completion"):
+        return raw
+    [choice] = raw.body["choices"]
+    first, rest = dict(choice["message"]), []
+    if isinstance(text := first["content"], str):
+        first["content"] = text[: len(text) // 2]
+        rest.append(delta(content=text[len(text) // 2 :]))
+    for index, call in enumerate(first.pop("tool_calls", ())):
+        arguments = call["function"]["arguments"]
+        start, *ends = (arguments[:3], arguments[3:]) if isinstance(arguments, str) else (arguments,)
+        rest.append(delta(tool_calls=[{**call, "index": index, "function": {**call["function"], "arguments": start}}]))
+        rest += [delta(tool_calls=[{"index": index, "function": {"arguments": end}}]) for end in ends]
+    usage = [{"choices": [], "usage": raw.body["usage"]}] * ("stream_options" in request.body)
+    return events(delta(**first), *rest, delta(choice["finish_reason"]), *usage)
 
 
 def calls(*wanted, text=None):
@@ -103,13 +135,14 @@ class ModelServer:
 
     `answer` is a reply, or a function from a `Request` to one. A reply is text, a dict (sent as JSON text), the bytes
     of a picture, or a `Raw`. The replies in `first` are sent before any other. After them, a share `fault_rate` of
-    requests get one of `PASSING_FAULTS`. With `record=False`, requests are only counted.
+    requests get one of `PASSING_FAULTS`. With `record=False`, requests are only counted. With `streams=False`, a
+    request for a stream is answered whole.
     """
 
-    def __init__(self, answer="ok", *, first=(), latency=0.0, fault_rate=0.0, seed=0, record=True):
+    def __init__(self, answer="ok", *, first=(), latency=0.0, fault_rate=0.0, seed=0, record=True, streams=True):
         self.answer, self.first, self.latency, self.fault_rate = answer, list(first), latency, fault_rate
         self.requests, self.calls, self.most_at_once = [], 0, 0
-        self._record, self._at_once = record, 0
+        self._record, self._streams, self._at_once = record, streams, 0
         self._random, self._lock = random.Random(seed), threading.Lock()
         self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.respond = self._respond
@@ -144,7 +177,8 @@ class ModelServer:
             time.sleep(self.latency)
             if not _answers_every_call(request.body.get("messages", ())):
                 return error(400, "Each tool call must be followed by one tool message with its id")
-            return _as_raw(reply(request) if callable(reply) else reply)
+            raw = _as_raw(reply(request) if callable(reply) else reply)
+            return _streamed(raw, request) if self._streams else raw
         finally:
             with self._lock:
                 self._at_once -= 1
@@ -189,6 +223,12 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.server.respond(Request(self.path, headers, body))
         if raw.status is None:
             self.close_connection = True
+            return
+        if isinstance(raw.body, Iterator):
+            self.close_connection = True
+            self.wfile.write(b"HTTP/1.1 %d Scripted\r\n" % raw.status)
+            for piece in raw.body:
+                self.wfile.write(piece)
             return
         data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         self.send_response(raw.status)
