@@ -47,16 +47,16 @@ def serve(server: fake.Arxiv, papers: dict[str, dict[int, Path]]) -> None:
 
 
 def run_through_faults(server: fake.Arxiv, cache: Path, *arguments: object) -> None:
-    """A captcha in place of the feed stops the first attempt, and one in place of a file the second."""
+    """A captcha in place of the papers' records stops the first attempt, and one in place of a file the second."""
     throttles = [*[fake.status(429)] * 5, fake.status(406), fake.status(503, Retry_After="1")]
-    server.fail("query", fake.captcha, *throttles, fake.empty_page)
+    server.fail("query|oai", fake.captcha, *throttles[4:6], fake.cut_short)
     # Not on a hidden source: its 403, cut short, cannot be told from a ban.
     shown = "|".join(name for name, paper in server.papers.items() if not any(each.hidden for each in paper.versions))
     server.fail(f"/src/({shown})", *throttles, fake.hang_up, fake.cut_short, lambda answer: answer, fake.captcha)
     server.fail("/abs/", fake.status(500), fake.hang_up)
     shutil.rmtree(cache / "scidiagedit" / "arxiv", ignore_errors=True)
     environment = server.environment | {"XDG_CACHE_HOME": str(cache)}
-    environment["SCIDIAGEDIT_ARXIV_API_URL"] = f"{server.url}/api/query"
+    environment |= {"SCIDIAGEDIT_ARXIV_API_URL": "", "SCIDIAGEDIT_ARXIV_OAI_URL": ""}
     attempts = [scidiagedit(environment, *arguments) for _ in range(3)]
     stops = sum("may be a block" in attempt.stderr for attempt in attempts)
     if stops != 2 or attempts[-1].returncode or server.faults_left:

@@ -36,8 +36,15 @@ def build(
     price: Prices = None,
     model_option: Parameters = None,
     max_cost: MaxCost = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate requests and hours, and stop.")] = False,
 ) -> None:
     """Make a dataset from papers: mine, annotate and export."""
+    if dry_run:
+        from scidiagedit.mining.forecast import forecast
+        from scidiagedit.mining.sources import read_sources
+
+        print(*forecast(read_sources(sources), jobs).lines(), sep="\n")
+        return
     from scidiagedit.pipeline.build import build
 
     annotator = Models(price, model_option, max_cost).model("annotator", model) if model else None

@@ -92,7 +92,7 @@ class Server:
             reply = self._chat(messages, fields, seconds, stream=False)
             self._streams = False
         else:
-            self._streams = self._streams is not False
+            self._streams = self._streams in (None, True)
         return reply
 
     def _chat(self, messages: list[Any], fields: Mapping[str, object], seconds: float, *, stream: bool) -> Reply:

@@ -41,7 +41,7 @@ class Keeper:
             else:
                 comparisons[_span(step.comparison)] = step.comparison
                 for task_id in step.comparison.kept:
-                    self._store.refresh_pair(task_id, step.details)
+                    self._store.refresh_pair(task_id, step.details())
         ordered = tuple(comparison for _, comparison in sorted(comparisons.items()))
         record = progress.record.model_copy(
             update={"comparisons": ordered, "origin": progress.record.origin or earlier.origin}
@@ -62,7 +62,7 @@ class Keeper:
             if row.task_id not in wanted and (reason := self._objection(look, selection, held + len(kept))):
                 rows[index] = row.dropped(reason)
             else:
-                kept[row.task_id] = self._store.save_pair(row.task_id, outcome, step.details)
+                kept[row.task_id] = self._store.save_pair(row.task_id, outcome, step.details())
                 self._looks |= {row.task_id: look} if selection.distinct else {}
         self._store.save_thumbnails(outcome)
         return step.comparison.model_copy(update={"rows": tuple(rows), "kept": kept})

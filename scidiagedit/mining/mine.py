@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,6 +15,7 @@ from scidiagedit.benchmark.funnel import Funnel
 from scidiagedit.core.files import locked
 from scidiagedit.edits.tiers import Tier
 from scidiagedit.mining.batch import mine_papers
+from scidiagedit.mining.forecast import Headway
 from scidiagedit.mining.ledger import Row, read_ledger
 from scidiagedit.mining.paper import FolderPair, Paper, Selection
 from scidiagedit.mining.recipe import Recipe
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from scidiagedit.mining.discovery import Arxiv, Discovery
 
 log = logging.getLogger(__name__)
+
+# One is downloaded while the other is mined.
+ROUNDS_AT_ONCE = 2
 
 Usable = Callable[[list[str]], Mapping[str, Tier | None]]
 """Given the ids of kept pairs, those that count as tasks, each with its tier if that is known."""
@@ -56,7 +60,7 @@ def mine_sources(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
-    usable: Usable = dict.fromkeys,
+    usable: Usable | None = None,
 ) -> Mined:
     wanted = {arxiv_id: tuple(tasks.values()) for arxiv_id, tasks in sources.wanted.items()}
     local = {p.arxiv_id: replace(p, wanted=wanted.get(p.arxiv_id, ())) for p in sources.local}
@@ -75,7 +79,7 @@ def mine_sources(
         task_ids = list(chain(*run.mine(papers, len(local) + len(sources.pairs) + len(whole) + len(parts)).values()))
         discovery = None
         if arxiv and sources.recipes:
-            with arxiv.accounting(work):
+            with arxiv.searching(work):
                 for recipe in sources.recipes:
                     task_ids += run.follow(recipe, arxiv)
             discovery = arxiv.discovery
@@ -87,7 +91,7 @@ class _Run:
 
     funnel: Funnel
 
-    def __init__(self, work: Path, jobs: int | None, scheduler: str | None, usable: Usable) -> None:
+    def __init__(self, work: Path, jobs: int | None, scheduler: str | None, usable: Usable | None) -> None:
         self._work = work
         self._mine_papers = partial(mine_papers, work=work, jobs=jobs, scheduler=scheduler)
         self._usable = usable
@@ -112,7 +116,7 @@ class _Run:
             if row.kept and row.paper in given and _asked_for(row, given[row.paper])
         }
         tasks = defaultdict(list)
-        tiers = self._usable(list(kept)) if kept else {}
+        tiers = self._usable(list(kept)) if kept and self._usable else dict.fromkeys(kept)
         self._labels_only.update(task_id for task_id, tier in tiers.items() if tier == "labels")
         for task_id in sorted(tiers):
             tasks[kept[task_id]].append(task_id)
@@ -120,23 +124,31 @@ class _Run:
 
     def follow(self, recipe: Recipe, arxiv: "Arxiv") -> list[str]:
         """Mine round after round, until the recipe has its tasks or runs out of papers."""
-        candidates = arxiv.candidates(recipe).items()
+        candidates = arxiv.candidates(recipe, self._work).items()
         sampler = Sampler(
             {stratum: (e for e in entries if e.arxiv_id not in self._names) for stratum, entries in candidates}
         )
         mined: dict[str, list[str]] = {}
         tasks: Mapping[str, Sequence[str]] = {}
-        found = 0
-        while not sampler.exhausted and len(sampler.drawn) < recipe.max_papers and found < (recipe.tasks or inf):
-            entries = sampler.next_round(tasks, recipe.tasks, recipe.max_papers - len(sampler.drawn))
-            mined |= self.mine((arxiv.found_paper(entry, recipe) for entry in entries), selection=recipe.selection)
-            tasks = sampler.capped(mined, self._labels_only, recipe.max_labels_only, recipe.tasks)
-            found = sum(map(len, tasks.values()))
-            if recipe.tasks:
-                print(
-                    f"{min(found, recipe.tasks)} of {recipe.tasks} tasks, from {len(sampler.drawn)} papers",
-                    file=sys.stderr,
-                )
+        found = tried = 0
+        headway = Headway(recipe)
+        # A pair that gives no task must not use up its paper's cap.
+        selection = replace(recipe.selection, per_paper=None) if self._usable else recipe.selection
+        rounds: deque[dict[str, Callable[[], Paper]]] = deque()
+        while found < (recipe.tasks or inf):
+            while len(rounds) < ROUNDS_AT_ONCE:
+                unmined = {arxiv_id for papers in rounds for arxiv_id in papers}
+                entries = sampler.next_round(tasks, recipe.tasks, recipe.max_papers - len(sampler.drawn), unmined)
+                if not (papers := {entry.arxiv_id: arxiv.found_paper(entry, recipe) for entry in entries}):
+                    break
+                rounds.append(papers)
+            if not rounds:
+                break
+            papers = rounds.popleft()
+            mined |= self.mine((take() for take in papers.values()), len(papers), selection)
+            tasks = sampler.capped(mined, self._labels_only, recipe)
+            found, tried = sum(map(len, tasks.values())), tried + len(papers)
+            print(headway.line(found, tried), file=sys.stderr)
         if found < (recipe.tasks or inf) and not sampler.exhausted:
             log.warning(
                 "stopped at %d papers, with %d tasks. Raise `max_papers` in a recipe to go on.",
@@ -145,7 +157,8 @@ class _Run:
             )
         elif found < (recipe.tasks or 0):
             log.warning("the papers ran out at %d of %d tasks. Widen the recipe for more.", found, recipe.tasks)
-        if found < (recipe.tasks or inf) and (over := sum(map(len, mined.values())) - found):
+        over = sum(len(each[: recipe.per_paper]) for each in mined.values()) - found
+        if found < (recipe.tasks or inf) and over:
             log.warning("%d more tasks change only labels, and are left out by `max_labels_only`.", over)
         return sampler.choose(tasks, recipe.tasks)
 

@@ -50,6 +50,8 @@ class Paper:
     """Why the paper as a whole could not be had."""
     fetch_pdf: Callable[[int], Path] | None = field(default=None, compare=False)
     """Gets a version's PDF, or raises `ItemError`. Called from threads of the coordinator, never in a worker."""
+    fetch_licence: Callable[[int], str | None] | None = field(default=None, compare=False)
+    """Gets a version's licence, which costs a request, so it is called only for a pair that is kept."""
 
 
 @dataclass(frozen=True)

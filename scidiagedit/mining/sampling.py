@@ -1,9 +1,8 @@
 """Which paper to mine next, and which tasks to keep, so that a benchmark follows its recipe's subjects and years."""
 
 from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from math import ceil, floor
 
 from scidiagedit.mining.arxiv.entry import Entry, Scope
@@ -11,8 +10,9 @@ from scidiagedit.mining.recipe import Recipe
 
 # A paper that gave no task still counts as this much of one, so that a barren subject does not take the whole run.
 EFFORT = 0.02
-# Bounds what is mined in vain when papers suddenly give more tasks than they have so far.
-LARGEST_ROUND = 200
+# Small rounds keep the shares close and the progress current. Each rewrites the ledger, so they grow in a long run.
+LARGEST_ROUND = 50
+MOST_GROWTH = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,15 +47,23 @@ class Sampler:
     def exhausted(self) -> bool:
         return not self._candidates
 
-    def next_round(self, tasks: Mapping[str, Sequence[str]], goal: int | None, most: int) -> Iterator[Entry]:
-        """Up to `most` papers: enough for about half of the missing tasks, given the `tasks` of each paper so far."""
+    def next_round(
+        self, tasks: Mapping[str, Sequence[str]], goal: int | None, most: int, unmined: Collection[str] = ()
+    ) -> Iterator[Entry]:
+        """Up to `most` papers: enough for about half of the missing tasks, given the `tasks` of each paper so far.
+
+        The `unmined` papers of the last round are expected to give as many as the others, which may leave none to draw.
+        """
+        found = sum(map(len, tasks.values()))
+        per_paper = (found + 1) / (len(self.drawn) - len(unmined) + 1)
         balance = _Balance()
         for paper, stratum in self.drawn.items():
-            balance.add(stratum, len(tasks.get(paper, ())) or EFFORT)
-        found = sum(map(len, tasks.values()))
-        per_paper = (found + 1) / (len(self.drawn) + 1)
-        left = most if goal is None else min(most, LARGEST_ROUND, ceil((goal - found) / per_paper / 2))
-        while left and self._candidates:
+            balance.add(stratum, per_paper if paper in unmined else len(tasks.get(paper, ())) or EFFORT)
+        left = min(most, max(LARGEST_ROUND, ceil(len(self.drawn) * MOST_GROWTH)))
+        if goal is not None:
+            half = ((goal - found) / per_paper - len(unmined)) / 2
+            left = min(left, floor(half) if unmined else ceil(half))
+        while left > 0 and self._candidates:
             stratum = balance.neediest(self._candidates)
             entry = next(self._candidates[stratum], None)
             if entry is None:
@@ -67,9 +75,12 @@ class Sampler:
                 yield entry
 
     def capped(
-        self, tasks: Mapping[str, Sequence[str]], labels_only: Container[str], share: Fraction, goal: int | None
+        self, tasks: Mapping[str, Sequence[str]], labels_only: Container[str], recipe: Recipe
     ) -> Mapping[str, Sequence[str]]:
-        """The tasks, with so few of `labels_only` that those are at most `share` of them, or of any `goal` of them."""
+        """The tasks, within the recipe's limits for one paper and for the share that is among `labels_only`."""
+        share, goal = recipe.max_labels_only, recipe.tasks
+        if cap := recipe.per_paper:
+            tasks = {paper: sorted(found, key=labels_only.__contains__)[:cap] for paper, found in tasks.items()}
         if share == 1:
             return tasks
         others = sum(task not in labels_only for found in tasks.values() for task in found)

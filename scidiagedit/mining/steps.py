@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -22,8 +23,8 @@ class Step:
     """A comparison and, unless it was already done, its outcome."""
 
     comparison: Comparison
-    details: dict[str, object]
-    """The parts of its pairs' provenance that do not come from the files."""
+    details: Callable[[], dict[str, object]]
+    """Gets the parts of its pairs' provenance that do not come from the files."""
     outcome: Outcome | None = None
 
 
@@ -64,11 +65,16 @@ def mine_paper(paper: Paper | FolderPair, store: Store, selection: Selection, ru
             tuple(task for _, task in sorted(wanted.items())),
         )
         stopgap = not job.wanted and any(number in versions for number in range(old.number + 1, new.number))
-        details = asdict(paper.metadata) | {"old_licence": old.licence, "new_licence": new.licence}
+        details = partial(_details, paper, old, new)
         compare = _with_pdf_fallback(run, paper, old, new)
         comparison, outcome = _step(job, (old, new), done, store, compare)
         progress.steps.append(Step(comparison.model_copy(update={"stopgap": stopgap}), details, outcome))
     return progress
+
+
+def _details(paper: Paper, *versions: Version) -> dict[str, object]:
+    old, new = (paper.fetch_licence(each.number) if paper.fetch_licence else each.licence for each in versions)
+    return asdict(paper.metadata) | {"old_licence": old, "new_licence": new}
 
 
 def _mine_folder(pair: FolderPair, store: Store, selection: Selection, run: Runner) -> Progress:
@@ -84,7 +90,7 @@ def _mine_folder(pair: FolderPair, store: Store, selection: Selection, run: Runn
         taken = heading.dropped(f"name already taken: by the pair in {earlier.origin}. Rename {origin}")
         return Progress(PaperRecord(paper=earlier.paper, origin=earlier.origin, problems=(taken,)))
     details = asdict(pair.metadata) | {"old_licence": pair.old_licence, "new_licence": pair.new_licence}
-    return Progress(PaperRecord(paper=pair.name, origin=str(origin)), [Step(comparison, details, outcome)])
+    return Progress(PaperRecord(paper=pair.name, origin=str(origin)), [Step(comparison, details.copy, outcome)])
 
 
 def _step(

@@ -60,7 +60,7 @@ def build(
 
     with locked(folder):
         mined = mine_sources(
-            read, folder, jobs=jobs, scheduler=scheduler, usable=dict.fromkeys if read.published else tasks_among
+            read, folder, jobs=jobs, scheduler=scheduler, usable=None if read.published else tasks_among
         )
         if not mined.task_ids:
             raise UserError(f"these sources gave no task. {folder / 'ledger.jsonl'} says why for each figure.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scidiagedit.mining.arxiv.entry import Entry
-from scidiagedit.mining.recipe import load_recipe
+from scidiagedit.mining.recipe import Recipe, load_recipe
 from scidiagedit.mining.sampling import Sampler, strata_of
 
 RECIPE = load_recipe(Path(__file__).parents[2] / "mining" / "benchmark.toml")
@@ -32,14 +32,14 @@ def simulate(chance, supply=lambda subject: 10_000, labels=0.0):
                 names = [f"{entry.arxiv_id} {n}" for n in range(luck.randint(1, 3))]
                 mined[entry.arxiv_id] = [name + " labels" * (luck.random() < labels) for name in names]
         labels_only = {task for found in mined.values() for task in found if task.endswith("labels")}
-        tasks = sampler.capped(mined, labels_only, RECIPE.max_labels_only, RECIPE.tasks)
+        tasks = sampler.capped(mined, labels_only, RECIPE)
     return sampler.choose(tasks, RECIPE.tasks), sum(map(len, tasks.values())), len(sampler.drawn), rounds
 
 
 def test_the_profile_is_met_although_subjects_yield_unequally():
     chosen, found, _, rounds = simulate(lambda subject: 0.05 if subject == "cs.LG" else 0.3)
     assert len(set(chosen)) == 364 <= found < 375
-    assert rounds < 30
+    assert rounds < 40
     subjects, years = (Counter(task.split()[part] for task in chosen) for part in (0, 1))
     for group, share in RECIPE.subjects.items():
         assert subjects[group[0]] / 3.64 == pytest.approx(share, abs=3)
@@ -65,6 +65,19 @@ def test_the_count_and_the_profile_are_met_with_a_fifth_of_labels_only():
 def test_the_cap_holds_when_the_papers_run_out():
     chosen, *_ = simulate(lambda subject: 0.5, lambda subject: 4, labels=0.6)
     assert 0 < sum(task.endswith("labels") for task in chosen) == len(chosen) // 5 < 72
+
+
+def test_a_papers_cap_goes_first_to_tasks_that_change_more_than_labels():
+    recipe = Recipe(tasks=9, per_paper=2)
+    assert Sampler({}).capped({"paper": ["a", "b", "c"]}, {"a", "b"}, recipe) == {"paper": ["c", "a"]}
+
+
+def test_papers_that_are_still_to_be_mined_count_towards_the_goal():
+    [stratum] = strata_of(Recipe(tasks=4))
+    day = stratum.scope.first
+    sampler = Sampler({stratum: (Entry(str(number), 2, "", "", "cs.LG", day, day) for number in range(99))})
+    for expected in (2, 1, 0):
+        assert len(list(sampler.next_round({}, 4, 99, set(sampler.drawn)))) == expected
 
 
 def test_it_ends_with_what_there_is():

@@ -1,5 +1,6 @@
 """`build` and `rebuild` against a loopback arXiv, compared with the same papers as local files."""
 
+import re
 from dataclasses import replace
 
 import pyarrow as pa
@@ -87,7 +88,7 @@ def test_discovery_build_and_rebuild_give_what_the_local_files_give(arxiv, tmp_p
     done = command("rebuild", tmp_path / "public", "--out", tmp_path / "again", "--jobs", 1)
     assert "Verified" in done.stdout
     assert Dataset.open(tmp_path / "again" / "dataset").info.content_hash == found.info.content_hash
-    assert arxiv.requests == arxiv.asked("query")
+    assert arxiv.requests == arxiv.asked("GetRecord")
 
 
 def test_a_recipe_goes_on_until_it_has_its_tasks_and_no_further(arxiv, tmp_path):
@@ -135,6 +136,25 @@ def test_the_authors_annotations_are_joined_to_figures_from_arxiv(arxiv, tmp_pat
     assert "Summary" not in task.input.svg
     assert (built.info.origin, task.provenance.old_licence) == ("rebuilt", CC_BY)
     assert list(built.mined.missing) == ["2401.09999_a_1_2"]
+
+
+def test_a_throttled_search_changes_nothing_in_the_dataset(arxiv, tmp_path):
+    (recipe := tmp_path / "recipe.toml").write_text('subjects = ["cs.LG"]\ndistinct = false')
+    searched = build([recipe], tmp_path / "searched", work=tmp_path / "work", jobs=1).info
+    arxiv.fail("query", *[status(429)] * 100)
+    listed = build([recipe], tmp_path / "listed", work=tmp_path / "work", jobs=1).info
+    assert (listed.total, listed.content_hash) == (3, searched.content_hash)
+    assert arxiv.asked("ListRecords")
+
+
+def test_a_dry_run_estimates_and_neither_asks_nor_writes(arxiv, tmp_path, command):  # noqa: F811
+    def requests(text):
+        (recipe := tmp_path / "recipe.toml").write_text(text)
+        printed = command("build", recipe, "--out", tmp_path / "dataset", "--dry-run").stdout
+        return int(re.search(r"(\d+) requests to arXiv and [\d.]+ hours", printed)[1])
+
+    assert requests("tasks = 100\nmax_papers = 5") < requests("tasks = 100") < requests("tasks = 100\nper_paper = 1")
+    assert (arxiv.requests, [path.name for path in tmp_path.iterdir()]) == ([], ["recipe.toml"])
 
 
 def test_a_folder_that_is_not_ours_is_refused_before_any_request(arxiv, tmp_path):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from fnmatch import fnmatchcase
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, parse_qsl, quote, unquote, urlencode, urlsplit
 from xml.sax.saxutils import escape
 
 CC_BY = "http://creativecommons.org/licenses/by/4.0/"
@@ -39,6 +39,8 @@ class ServedVersion:
     hidden: bool = False
     withdrawn: bool = False
     day: date | None = None
+    kilobytes: int | None = None
+    """The size that the metadata gives, if not that of the file."""
 
 
 @dataclass
@@ -47,12 +49,20 @@ class ServedPaper:
     versions: list
     categories: tuple = ("cs.LG",)
     title: str = "An invented paper"
+    comment: str = ""
+
+    @property
+    def changed(self):
+        """The date by which OAI-PMH lists it."""
+        return max(self.day(len(self.versions)), date(2005, 9, 16))
 
     def day(self, number):
         """By default the first of the id's month, and 100 days later for each further version."""
+        if day := self.versions[number - 1].day:
+            return day
         year, month = (int(part) for part in re.search(r"(\d\d)(\d\d)", self.arxiv_id).groups())
         first = date(year + (1900 if year > 90 else 2000), month, 1)
-        return self.versions[number - 1].day or first + timedelta(100 * (number - 1))
+        return first + timedelta(100 * (number - 1))
 
 
 # A fault turns the right answer into the one that is sent.
@@ -84,6 +94,10 @@ def short_page(answer):
     return Answer(200, answer.body.partition(b"</entry>")[0] + b"</entry></feed>", answer.headers)
 
 
+def oai_error(code):
+    return lambda answer: _oai_page(f'<error code="{code}">Refused.</error>')
+
+
 def unpacked(answer):
     return Answer(200, gzip.decompress(answer.body), answer.headers)
 
@@ -97,6 +111,7 @@ class Arxiv:
         self.spans = []
         """When each request came, and when its answer was about to be sent."""
         self.headers = None
+        self.records_per_page = 2500
         self._faults = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.arxiv = self
@@ -128,9 +143,10 @@ class Arxiv:
         return [request for request in self.requests if re.search(pattern, request)]
 
     def answer(self, target, headers):
-        self.requests.append(target := unquote(target.replace("+", " ")))
+        raw, target = target, unquote(target.replace("+", " "))
+        self.requests.append(target)
         self.headers = headers
-        answer = self._right_answer(target) if "Accept" in headers else Answer(406)
+        answer = self._right_answer(raw) if "Accept" in headers else Answer(406)
         for pattern, faults in self._faults:
             if faults and re.search(pattern, target):
                 return faults.popleft()(answer)
@@ -138,8 +154,9 @@ class Arxiv:
 
     def _right_answer(self, target):
         address = urlsplit(target)
-        if address.path == "/api/query":
-            return self._search({name: values[0] for name, values in parse_qs(address.query).items()})
+        parameters = {name: values[0] for name, values in parse_qs(address.query).items()}
+        if address.path in ("/api/query", "/oai"):
+            return self._oai(parameters) if address.path == "/oai" else self._search(parameters)
         match = re.fullmatch(r"/(src|pdf|abs)/(.+)v(\d+)", address.path)
         paper = match and self.papers.get(match[2])
         if not paper or int(match[3]) > len(paper.versions):
@@ -159,16 +176,37 @@ class Arxiv:
 
     def _search(self, parameters):
         query = parameters.get("search_query", "")
-        if ids := parameters.get("id_list"):
-            if wrong := [name for name in ids.split(",") if not re.fullmatch(r"\d{4}\.\d{4,5}|[a-z-]+/\d{7}", name)]:
-                return _rejection(f"incorrect id format for {wrong[0]}")
-            hits = [self.papers[name] for name in ids.split(",") if name in self.papers]
-        elif query.count("(") != query.count(")") or re.search(r"submittedDate:(?!\[\d{12} TO \d{12}\])", query):
+        if query.count("(") != query.count(")") or re.search(r"submittedDate:(?!\[\d{12} TO \d{12}\])", query):
             return _rejection("Invalid query string")
-        else:
-            hits = sorted((paper for paper in self.papers.values() if _matches(paper, query)), key=lambda p: p.day(1))
+        hits = sorted(filter(_matcher(query), self.papers.values()), key=lambda paper: paper.day(1))
         start = int(parameters.get("start", 0))
         return _feed(len(hits), "".join(map(_entry, hits[start : start + int(parameters.get("max_results", 10))])))
+
+    def _oai(self, parameters):
+        verb = parameters.pop("verb")
+        if verb == "GetRecord":
+            paper = self.papers.get(parameters["identifier"].removeprefix("oai:arXiv.org:"))
+            return _oai_page(f"<GetRecord>{_record(paper)}</GetRecord>") if paper else oai_error("idDoesNotExist")(None)
+        if token := parameters.pop("resumptionToken", None):
+            if parameters:
+                return oai_error("badArgument")(None)
+            parameters = dict(parse_qsl(unquote(token)))
+        first, last = (date.fromisoformat(parameters.get(end, str(date.today()))) for end in ("from", "until"))
+        if not date(2005, 9, 16) <= first <= last <= date.today():
+            return oai_error("badArgument")(None)
+        wanted, start = parameters.get("set"), int(parameters.get("skip", 0))
+        hits = [
+            paper
+            for paper in self.papers.values()
+            if first <= paper.changed <= last and (not wanted or any(_in_set(c, wanted) for c in paper.categories))
+        ]
+        if not hits:
+            return oai_error("noRecordsMatch")(None)
+        end = start + self.records_per_page
+        token = quote(urlencode(parameters | {"skip": end})) if end < len(hits) else ""
+        deleted = '<record><header status="deleted"><identifier>oai:arXiv.org:0000.00000</identifier></header></record>'
+        records = deleted + "".join(map(_record, hits[start:end]))
+        return _oai_page(f"<ListRecords>{records}<resumptionToken>{token}</resumptionToken></ListRecords>")
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -195,14 +233,41 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _matches(paper, query):
+def _matcher(query):
     """Categories are alternatives; the dates and every title word must fit."""
-    categories = re.findall(r"cat:([\w.*-]+)", query)
+    categories, words = re.findall(r"cat:([\w.*-]+)", query), re.findall(r"ti:(\w+)", query)
     span = re.search(r"submittedDate:\[(\d{8})\d{4} TO (\d{8})\d{4}\]", query)
+    first, last = map(date.fromisoformat, span.groups()) if span else (date.min, date.max)
+    return lambda paper: (
+        first <= paper.day(1) <= last
+        and (not categories or any(fnmatchcase(own, wanted) for wanted in categories for own in paper.categories))
+        and all(word.lower() in paper.title.lower() for word in words)
+    )
+
+
+def _in_set(category, wanted):
+    archive = category.partition(".")[0]
+    group = archive if archive in ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat") else "physics"
+    return f"{group}:{category.replace('.', ':')}:".startswith(f"{wanted}:")
+
+
+def _oai_page(content):
+    text = f'<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/">{content}</OAI-PMH>'
+    return Answer(200, text.encode(), {"Content-Type": "text/xml"})
+
+
+def _record(paper):
+    versions = "".join(
+        f'<version version="v{number}"><date>{paper.day(number):%a, %d %b %Y} 12:00:00 GMT</date>'
+        f"<size>{each.kilobytes or len(each.source or each.pdf or b'') // 1024}kb</size>"
+        f"<source_type>{'I' * each.withdrawn}{'S' * each.hidden}</source_type></version>"
+        for number, each in enumerate(paper.versions, start=1)
+    )
     return (
-        (not categories or any(fnmatchcase(own, wanted) for wanted in categories for own in paper.categories))
-        and (not span or span[1] <= f"{paper.day(1):%Y%m%d}" <= span[2])
-        and all(word.lower() in paper.title.lower() for word in re.findall(r"ti:(\w+)", query))
+        f'<record><metadata><arXivRaw xmlns="http://arxiv.org/OAI/arXivRaw/"><id>{paper.arxiv_id}</id>{versions}'
+        f"<title>{escape(paper.title)}</title><authors>First Author and Second Author</authors>"
+        f"<categories>{' '.join(paper.categories)}</categories><comments>{escape(paper.comment)}</comments>"
+        f"<license>{paper.versions[-1].licence}</license></arXivRaw></metadata></record>"
     )
 
 
@@ -221,7 +286,7 @@ def _entry(paper):
     return (
         f"<entry><id>http://arxiv.org/abs/{paper.arxiv_id}v{newest}</id><title>{escape(paper.title)}</title>"
         f"<published>{paper.day(1)}T12:00:00Z</published><updated>{paper.day(newest)}T12:00:00Z</updated>"
-        f'<arxiv:primary_category term="{paper.categories[0]}"/>'
+        f'<arxiv:primary_category term="{paper.categories[0]}"/><arxiv:comment>{escape(paper.comment)}</arxiv:comment>'
         "<author><name>First Author</name></author><author><name>Second Author</name></author></entry>"
     )
 
@@ -236,4 +301,9 @@ def _abstract_page(paper, version):
         f"<strong>[v{number}]</strong> {paper.day(number):%a, %d %b %Y} 12:00:00 UTC (100 KB)<br/>"
         for number in range(1, len(paper.versions) + 1)
     )
-    return _page(200, f'<div class="abs-license">{rights}</div><div class="submission-history">{history}</div>')
+    about = (
+        f'<h1 class="title mathjax"><span class="descriptor">Title:</span>{escape(paper.title)}</h1>'
+        '<div class="authors"><span class="descriptor">Authors:</span><a>First Author</a>, <a>Second Author</a></div>'
+        f'<span class="primary-subject">A Subject ({paper.categories[0]})</span>'
+    )
+    return _page(200, f'{about}<div class="abs-license">{rights}</div><div class="submission-history">{history}</div>')

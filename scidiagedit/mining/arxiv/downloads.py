@@ -15,6 +15,7 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import cache_folder, write_atomic
 from scidiagedit.mining.arxiv.abstract import AbstractPage, read_abstract_page
 from scidiagedit.mining.arxiv.connection import Blocked, Connection, Damaged, Refused, Reply
+from scidiagedit.mining.arxiv.entry import Entry, entry_of
 from scidiagedit.mining.arxiv.settings import site_of
 
 # Past this, checking a gzip stream only serves a decompression bomb. The archive reader refuses such a file.
@@ -22,11 +23,14 @@ MOST_UNPACKED = 2**30
 # PDF readers look for the header and the end marker this near to the file's ends.
 PDF_MARGIN = 4096
 
+WITHDRAWN = "this version was withdrawn"
+NO_VERSION = "arXiv has no such version"
+NOT_FOUND = "arXiv answered 404"
 # What arXiv's error pages say, what that means, and whether it is for good. The export host can lag behind.
 REFUSALS = (
     (b"source not public", "the author has hidden the source", True),
-    (b"has been withdrawn", "this version was withdrawn", True),
-    (b"no document for", "arXiv has no such version", False),
+    (b"has been withdrawn", WITHDRAWN, True),
+    (b"no document for", NO_VERSION, False),
     (b"pdf unavailable", "arXiv cannot build the PDF", False),
     (b"file unavailable", "arXiv has no such file", False),
 )
@@ -50,11 +54,23 @@ class Downloads:
     def abstract_page(self, arxiv_id: str, version: int) -> AbstractPage:
         return read_abstract_page(self._fetch("abs", arxiv_id, version, _whole_page).read_bytes())
 
-    def _fetch(self, route: str, arxiv_id: str, version: int, verify: Callable[[Reply], bytes]) -> Path:
+    def entry(self, arxiv_id: str) -> Entry:
+        """From the first version's page, which serves for its licence too. It is fetched anew, as it lists the rest."""
+        try:
+            page = read_abstract_page(self._fetch("abs", arxiv_id, 1, _whole_page, anew=True).read_bytes())
+        except ItemError as error:
+            raise ItemError("arXiv has no such paper") if str(error) in (NO_VERSION, NOT_FOUND) else error from None
+        if entry := entry_of({"id": arxiv_id, **page.fields}, page.history):
+            return entry
+        raise ItemError("its abstract page lists no versions")
+
+    def _fetch(
+        self, route: str, arxiv_id: str, version: int, verify: Callable[[Reply], bytes], *, anew: bool = False
+    ) -> Path:
         folder = self._cache / file_stem(arxiv_id)
         path, absent = folder / f"v{version}.{route}", folder / f"v{version}.{route}.absent"
         with FileLock(folder / ".lock"):
-            if path.exists():
+            if path.exists() and not anew:
                 return path
             if absent.exists():
                 raise ItemError(absent.read_text())

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,17 +17,19 @@ LONGEST_PAUSE = 3600.0
 
 
 class Limiter:
-    """The modification time of a file says when the site was last asked, or until when it must be left alone."""
+    """Each clock is a file, whose modification time says when it was last used, or until when it must be left alone.
 
-    def __init__(self, site: str, pace: float) -> None:
+    A request waits for each of its clocks, at that clock's pace. A pause is put on the last, the service's own.
+    """
+
+    def __init__(self, site: str, paces: Mapping[str, float]) -> None:
         # Not the cache folder: runs with caches of their own still share arXiv's limit.
         folder = Path(tempfile.gettempdir()) / f"scidiagedit-{os.getuid()}"
         folder.mkdir(mode=0o700, exist_ok=True)
         if folder.lstat().st_uid != os.getuid():
             raise UserError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
-        self._clock = folder / f"{safe_name(site)}.clock"
+        self._paces = {folder / f"{safe_name(site)}.{name}": pace for name, pace in paces.items()}
         self._lock = FileLock(folder / f"{safe_name(site)}.lock")
-        self._pace = pace
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -46,14 +48,17 @@ class Limiter:
 
     def pause(self, seconds: float) -> None:
         """Keep everyone away for `seconds` more than the pace. It holds for a run that is started meanwhile."""
+        *shared, own = self._paces
         with self._lock:
-            until = max(time.time() + seconds, self._last())
-            self._clock.touch()
-            os.utime(self._clock, (until, until))
+            for clock, ahead in (*((clock, 0.0) for clock in shared), (own, seconds)):
+                until = max(time.time() + ahead, _last(clock))
+                clock.touch()
+                os.utime(clock, (until, until))
 
     def seconds_to_wait(self) -> float:
-        return self._last() + self._pace - time.time()
+        return max(_last(clock) + pace for clock, pace in self._paces.items()) - time.time()
 
-    def _last(self) -> float:
-        last = self._clock.stat().st_mtime if self._clock.exists() else 0
-        return last if last <= time.time() + LONGEST_PAUSE else 0
+
+def _last(clock: Path) -> float:
+    last = clock.stat().st_mtime if clock.exists() else 0
+    return last if last <= time.time() + LONGEST_PAUSE else 0

@@ -6,28 +6,23 @@ a search with no results. So its requests are made by our `Connection`, and each
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
-from itertools import groupby
 from types import SimpleNamespace
 
 import arxiv
-from lxml import etree
 
 from scidiagedit.benchmark.ids import parse_arxiv
 from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.files import digest
-from scidiagedit.mining.arxiv.connection import Blocked, Connection, Damaged, Refused, Reply
-from scidiagedit.mining.arxiv.entry import DIVIDED_ARCHIVES, Entry, Scope
+from scidiagedit.mining.arxiv.connection import Blocked, Connection, Damaged, Refused, Reply, read_xml
+from scidiagedit.mining.arxiv.entry import DIVIDED_ARCHIVES, Entry, Scope, calendar_parts
 
 log = logging.getLogger(__name__)
 
 PAGE_SIZE = 200
 # arXiv advises narrowing a search with more hits than this, and deep pages are known to fail.
 MOST_HITS = 1000
-# Keeps the address of a look-up well under the length that servers accept.
-IDS_AT_ONCE = 100
 # A page in the middle of the results sometimes comes back empty. After so many in a row, the rest is given up.
 MOST_EMPTY_PAGES = 6
 NOT_DELIVERED = "listed by the search but never delivered"
@@ -38,27 +33,12 @@ TOTAL = "{http://a9.com/-/spec/opensearch/1.1/}totalResults"
 
 
 class Search:
+    lane = "search"
+
     def __init__(self, connection: Connection, tally: Counter[str]) -> None:
         """What arXiv fails to deliver is counted in `tally`."""
         self._connection = connection
         self._tally = tally
-
-    def look_up(self, arxiv_ids: Sequence[str]) -> dict[str, Entry | ItemError]:
-        """Up to `IDS_AT_ONCE` papers, each with its entry or the reason why there is none."""
-        found: dict[str, Entry | ItemError] = {}
-        try:
-            # An unknown id is left out in silence, and so at times is a known one.
-            for _ in range(2):
-                if missing := [arxiv_id for arxiv_id in arxiv_ids if arxiv_id not in found]:
-                    pages = _Pages(self._connection, arxiv.Search(id_list=missing, max_results=None))
-                    found |= {entry.arxiv_id: entry for entry in pages}
-        except ItemError as error:
-            if len(arxiv_ids) == 1:
-                return {arxiv_ids[0]: ItemError(f"arXiv cannot look up this id: {_reason(error)}")}
-            # One bad id fails the whole request.
-            half = len(arxiv_ids) // 2
-            return self.look_up(arxiv_ids[:half]) | self.look_up(arxiv_ids[half:])
-        return {arxiv_id: found.get(arxiv_id, ItemError("arXiv has no such paper")) for arxiv_id in arxiv_ids}
 
     def find(self, scope: Scope, query: str, seed: int) -> Iterator[Entry]:
         """Every hit, fetched as it is needed. A search with many hits goes by shuffled years, months and days."""
@@ -76,6 +56,9 @@ class Search:
                     seen.add(entry.arxiv_id)
                     yield entry
         except Refused as refusal:
+            if refusal.reply.status not in (200, 400):
+                address = self._connection.settings.api_url
+                raise StopRun(f"{address} answered {refusal.reply.status}. Check SCIDIAGEDIT_ARXIV_API_URL.") from None
             if not pages.total:
                 raise UserError(f"arXiv rejects the search `{text}`: {_reason(refusal)}. Correct the recipe.") from None
         except ItemError as error:
@@ -115,20 +98,11 @@ class _Pages:
             empty = empty + 1 if received == before else 1
 
     def get(self, url: str, headers: object) -> SimpleNamespace:
-        try:
-            return SimpleNamespace(status_code=200, content=self._connection.get(url, self._whole_feed))
-        except Refused as refusal:
-            if refusal.reply.status in (200, 400):
-                raise
-            address = self._connection.settings.api_url
-            raise StopRun(f"{address} answered {refusal.reply.status}. Check SCIDIAGEDIT_ARXIV_API_URL.") from None
+        return SimpleNamespace(status_code=200, content=self._connection.get(url, self._whole_feed, Search.lane))
 
     def _whole_feed(self, reply: Reply) -> bytes:
-        if b"<feed" not in reply.body[:1000]:
-            raise Blocked("a web page in place of search results") if reply.body else Damaged("the feed arrived empty")
-        feed = _parse(reply.body)
-        total = "" if feed is None else (feed.findtext(TOTAL) or "").strip()
-        if feed is None or not total.isdecimal():
+        feed = read_xml(reply, "feed")
+        if not (total := (feed.findtext(TOTAL) or "").strip()).isdecimal():
             raise Damaged("the feed arrived damaged")
         if "/api/errors" in (feed.findtext(f"{ATOM}entry/{ATOM}id") or ""):
             raise Refused(reply)
@@ -149,6 +123,7 @@ def _entry(result: arxiv.Result) -> Entry | None:
         subject=result.primary_category,
         submitted=result.published.date(),
         revised=result.updated.date(),
+        comment=" ".join((result.comment or "").split()),
     )
 
 
@@ -162,20 +137,12 @@ def _query(scope: Scope, query: str) -> str:
 
 def _parts(scope: Scope) -> list[Scope]:
     """By the calendar, not by the number of hits, so that a later run takes them in the same order."""
-    days = [scope.first + timedelta(offset) for offset in range((scope.last - scope.first).days + 1)]
     unit = next(unit for unit in ("%Y", "%m", "%d") if scope.first.strftime(unit) != scope.last.strftime(unit))
-    runs = [list(run) for _, run in groupby(days, lambda day: day.strftime(unit))]
-    return [Scope(scope.subjects, run[0], run[-1]) for run in runs]
+    return [Scope(scope.subjects, *days) for days in calendar_parts(scope.first, scope.last, unit)]
 
 
-def _reason(error: ItemError) -> str:
-    feed = _parse(error.reply.body) if isinstance(error, Refused) else None
-    summary = None if feed is None else feed.findtext(f"{ATOM}entry/{ATOM}summary")
-    return " ".join(summary.split()) if summary else str(error)
-
-
-def _parse(body: bytes) -> etree._Element | None:
-    try:
-        return etree.fromstring(body, etree.XMLParser(resolve_entities=False))
-    except etree.XMLSyntaxError:
-        return None
+def _reason(refusal: Refused) -> str:
+    with suppress(Blocked, Damaged):
+        if summary := read_xml(refusal.reply, "feed").findtext(f"{ATOM}entry/{ATOM}summary"):
+            return " ".join(summary.split())
+    return str(refusal)

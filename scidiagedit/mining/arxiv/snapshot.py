@@ -4,17 +4,12 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from pylatexenc.latex2text import LatexNodes2Text
-
-from scidiagedit.benchmark.ids import parse_arxiv
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
 from scidiagedit.core.progress import track
-from scidiagedit.mining.arxiv.abstract import submission_day
-from scidiagedit.mining.arxiv.entry import ONE_VERSION, Entry, Scope
+from scidiagedit.mining.arxiv.entry import ONE_VERSION, Entry, Scope, Submission, entry_of, submission_day
 
 log = logging.getLogger(__name__)
 
@@ -64,18 +59,12 @@ def _entries(path: Path, places: list[int]) -> Iterator[Entry]:
             file.seek(place % 2**OFFSET_BITS)
             entry = _entry(file.readline(LONGEST_LINE))
         if entry:
-            yield replace(entry, authors=LatexNodes2Text().latex_to_text(entry.authors))
+            yield entry
 
 
 def _entry(line: bytes) -> Entry | None:
     try:
         record = json.loads(line)
-        reference = parse_arxiv(record["id"])
-        first, last = (submission_day(record["versions"][end]["created"]) for end in (0, -1))
-        if not (reference and first and last):
-            return None
-        title, authors = (" ".join((record.get(name) or "").split()) for name in ("title", "authors"))
-        subject = record["categories"].split()[0]
-        return Entry(reference.arxiv_id, len(record["versions"]), title, authors, subject, first, last)
+        return entry_of(record, [Submission(submission_day(version["created"])) for version in record["versions"]])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None

@@ -9,6 +9,7 @@ from scidiagedit.core.files import cache_folder
 from scidiagedit.mining.arxiv.connection import Connection
 from scidiagedit.mining.arxiv.downloads import Downloads
 from scidiagedit.mining.arxiv.entry import Entry
+from scidiagedit.mining.arxiv.oai import Oai
 from scidiagedit.mining.arxiv.papers import fetch_paper, versions_since
 from scidiagedit.mining.arxiv.settings import Settings
 from tests.support.arxiv import (
@@ -56,7 +57,7 @@ def test_two_servers_do_not_share_a_cache(downloads):
     downloads.source(ID, 1)
     with Arxiv() as other:
         other.add(ID, ServedVersion(pdf=PDF))
-        assert Downloads(Connection(Settings(other.url, other.url, 0))).source(ID, 1).read_bytes() == PDF
+        assert Downloads(Connection(Settings(*[other.url] * 3, 0))).source(ID, 1).read_bytes() == PDF
 
 
 @pytest.mark.parametrize("fault", [hang_up, cut_short, status(200, b""), status(500)])
@@ -95,12 +96,34 @@ def test_each_version_gets_its_own_licence_and_the_best_file_there_is(arxiv, dow
         ServedVersion(SOURCE[:200], PDF, CC_BY),
         ServedVersion(),
     )
-    versions = fetch_paper(downloads, entry(arxiv), range(1, 6)).versions
-    assert [version.file and version.file.read_bytes() for version in versions] == [SOURCE, PDF, None, PDF, None]
-    assert [version.licence for version in versions] == [CC_BY, ARXIV_ONLY, None, CC_BY, None]
+    paper = fetch_paper(downloads, entry(arxiv), range(1, 6))
+    versions = paper.versions
+    assert [version.file and version.file.read_bytes() for version in versions] == [PDF, PDF, None, PDF, None]
+    assert not arxiv.asked("abs")
+    assert [paper.fetch_licence(number) for number in (1, 2, 4)] == [CC_BY, ARXIV_ONLY, CC_BY]
     assert "withdrawn" in versions[2].error
     assert "cannot build the PDF" in versions[4].error
-    assert not arxiv.asked("/pdf/.*v1|/(src|pdf)/.*v3")
+    assert not arxiv.asked("/src/.*v1|/pdf/.*v3")
+
+
+@pytest.mark.parametrize(
+    ("states", "with_history", "without"),
+    [
+        (["", "withdrawn"], [], ["src 2"]),
+        (["", "withdrawn", ""], ["src 3", "src 1"], ["src 3", "src 2", "src 1"]),
+        (["", "hidden"], ["pdf 2", "pdf 1"], ["src 2", "pdf 2", "pdf 1"]),
+        (["hidden", "", ""], ["src 3", "src 2", "pdf 1"], ["src 3", "src 2", "src 1", "pdf 1"]),
+    ],
+)
+@pytest.mark.parametrize("known", [True, False])
+def test_no_file_is_asked_for_that_is_known_not_to_help(
+    arxiv, connection, downloads, states, with_history, without, known
+):
+    arxiv.add(ID, *(ServedVersion(SOURCE, PDF, **{state: True} if state else {}) for state in states))
+    fetch_paper(downloads, Oai(connection).look_up(ID) if known else entry(arxiv), range(1, len(states) + 1))
+    assert [f"{each[1:4]} {each[-1]}" for each in arxiv.asked("^/(src|pdf|abs)")] == (
+        with_history if known else without
+    )
 
 
 def test_a_hidden_source_is_asked_for_once_but_a_missing_version_again(arxiv, downloads):
@@ -113,7 +136,7 @@ def test_a_hidden_source_is_asked_for_once_but_a_missing_version_again(arxiv, do
 
 def test_a_licence_that_could_not_be_read_is_unknown_until_the_next_run(arxiv, downloads):
     arxiv.fail("abs", *[status(500)] * 3)
-    assert [fetch_paper(downloads, entry(arxiv), [1]).versions[0].licence for _ in range(2)] == [None, ARXIV_ONLY]
+    assert [fetch_paper(downloads, entry(arxiv), [1]).fetch_licence(1) for _ in range(2)] == [None, ARXIV_ONLY]
 
 
 @pytest.mark.parametrize(

@@ -76,25 +76,15 @@ def test_a_large_search_goes_by_dates_and_never_pages_deeply(arxiv, search, tall
     assert ids(islice(search.find(SCOPE, "", 0), 20)) == found[:20] != ids(islice(search.find(SCOPE, "", 1), 20))
 
 
-def test_a_look_up_accounts_for_every_id(arxiv, search):
-    arxiv.add("hep-th/9901001", ServedVersion(), ServedVersion(), ServedVersion(), categories=("hep-th",))
-    asked = [*list(arxiv.papers)[:30], "hep-th/9901001", "2401.99999", "malformed"]
-    arxiv.fail("query", empty_page)
-    found = search.look_up(asked)
-    assert ids(found[name] for name in asked[:31]) == asked[:31]
-    assert (found["hep-th/9901001"].versions, found["hep-th/9901001"].metadata.year) == (3, 1999)
-    assert "no such paper" in str(found["2401.99999"])
-    assert "incorrect id format" in str(found["malformed"])
-
-
 def test_recorded_answers_of_the_real_service_are_read(arxiv, search, corpus):
     def recorded(name, code=200):
         return status(code, (corpus / "arxiv-responses" / name).read_bytes())
 
     arxiv.fail("query", recorded("atom_old_style_id.xml"), recorded("atom_error_400.xml", 400))
-    entry = search.look_up(["quant-ph/0201082"])["quant-ph/0201082"]
-    assert (entry.versions, entry.subject, entry.submitted) == (1, "quant-ph", date(2002, 1, 18))
-    assert "incorrect id format for abc" in str(search.look_up(["abc"])["abc"])
-    arxiv.fail("query", *(recorded(f"atom_search_page{page}.xml") for page in (1, 2, 3)))
     one_day = Scope((), SCOPE.last, SCOPE.last)
+    [entry] = search.find(one_day, "", 0)
+    assert (entry.arxiv_id, entry.subject, entry.submitted) == ("quant-ph/0201082", "quant-ph", date(2002, 1, 18))
+    with pytest.raises(UserError, match="incorrect id format for abc"):
+        list(search.find(one_day, "", 0))
+    arxiv.fail("query", *(recorded(f"atom_search_page{page}.xml") for page in (1, 2, 3)))
     assert len(set(ids(search.find(one_day, "", 0)))) == 30

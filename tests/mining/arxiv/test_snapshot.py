@@ -24,7 +24,7 @@ def test_revised_papers_are_found_by_primary_subject(tmp_path):
     scopes = [Scope((name,), EVERYTHING.first, EVERYTHING.last) for name in ("cs.LG", "cs")]
     (learning,), (other,) = sample_snapshot(tmp_path / "s.json", scopes, 0, tally := Counter())
     assert (learning.arxiv_id, learning.versions, learning.revised) == ("2401.00001", 3, date(2024, 1, 3))
-    assert (learning.title, learning.authors, other.arxiv_id) == ("Two lines", "A. Café", "2401.00004")
+    assert (learning.title, learning.metadata.authors, other.arxiv_id) == ("Two lines", "A. Café", "2401.00004")
     assert tally == {ONE_VERSION: 1, UNREADABLE: 1}
 
 
