@@ -1,14 +1,14 @@
 """How long does a build of 364 tasks take? A simulation, against the loopback arXiv with a virtual clock.
 
-    python benchmarks/long_build.py [--profile FILE] [--only NAME] [--size-factor N]
+    python benchmarks/long_build.py [--profile FILE] [--only NAME] [--jobs N] [--size-factor N]
 
-Discovery, sampling, pacing, downloading and storing are the product's own, over HTTP and in its own threads. Comparing and
-annotating figures are not run: they take the CPU time, and give the pairs and tasks, that they do on the corpus's papers.
-Those are measured first, which takes some minutes, and kept in --profile for the next run. It needs Linux.
+Discovery, sampling, pacing, downloading and storing are the product's own, over HTTP and in its own threads.
+Comparing and annotating figures are not run: they take the CPU time, and give the pairs and tasks, that they do on
+the corpus's papers. Those are measured first, which takes some minutes, and kept in --profile. It needs Linux.
 
 Assumed:
-- Each revised paper is a copy of one of the corpus's, dealt in turn. Its metadata says nothing of its yield, so trying the
-  likeliest first gains nothing here.
+- Each revised paper is a copy of one of the corpus's, dealt in turn. Its metadata says nothing of its yield, so
+  trying the likeliest first gains nothing here.
 - Where the corpus has v1 and v4, all four versions are downloaded and three comparisons made, for that one yield.
 - Files have the corpus's sizes, times --size-factor. Small stand-ins are sent, and the transfer time is charged.
 - arXiv keeps the speeds below, and throttles no download. No source has to be replaced by its PDF.
@@ -55,7 +55,6 @@ ROOT = Path(__file__).resolve().parents[1]
 CORPUS = ROOT.parent / "shared" / "corpus"
 TARGET_HOURS = 3.5
 
-JOBS = 2
 BYTES_PER_SECOND = 5e6
 DELAYS = {"src": 0.3, "pdf": 0.3, "abs": 0.3, "api": 2.0, "oai": 5.0}
 # The sizes of a real abstract page, and of a real record with its abstract.
@@ -166,8 +165,8 @@ class SlowArxiv(fake.Arxiv):
         return answer
 
 
-def simulate(recipe, profile, scratch, size_factor, throttled):
-    tiers = {}
+def simulate(recipe, throttled, profile, scratch, options):
+    tiers, jobs = {}, options.jobs
 
     def compare(workers, function, job, timeout):
         time.sleep(profile["comparison"])
@@ -185,10 +184,10 @@ def simulate(recipe, profile, scratch, size_factor, throttled):
         return outcome
 
     def usable(pairs):
-        time.sleep(START_SECONDS + profile["pair"] * -(-len(pairs) // JOBS))
+        time.sleep(START_SECONDS + profile["pair"] * -(-len(pairs) // jobs))
         return {name: tiers[name] for name in pairs if tiers[name]}
 
-    server, sources = SlowArxiv(recipe, profile, size_factor), Sources(recipes=[recipe])
+    server, sources = SlowArxiv(recipe, profile, options.size_factor), Sources(recipes=[recipe])
     server.fail("query", *[fake.status(429)] * 1000 * throttled)
     ours = {name: "" for name in os.environ if name.startswith("SCIDIAGEDIT_ARXIV")}
     ours |= {"SCIDIAGEDIT_ARXIV_URL": server.url, "XDG_CACHE_HOME": str(scratch / "cache")}
@@ -201,9 +200,9 @@ def simulate(recipe, profile, scratch, size_factor, throttled):
         redirect_stderr(log),
         Clock() as clock,
     ):
-        start, expected = clock.now, forecast(sources, JOBS)
-        mined = mine_sources(sources, scratch / "work", jobs=JOBS, usable=usable)
-        hours = (clock.now - start + len(mined.task_ids) * profile["task"] / JOBS) / 3600
+        start, expected = clock.now, forecast(sources, jobs)
+        mined = mine_sources(sources, scratch / "work", jobs=jobs, usable=usable)
+        hours = (clock.now - start + len(mined.task_ids) * profile["task"] / jobs) / 3600
     routes = Counter(request[1:4] for request in server.requests)
     return (
         f"{len(mined.task_ids)} | {mined.discovery.taken} | {routes.total()} ({routes['src'] + routes['pdf']} files, "
@@ -220,6 +219,7 @@ def main():
     parser.add_argument("--profile", type=Path)
     parser.add_argument("--only", choices=builds, help="any: no cap or filter; throttled: that, with the search at 429")
     parser.add_argument("--size-factor", type=float, default=1)
+    parser.add_argument("--jobs", type=int, default=2, help="the simulated cores")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -232,17 +232,14 @@ def main():
     print(
         f"{len(papers)} papers give {tiers.total()} tasks, of which {tiers['labels']} only relabel. A paper has "
         f"{fmean(p['versions'] for p in papers):.1f} versions of {fmean(p['bytes'] for p in papers) / 1e6:.1f} MB "
-        f"(times {options.size_factor:g}), sent at {BYTES_PER_SECOND / 1e6:g} MB/s. CPU seconds, on {JOBS} cores: "
+        f"(times {options.size_factor:g}), sent at {BYTES_PER_SECOND / 1e6:g} MB/s. CPU seconds, on {options.jobs} cores: "
         f"{profile['comparison']:.1f} a comparison, {profile['pair']:.1f} a kept pair, {profile['task']:.1f} a task.\n\n"
         f"| Build | Tasks | Papers | Requests | GB | Hours (target {TARGET_HOURS}) | --dry-run |\n{'|---' * 7}|",
         flush=True,
     )
     for name in [options.only] if options.only else builds:
-        recipe, throttled = builds[name]
         with tempfile.TemporaryDirectory() as scratch:
-            print(
-                f"| {name} | {simulate(recipe, profile, Path(scratch), options.size_factor, throttled)} |", flush=True
-            )
+            print(f"| {name} | {simulate(*builds[name], profile, Path(scratch), options)} |", flush=True)
 
 
 if __name__ == "__main__":

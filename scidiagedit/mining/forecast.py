@@ -11,17 +11,19 @@ from scidiagedit.mining.recipe import Recipe
 from scidiagedit.mining.sources import Sources
 
 # Rounded from what benchmarks/long_build.py finds for revised papers. One subject's may differ severalfold.
-VERSIONS_PER_PAPER = 2.8
+VERSIONS_PER_PAPER = 2.7
 TASKS_PER_PAPER = 0.6
-TASKS_PER_PAPER_UNDER_A_CAP = 0.4
+TASKS_PER_PAPER_UNDER_A_CAP = 0.33
 # Of those, the ones that change more than labels.
-WIDER_TASKS_PER_PAPER = 0.17
-LICENCES_PER_PAPER = 0.9
+WIDER_TASKS_PER_PAPER = 0.15
+LICENCES_PER_PAPER = 1.0
 LISTINGS_PER_PAPER = 0.2
-CPU_SECONDS_PER_PAPER = 12
+CPU_SECONDS_PER_PAPER = 23
 CPU_SECONDS_PER_TASK = 9
 # An answer's delay, and a file of 1.7 MB at 40 Mbit/s.
 SECONDS_PER_ANSWER = 0.5
+# The share of the shorter of downloading and computing that is not hidden behind the longer.
+NOT_OVERLAPPED = 0.5
 # The pace of so many of the last rounds gives the time left. Earlier ones may have come from a resumed run's files.
 ROUNDS_TO_GO_BY = 5
 
@@ -34,12 +36,13 @@ class Forecast:
     compute_hours: float
 
     def lines(self) -> list[str]:
+        shorter, longer = sorted((self.download_hours, self.compute_hours))
         return [
             f"About {self.papers} papers, {self.requests} requests to arXiv and "
-            f"{max(self.download_hours, self.compute_hours):.1f} hours.",
-            f"That is {self.download_hours:.1f} hours of downloading, alongside {self.compute_hours:.1f} of computing.",
-            "It assumes typical papers, nothing cached, no throttling and no model. A recipe's yield may well be half "
-            "or twice that.",
+            f"{longer + NOT_OVERLAPPED * shorter:.1f} hours.",
+            f"Downloading takes {self.download_hours:.1f} and computing {self.compute_hours:.1f}, and they overlap.",
+            "It assumes typical papers, nothing cached, no throttling and no model. A recipe may well need half "
+            "or twice as many papers.",
         ]
 
 
