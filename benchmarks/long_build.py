@@ -232,8 +232,9 @@ def main():
     print(
         f"{len(papers)} papers give {tiers.total()} tasks, of which {tiers['labels']} only relabel. A paper has "
         f"{fmean(p['versions'] for p in papers):.1f} versions of {fmean(p['bytes'] for p in papers) / 1e6:.1f} MB "
-        f"(times {options.size_factor:g}), sent at {BYTES_PER_SECOND / 1e6:g} MB/s. CPU seconds, on {options.jobs} cores: "
-        f"{profile['comparison']:.1f} a comparison, {profile['pair']:.1f} a kept pair, {profile['task']:.1f} a task.\n\n"
+        f"(times {options.size_factor:g}), sent at {BYTES_PER_SECOND / 1e6:g} MB/s. CPU seconds: "
+        f"{profile['comparison']:.1f} a comparison, {profile['pair']:.1f} a kept pair, "
+        f"{profile['task']:.1f} a task. There are {options.jobs} cores.\n\n"
         f"| Build | Tasks | Papers | Requests | GB | Hours (target {TARGET_HOURS}) | --dry-run |\n{'|---' * 7}|",
         flush=True,
     )

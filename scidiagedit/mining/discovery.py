@@ -4,7 +4,6 @@ import queue
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -53,11 +52,11 @@ class Arxiv:
         self._taken = 0
         self._downloads = Downloads(self._connection)
         self._catalogue = Catalogue(self._connection, self._downloads, self._passed_over)
-        self._to_fetch: queue.SimpleQueue[tuple[Entry, date | None, Future[Paper]] | None] = queue.SimpleQueue()
+        self._to_fetch: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
 
     @property
     def discovery(self) -> Discovery:
-        return Discovery(taken=self._taken, passed_over=dict(+self._passed_over))
+        return Discovery(taken=self._taken, passed_over=dict(+self._passed_over.copy()))
 
     @contextmanager
     def searching(self, work: Path) -> Iterator[None]:
@@ -118,24 +117,32 @@ class Arxiv:
             candidates[stratum] = likeliest_first(entries)
         return candidates
 
-    def found_paper(self, entry: Entry, recipe: Recipe) -> Callable[[], Paper]:
-        """Start fetching a paper, within `searching`. The result waits for it."""
-        paper: Future[Paper] = Future()
-        self._to_fetch.put((entry, recipe.revised_after, paper))
+    def found_papers(self, entries: Iterator[Entry], recipe: Recipe) -> Iterator[Paper]:
+        """Within `searching`, start to draw `entries` and fetch their papers, once those of earlier calls are done."""
+        fetched: queue.SimpleQueue[Paper | Exception | None] = queue.SimpleQueue()
 
-        def take() -> Paper:
-            fetched = paper.result()
-            self._taken += 1
-            return fetched
+        def fetch() -> None:
+            try:
+                for entry in entries:
+                    numbers = versions_since(self._downloads, entry, recipe.revised_after)
+                    fetched.put(fetch_paper(self._downloads, entry, numbers))
+            except Exception as error:
+                fetched.put(error)
+            fetched.put(None)
 
-        return take
+        def take() -> Iterator[Paper]:
+            while paper := fetched.get():
+                if isinstance(paper, Exception):
+                    raise paper
+                self._taken += 1
+                yield paper
+
+        self._to_fetch.put(fetch)
+        return take()
 
     def _fetch_in_turn(self) -> None:
-        for entry, cut_off, paper in iter(self._to_fetch.get, None):
-            try:
-                paper.set_result(fetch_paper(self._downloads, entry, versions_since(self._downloads, entry, cut_off)))
-            except Exception as error:
-                paper.set_exception(error)
+        while fetch := self._to_fetch.get():
+            fetch()
 
     def _suitable(self, hits: Iterator[Entry], own: Stratum, strata: list[Stratum], recipe: Recipe) -> Iterator[Entry]:
         for entry in hits:

@@ -23,7 +23,7 @@ CPU_SECONDS_PER_TASK = 9
 # An answer's delay, and a file of 1.7 MB at 40 Mbit/s.
 SECONDS_PER_ANSWER = 0.5
 # The share of the shorter of downloading and computing that is not hidden behind the longer.
-NOT_OVERLAPPED = 0.5
+NOT_OVERLAPPED = 0.2
 # The pace of so many of the last rounds gives the time left. Earlier ones may have come from a resumed run's files.
 ROUNDS_TO_GO_BY = 5
 

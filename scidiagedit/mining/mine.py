@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     from scidiagedit.mining.discovery import Arxiv, Discovery
 
 log = logging.getLogger(__name__)
-
-# One is downloaded while the other is mined.
-ROUNDS_AT_ONCE = 2
 
 Usable = Callable[[list[str]], Mapping[str, Tier | None]]
 """Given the ids of kept pairs, those that count as tasks, each with its tier if that is known."""
@@ -134,21 +131,19 @@ class _Run:
         headway = Headway(recipe)
         # A pair that gives no task must not use up its paper's cap.
         selection = replace(recipe.selection, per_paper=None) if self._usable else recipe.selection
-        rounds: deque[dict[str, Callable[[], Paper]]] = deque()
+        upcoming, is_current = arxiv.found_papers(sampler.next_round(tasks, tried, recipe), recipe), True
         while found < (recipe.tasks or inf):
-            while len(rounds) < ROUNDS_AT_ONCE:
-                unmined = {arxiv_id for papers in rounds for arxiv_id in papers}
-                entries = sampler.next_round(tasks, recipe.tasks, recipe.max_papers - len(sampler.drawn), unmined)
-                if not (papers := {entry.arxiv_id: arxiv.found_paper(entry, recipe) for entry in entries}):
-                    break
-                rounds.append(papers)
-            if not rounds:
+            # The round after this one is downloaded meanwhile, so it is drawn without this one's results.
+            papers, upcoming = upcoming, arxiv.found_papers(sampler.next_round(tasks, tried, recipe), recipe)
+            if first := next(papers, None):
+                known = len(self._names)
+                mined |= self.mine(chain([first], papers), selection=selection)
+                tasks = sampler.capped(mined, self._labels_only, recipe)
+                found, tried = sum(map(len, tasks.values())), tried + len(self._names) - known
+                print(headway.line(found, tried), file=sys.stderr)
+            elif is_current:
                 break
-            papers = rounds.popleft()
-            mined |= self.mine((take() for take in papers.values()), len(papers), selection)
-            tasks = sampler.capped(mined, self._labels_only, recipe)
-            found, tried = sum(map(len, tasks.values())), tried + len(papers)
-            print(headway.line(found, tried), file=sys.stderr)
+            is_current = not first
         if found < (recipe.tasks or inf) and not sampler.exhausted:
             log.warning(
                 "stopped at %d papers, with %d tasks. Raise `max_papers` in a recipe to go on.",

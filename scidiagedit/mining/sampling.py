@@ -1,7 +1,7 @@
 """Which paper to mine next, and which tasks to keep, so that a benchmark follows its recipe's subjects and years."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 
@@ -47,21 +47,21 @@ class Sampler:
     def exhausted(self) -> bool:
         return not self._candidates
 
-    def next_round(
-        self, tasks: Mapping[str, Sequence[str]], goal: int | None, most: int, unmined: Collection[str] = ()
-    ) -> Iterator[Entry]:
-        """Up to `most` papers: enough for about half of the missing tasks, given the `tasks` of each paper so far.
+    def next_round(self, tasks: Mapping[str, Sequence[str]], mined: int, recipe: Recipe) -> Iterator[Entry]:
+        """Enough papers for about half of the missing tasks, given the `tasks` of the first `mined` that were drawn.
 
-        The `unmined` papers of the last round are expected to give as many as the others, which may leave none to draw.
+        Those drawn since are expected to give as many, which may leave none to draw. Nothing is drawn until the
+        result is iterated, which one other thread may do.
         """
+        unmined = set(list(self.drawn)[mined:])
         found = sum(map(len, tasks.values()))
-        per_paper = (found + 1) / (len(self.drawn) - len(unmined) + 1)
+        per_paper = (found + 1) / (mined + 1)
         balance = _Balance()
         for paper, stratum in self.drawn.items():
             balance.add(stratum, per_paper if paper in unmined else len(tasks.get(paper, ())) or EFFORT)
-        left = min(most, max(LARGEST_ROUND, ceil(len(self.drawn) * MOST_GROWTH)))
-        if goal is not None:
-            half = ((goal - found) / per_paper - len(unmined)) / 2
+        left = min(recipe.max_papers - len(self.drawn), max(LARGEST_ROUND, ceil(len(self.drawn) * MOST_GROWTH)))
+        if recipe.tasks:
+            half = ((recipe.tasks - found) / per_paper - len(unmined)) / 2
             left = min(left, floor(half) if unmined else ceil(half))
         while left > 0 and self._candidates:
             stratum = balance.neediest(self._candidates)
@@ -92,7 +92,7 @@ class Sampler:
     def choose(self, tasks: Mapping[str, Sequence[str]], goal: int | None) -> list[str]:
         """`goal` of the tasks, or all of them. What is left over comes from the subjects and years with too many."""
         waiting: dict[Stratum, deque[str]] = {}
-        for paper, stratum in self.drawn.items():
+        for paper, stratum in self.drawn.copy().items():
             if tasks.get(paper):
                 waiting.setdefault(stratum, deque()).extend(tasks[paper])
         balance = _Balance()

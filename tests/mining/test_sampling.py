@@ -26,7 +26,7 @@ def simulate(chance, supply=lambda subject: 10_000, labels=0.0):
     mined, tasks, rounds = {}, {}, 0
     while sum(map(len, tasks.values())) < RECIPE.tasks and not sampler.exhausted:
         rounds += 1
-        for entry in sampler.next_round(tasks, RECIPE.tasks, 10_000):
+        for entry in sampler.next_round(tasks, len(sampler.drawn), RECIPE):
             luck = random.Random(entry.arxiv_id)
             if luck.random() < chance(entry.subject):
                 names = [f"{entry.arxiv_id} {n}" for n in range(luck.randint(1, 3))]
@@ -77,7 +77,7 @@ def test_papers_that_are_still_to_be_mined_count_towards_the_goal():
     day = stratum.scope.first
     sampler = Sampler({stratum: (Entry(str(number), 2, "", "", "cs.LG", day, day) for number in range(99))})
     for expected in (2, 1, 0):
-        assert len(list(sampler.next_round({}, 4, 99, set(sampler.drawn)))) == expected
+        assert len(list(sampler.next_round({}, 0, Recipe(tasks=4)))) == expected
 
 
 def test_it_ends_with_what_there_is():

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -30,21 +31,24 @@ class Limiter:
             raise UserError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
         self._paces = {folder / f"{safe_name(site)}.{name}": pace for name, pace in paces.items()}
         self._lock = FileLock(folder / f"{safe_name(site)}.lock")
+        # Without a queue, the thread that downloads ahead could win every turn from one that is waited for.
+        self._queue = threading.Lock()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Wait for a turn, and keep everyone else waiting until the block ends."""
-        while True:
-            with self._lock:
-                wait = self.seconds_to_wait()
-                if wait <= 0:
-                    self.pause(0)  # also counts if the process is killed during the request
-                    try:
-                        yield
-                    finally:
-                        self.pause(0)
-                    return
-            time.sleep(wait)
+        with self._queue:
+            while True:
+                with self._lock:
+                    wait = self.seconds_to_wait()
+                    if wait <= 0:
+                        self.pause(0)  # also counts if the process is killed during the request
+                        try:
+                            yield
+                        finally:
+                            self.pause(0)
+                        return
+                time.sleep(wait)
 
     def pause(self, seconds: float) -> None:
         """Keep everyone away for `seconds` more than the pace. It holds for a run that is started meanwhile."""
