@@ -71,7 +71,7 @@ class NoStreaming(Exception):
 BAD_KEY = re.compile(r"invalid.api.key|api.key.(not valid|invalid|expired)|(incorrect|valid) api key", re.I)
 NO_CREDIT = re.compile(
     r"insufficient.(quota|credit|balance|funds)|credit.balance|billing.(hard.limit|not.active|error)"
-    r"|spend(ing)?.(limit|cap)|usage.limit.exceeded|api usage limit|budget.(has been )?exceeded|exceeded.?budget",
+    r"|spend(ing)?.(limit|cap)|usage.limit.exceeded|api usage limit|budget has been exceeded|budget_exceeded",
     re.I,
 )
 NO_MODEL = re.compile(

@@ -39,8 +39,8 @@ class Forecast:
         shorter, longer = sorted((self.download_hours, self.compute_hours))
         return [
             f"About {self.papers} papers, {self.requests} requests to arXiv and "
-            f"{longer + NOT_OVERLAPPED * shorter:.1f} hours.",
-            f"Downloading takes {self.download_hours:.1f} and computing {self.compute_hours:.1f}, and they overlap.",
+            f"{longer + NOT_OVERLAPPED * shorter:.2f} hours.",
+            f"Downloading takes {self.download_hours:.2f} and computing {self.compute_hours:.2f}, and they overlap.",
             "It assumes typical papers, nothing cached, no throttling and no model. A recipe may well need half "
             "or twice as many papers.",
         ]
