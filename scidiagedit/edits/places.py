@@ -75,6 +75,8 @@ def _place(things: Sequence[Thing], revision: Revision, avoid: Collection[tuple[
         words = "inside" if part == (0, 0) else f"at the {PARTS[part]} inside"
         inside = Inside(roles=roles, anchors=(revision.role(frame),), part=None if part == (0, 0) else part)
         return Place(f"{words} {frame_name}", f"inside {revision.shown(frame)}", (inside,))
+    if frame and not scene.is_frame(frame) and isinstance(things[0], Label):
+        return None  # it would seem to go beside its box
     if not best:
         part = part_of(box, scene.extent)
         words = f"at the {PARTS[part]} of the figure"

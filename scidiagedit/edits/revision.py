@@ -9,7 +9,7 @@ from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.edit import Edit
 from scidiagedit.edits.names import Names
 from scidiagedit.edits.reference import Aspect, Fact, Reference
-from scidiagedit.edits.words import mention, opening, quoted, title_of
+from scidiagedit.edits.words import mention, noun, opening, quoted, title_of
 from scidiagedit.scene.objects import Label, Thing
 from scidiagedit.scene.plots import line_numbers, shows_data, ticks
 from scidiagedit.scene.spelling import key
@@ -84,7 +84,7 @@ class Revision:
         label = old if isinstance(old, Label) else old and title_of(old, self.before)
         words = self.found.pairs.get(label) if label and label is not old else None
         if thing and words and not words.box.overlap(thing.box.grown(self.after.em / 4)):
-            return None  # it is named by words that have left it
+            return name and f"the {noun(thing, self.after)} that {name} was in"
         has_new_twin = label and any(isinstance(y, Label) and key(y.text) == key(label.text) for y in self.found.new)
         return f"the existing {name}" if name and name.startswith("“") and has_new_twin else name
 

@@ -62,3 +62,12 @@ def test_a_whole_class_is_removed_in_one_sentence():
     rules = [f'<path d="M{x} 20V280" stroke="red" stroke-dasharray="5 3"/>' for x in (240, 290, 340)]
     kept = [LOAD, STORE, '<path d="M40 260H200" stroke="black"/>']
     assert said([*kept, *rules], kept) == ["Remove all the dashed lines."]
+
+
+def test_words_that_leave_their_box_do_not_take_it_along():
+    def oval(words):
+        return '<ellipse cx="290" cy="40" rx="70" ry="22" fill="none" stroke="blue"/>' + label(words, 290, 45)
+
+    add, move = said([LOAD, STORE, oval("and so on")], [LOAD, STORE, oval("Mixer"), label("and so on", 120, 250)])
+    assert add == "Add the label “Mixer” inside the ellipse that “and so on” was in."
+    assert move.startswith("Move the text “and so on”, without its ellipse, so that it is below")

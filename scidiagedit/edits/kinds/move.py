@@ -7,7 +7,7 @@ from scidiagedit.edits.conditions.placing import Shifted
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import WAYS, listed, quoted, side_of, sign_of, title_of
+from scidiagedit.edits.words import WAYS, listed, noun, quoted, side_of, sign_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.scene import Scene
@@ -26,7 +26,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
 
 
 def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
-    name, pairs = subject_of(shift, revision), revision.found.pairs
+    name, pairs = subject_of(shift, revision, alone=shift.flips), revision.found.pairs
     if not name:
         return
     was, now = Box.union(x.box for x in shift.things), [pairs[x] for x in shift.things]
@@ -65,10 +65,13 @@ def members_of(shift: Shift, revision: Revision) -> list[Thing]:
     return [x for x in shift.things if not any(outer in shift.things for outer in revision.before.ancestors(x))]
 
 
-def subject_of(shift: Shift, revision: Revision) -> str | None:
+def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str | None:
+    """With `alone`, words that leave their box are said to."""
     members, scene = members_of(shift, revision), revision.before
     if len(members) == 1:
         name = revision.names.of(members[0]) if scene.is_frame(members[0]) else revision.names.short(members[0])
+        if name and (box := scene.whole(members[0])) is not members[0]:
+            return f"the text {name}, without its {noun(box, scene)}," if alone else name
         return name and name + " with everything in it" * (len(shift.things) > 1)
     if legend := _legend(members, scene):
         return legend
