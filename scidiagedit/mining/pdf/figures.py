@@ -27,6 +27,8 @@ from scidiagedit.mining.sentences import MAX_CITING, sentences
 MAX_PAGES = 2000
 # Points on the shorter side. A graphic with no caption that is smaller is a logo, an icon or an author's portrait.
 UNCAPTIONED = 75
+# A page with no more lines than this has only its heads and its number.
+HEAD_LINES = 4
 _MENTION = re.compile(rf"\b(?:Fig(?:ure)?s?|FIGS?)\.?\s*({NUMBER})", re.IGNORECASE)
 
 
@@ -79,7 +81,7 @@ def _share_out(sheets: dict[Page, Sheet]) -> tuple[dict[Caption, Crop], list[Cap
     """Each figure's crop, and the captions that have none."""
     usual = _usual_side(list(sheets.values()))
     claims = {page: sheet.share_out(usual) for page, sheet in sheets.items()}
-    plates = {page.number: page for page, sheet in sheets.items() if not sheet.columns and _unclaimed(sheet)}
+    plates = {page.number: page for page, sheet in sheets.items() if _is_plate(sheet)}
     crops, missed = {}, []
     for page, sheet in sheets.items():
         for caption in (caption for caption in sheet.columns if caption.is_figure):
@@ -97,6 +99,10 @@ def _share_out(sheets: dict[Page, Sheet]) -> tuple[dict[Caption, Crop], list[Cap
 def _figure(caption: Caption, crop: Crop, sha256: str, citing: Sequence[str]) -> Found:
     name, cited = PRINTED + caption.number, tuple(citing[:MAX_CITING])
     return Found(name, sha256, crop.identity, crop.open, caption.text, citing=cited, setting=crop.setting)
+
+
+def _is_plate(sheet: Sheet) -> bool:
+    return not sheet.columns and len(sheet.walls) <= HEAD_LINES and bool(_unclaimed(sheet))
 
 
 def _is_large(graphic: Graphic) -> bool:

@@ -16,6 +16,8 @@ Side = Literal["above", "below"]
 FLOAT_GAP = 11
 # A caption sits no further than this from its table.
 TABLE_REACH = 25
+# About five lines.
+LONGEST_NOTE = 80
 # Text covers more than this share of a table, and less of a drawing.
 TABLE_TEXT = 0.15
 # Less than this is a stray rule or a symbol.
@@ -57,6 +59,8 @@ class Sheet:
             )
             waiting.remove(caption)
             self._claim(caption, self._figure_of(caption, usual, waiting))
+        for caption in (each for each in self.columns if each.is_figure and each not in self.claims):
+            self._claim(caption, self._beyond_note(caption))
         figures = [caption for caption in self.claims if caption.is_figure]
         for caption in figures:
             self._absorb(caption)
@@ -97,6 +101,13 @@ class Sheet:
             rows.pop()
         pieces = _without_strays([piece for row in rows for piece in row])
         return pieces if pieces and min(_around(pieces).width, _around(pieces).height) > SMALLEST / 2 else []
+
+    def _beyond_note(self, caption: Caption) -> list[Piece]:
+        """Graphics that nobody claimed, parted from a caption with no drawing by a note in the body's type."""
+        left, right = self._slot(caption)
+        free = [x for x in self.pieces if x.graphic and x.drawn and shared(left, right, x.box.x0, x.box.x1) > 0]
+        rows = _rows([piece for piece in free if piece.box.y1 < caption.box.y0], "above")
+        return rows[0] if rows and _around(rows[0]).gap(caption.box) < LONGEST_NOTE else []
 
     def _is_title(self, rows: Sequence[Sequence[Piece]]) -> bool:
         """Whether the last row is near the drawing, and in its typeface rather than the paper's."""

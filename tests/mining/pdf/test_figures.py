@@ -248,3 +248,10 @@ def test_a_graphic_with_no_caption_is_reported_unless_the_next_page_has_one_to_s
     paper.caption((LEFT, 72, RIGHT, 100), "Figure 1: On the page before.")
     reading = read_pdf(paper.document.tobytes())
     assert ([figure.artwork.words for figure in reading.figures], reading.problems) == ([["One", "Two"]], ())
+
+
+def test_a_note_in_the_bodys_type_does_not_part_a_graphic_from_its_caption(paper):
+    embed(paper, (120, 100, 480, 190))
+    paper.prose(195, 225)
+    paper.caption((LEFT, 240, RIGHT, 270), "Figure 1: Under its note.")
+    assert [figure.artwork.words for figure in read_pdf(paper.document.tobytes()).figures] == [["One", "Two"]]
