@@ -143,6 +143,9 @@ class Comparison(Correspondence):
 
     def _traits(self, x: Thing, y: Thing) -> set[Trait]:
         traits = differing(x, y, self.scale)
+        # A shape that keeps its size within the whole figure has not grown because the others shrank.
+        if "size" in traits and not isinstance(x, Label) and "size" not in differing(x, y, self.matching.frame.xx):
+            traits.remove("size")
         if isinstance(x, Edge) and isinstance(y, Edge):
             if x.heads == y.heads == 1 and self._way(x, y) == -1:
                 traits.add("direction")

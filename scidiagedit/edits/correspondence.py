@@ -68,11 +68,7 @@ class Correspondence:
         as_frame, as_usual = ([x for x in ratios if abs(ratios[x] / each - 1) < 0.03] for each in (frame, usual))
         # Where only text has another size, however much of it, it is the text that changed.
         is_text_alone = all(isinstance(x, Label) for x in as_usual) and sum(isinstance(x, Node) for x in as_frame) > 1
-        if is_text_alone or 2 * len(as_frame) >= len(as_usual) > 1:
-            return frame
-        # Between the two, there may be a scale at which nothing has plainly grown or shrunk.
-        scales = (usual, math.sqrt(usual * frame), frame)[: 1 + 2 * (abs(usual / frame - 1) > 0.03)]
-        return min(scales, key=lambda each: sum("size" in differing(x, self.pairs[x], each) for x in ratios))
+        return frame if is_text_alone or 2 * len(as_frame) >= len(as_usual) > 1 else usual
 
     def _witness_unmatched(self, things: Iterable[Thing]) -> None:
         ours = set(self.a.things)
