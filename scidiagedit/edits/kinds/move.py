@@ -70,8 +70,8 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
     members, scene = members_of(shift, revision), revision.before
     if len(members) == 1:
         name = revision.names.of(members[0]) if scene.is_frame(members[0]) else revision.names.short(members[0])
-        if name and (box := scene.whole(members[0])) is not members[0]:
-            return f"the text {name}, without its {noun(box, scene)}," if alone else name
+        if name and (holder := scene.whole(members[0])) is not members[0]:
+            return f"the text {name}, without its {noun(holder, scene)}," if alone else name
         return name and name + " with everything in it" * (len(shift.things) > 1)
     if legend := _legend(members, scene):
         return legend
