@@ -265,5 +265,11 @@ class Comparison(Correspondence):
 def compare(a: Scene, b: Scene) -> Comparison:
     """Words that have moved may instead be new words in old places. The reading that takes less to say is taken."""
     by_words = Matching(a, b, align(a, b))
-    comparisons = [Comparison(matching) for matching in (by_words, *by_words.rivals())]
-    return min(comparisons, key=lambda each: each.cost) if comparisons[1:] else comparisons[0]
+    first = Comparison(by_words)
+    if len(first.lost) + len(first.new) > MAX_TANGLES:
+        return first
+    return (
+        min([first, *rivals], key=lambda each: each.cost)
+        if (rivals := list(map(Comparison, by_words.rivals())))
+        else first
+    )

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from scidiagedit.geometry.colours import distance
-from scidiagedit.geometry.paths import Points, Vector, along_and_aside, heading, hull_of, unit
+from scidiagedit.geometry.paths import Points, Vector, along_and_aside, area_of, heading, hull_of, overlap_share, unit
 from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke
 
 # Pixels: the longest head of a hairline, and how much longer it may be for each pixel of the line's width.
@@ -82,6 +82,7 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
         if (
             ends[0]
             and is_even
+            and _is_symmetric(along, aside)
             and waist.max() < 0.85 * ends[0].spread
             and _is_one_shaft(along, aside, ends, waist.max())
         ):
@@ -89,6 +90,12 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
             if area.contains(shapely.LineString(middle + 0.8 * (route - middle))):
                 return route, 1 + bool(ends[1]), 2 * float(waist.max()), ends[0].spread
     return None
+
+
+def _is_symmetric(along: Vector, aside: Vector) -> bool:
+    """Seen from its barb, a stubby arrow has a point and is as wide on both sides, but it is lopsided."""
+    own, mirrored = (area_of(np.column_stack((along, way * aside))).buffer(1) for way in (1, -1))
+    return overlap_share(own, mirrored) > 0.7
 
 
 def _is_one_shaft(along: Vector, aside: Vector, heads: Sequence[Head | None], half_width: float) -> bool:

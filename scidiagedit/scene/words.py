@@ -250,7 +250,7 @@ def _obscured(box: Box, size: float, core: Pixels, background: Colour, layer: Pi
         contrast(picture[window][between], background) > max(MIN_FOREIGN, 0.3 * np.median(shown))
     )
     hidden = np.count_nonzero(shown < MIN_CONTRAST) / (0.05 * size**2 + 2)
-    return round(max(foreign / (0.3 * size + 1), hidden), 2)
+    return round(max(foreign / (min(0.3 * size, 0.4 * box.width) + 1), hidden), 2)
 
 
 def _is_cut(box: Box, ys: NDArray[np.intp], xs: NDArray[np.intp], size: float, picture: Pixels) -> bool:

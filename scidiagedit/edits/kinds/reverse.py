@@ -10,7 +10,7 @@ from scidiagedit.scene.objects import Edge
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
-    for old in revision.before.edges:
+    for old in revision.before.edges if not revision.shows_data else ():
         new = revision.found.pairs.get(old)
         is_reversed = revision.is_open(old, "direction")
         if (

@@ -20,6 +20,8 @@ MESSAGES: dict[faults.Kind, str] = {
 
 def untidiness(page: Page) -> Iterator[Suspect]:
     for fault in (*faults.faults(page.scene), *_leaving(page)):
+        if any(getattr(thing, "traced", False) for thing in fault.things):
+            continue  # tracing may have cut it short
         side, beyond = furthest_beyond(fault.things[0].box, fault.things[-1].box)
         message = MESSAGES[fault.kind].format(
             *(called(thing, page) for thing in fault.things),
