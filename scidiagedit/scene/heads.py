@@ -77,6 +77,8 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
         course = unit(corner - middle)
         along, aside = along_and_aside(outline, middle, course)
         ends = [head_in(outline[along * way > 0.3 * (along * way).min()], course * way, 0) for way in (1, -1)]
+        if ends[0] and ends[1] and ends[0].length + ends[1].length > 0.95 * np.ptp(along):
+            ends[1] = None  # a short shaft and the barbs behind it look like a blunt head
         waist = np.abs(aside[np.abs(along - (0 if ends[1] else 0.6 * along.min())) < 1])
         is_even = len(waist) and abs(aside.max() + aside.min()) < 1 + 0.08 * np.ptp(aside)
         if (

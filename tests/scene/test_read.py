@@ -222,8 +222,9 @@ def test_text_of_a_set_length_is_read():
             '<path d="M100 150H300" stroke-width="1.5"/><path d="M311 150l-12 -5v10z"/></g>'
             for shift, ink in ((3, "#bbb"), (0, "black"))
         ),
+        '<path d="M311 150l-30 -30v20h-22v20h22v20z" fill="#ecd" stroke="#a6d"/>',
     ],
-    ids=["one filled path", "a bar and a triangle", "with a shadow"],
+    ids=["one filled path", "a bar and a triangle", "with a shadow", "stubby"],
 )
 def test_an_arrow_of_unusual_make_is_one_edge(drawn):
     scene = read_scene(Figure.from_svg(svg([drawn])))
