@@ -23,7 +23,11 @@ from scidiagedit.scene.read import Reading
 from scidiagedit.svg.render import renderer_id
 
 ORDER_NOTE = "Labels are named as they read before any of these changes."
-SCRIPTS_NOTE = "In these labels, _ starts a subscript and ^ a superscript."
+SCRIPTS_NOTES = {
+    "_": "In these labels, _ starts a subscript.",
+    "^": "In these labels, ^ starts a superscript.",
+    "^_": "In these labels, _ starts a subscript and ^ a superscript.",
+}
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,9 @@ def draft(pair: Pair) -> Drafted:
 def instruction(revision: Revision) -> str:
     text = " ".join(edit.sentence for edit in revision.edits)
     scripted = [x.text for scene in (revision.before, revision.after) for x in scene.labels if x.text != x.glyphs]
-    has_scripts = any(set(quote) & set("_^") and quote in label for quote in quotations(text) for label in scripted)
-    return " ".join([text, *[ORDER_NOTE] * _is_chained(revision.edits), *[SCRIPTS_NOTE] * has_scripts])
+    quoted = "".join(quote for quote in quotations(text) if any(quote in label for label in scripted))
+    note = SCRIPTS_NOTES.get("".join(sorted(set(quoted) & set("_^"))))
+    return " ".join([text, *[ORDER_NOTE] * _is_chained(revision.edits), *filter(None, [note])])
 
 
 def _is_chained(edits: Sequence[Edit]) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 
 from scidiagedit.edits.arrangement import Shift, shifts
 from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
-from scidiagedit.edits.traits import OTHER_STEM, Trait, differing, growth, heaviness, is_rough, other_course
-from scidiagedit.geometry.colours import chroma
+from scidiagedit.edits.traits import OTHER_INK, OTHER_STEM, Trait, differing, growth, heaviness, is_rough, other_course
+from scidiagedit.geometry.colours import chroma, distance
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align, onto
@@ -170,7 +170,10 @@ class Comparison(Correspondence):
             else traits - (EXACT - {"size"} if isinstance(x, Node) else EXACT) - self._plain_rewording(x, y)
         )
         if isinstance(x, Node) and isinstance(y, Node) and None in (x.stroke, y.stroke):
-            doubtful |= traits & {"stroke"}
+            # An outline may be too faint to show, or have been read as a line of its own.
+            is_faint = any(each.stroke and distance(each.stroke, each.fill) < 2 * OTHER_INK for each in (x, y))
+            is_apart = any(each.box.grown(2).overlap(own.box) for each in self.misread for own in (x, y))
+            doubtful |= traits & {"stroke"} if is_faint or is_apart else set()
         # The width of strokes is measured more finely than ink is compared.
         doubtful = doubtful - {"bold"}
         if doubtful and self._has_same_ink(x, y):

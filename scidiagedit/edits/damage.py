@@ -12,17 +12,19 @@ from numpy.typing import NDArray
 
 from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.conditions.placing import is_in_line
+from scidiagedit.edits.looks import BLACK, NEARLY_BLACK
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Role
-from scidiagedit.edits.traits import Trait, differing, growth, is_rough
-from scidiagedit.edits.words import WAYS, capital, mention, side_of, sign_of, state
+from scidiagedit.edits.traits import Trait, differing, growth, is_rough, other_ink
+from scidiagedit.edits.words import WAYS, capital, main_colour, mention, side_of, sign_of, state
+from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.faults import Fault, Kind, faults
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 
-DamageKind = Kind | Literal["lost", "changed", "moved", "stray", "out_of_line", "odd_type", "canvas"]
+DamageKind = Kind | Literal["lost", "changed", "moved", "stray", "out_of_line", "odd_type", "odd_ink", "canvas"]
 
 # What is expected of the things at fault, and what is found instead.
 UNTIDY: dict[Kind, tuple[str, str]] = {
@@ -60,7 +62,8 @@ def damage(output: Output, asked: Collection[Fact], *, is_whole: bool = True) ->
     """`asked` is what the checks answer for. If that is not the whole edit, only what the author kept counts."""
     pieces = [] if output.is_the_authors else [*_spoilt(output, asked, is_whole), *(_stray(output) if is_whole else ())]
     if is_whole:
-        pieces += [*_untidy(output), *_out_of_line(output, asked), *_odd_type(output, asked), *_misshapen(output)]
+        pieces += [*_untidy(output), *_out_of_line(output, asked), *_odd_type(output, asked)]
+        pieces += [*_odd_ink(output, asked), *_misshapen(output)]
     owners: dict[object, int] = {}
     links = [(at, owners.setdefault(cause, at)) for at, piece in enumerate(pieces) for cause in piece.causes]
     return [pieces[group[0]] for group in sorted(clusters(len(pieces), links))]
@@ -308,6 +311,22 @@ def _odd_type(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
                 label.box,
                 causes,
             )
+
+
+def _odd_ink(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
+    """A new line or label in a colour that was not asked for, and that neither the author's nor any other has."""
+    after = output.reference.after
+    for number, thing in output.cast.items():
+        role, trait = output.reference.roles[number], "stroke" if isinstance(thing, Edge) else "colour"
+        if role.before or not isinstance(thing, Edge | Label) or is_rough(thing) or (number, trait) in asked:
+            continue
+        inks = (main_colour(x) for x in (after.edges if isinstance(thing, Edge) else after.labels))
+        own = main_colour(thing) or BLACK
+        is_plain = max(own) < NEARLY_BLACK or (isinstance(thing, Label) and min(own) > 255 - NEARLY_BLACK)
+        if not is_plain and not role.steady and all(other_ink(own, ink, rough=False) for ink in inks if ink):
+            name = capital(mention(thing, output.scene))
+            found = f"It is {colours.name(own)}."
+            yield Damage("odd_ink", f"{name} is in one of the figure's colours.", found, thing.box, frozenset([thing]))
 
 
 def _is_boxed(label: Label, scene: Scene) -> bool:

@@ -219,7 +219,7 @@ class Names:
         ways += [(f"{'from' if edge.heads == 1 else 'at'} {start}", source, None)] * bool(start)
         ways += [(f"{'into' if edge.heads == 1 else 'at'} {end}", None, target)] * bool(end)
         for way, *wanted in ways:
-            for words, alike in self._looks(edge):
+            for words, alike in list(self._looks(edge))[edge.dashed :]:
                 parallel = [
                     x for x in alike if isinstance(x, Edge) and _joins(ends[x], wanted, either_way=edge.heads != 1)
                 ]

@@ -101,9 +101,11 @@ def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
         yield "font"
     if 20 < (was.angle - now.angle) % 360 < 340:
         yield "angle"
-    if _is_beyond(growth(a, b, scale), OTHER_TYPE_SIZE * (ROUGH if rough else 1)) and (
-        not rough or len(was.glyphs) > 2
-    ):
+    # The same words, both shorter and lower, are smaller. OCR's guess at a size is less sure.
+    wide, tall = growth(a, b, scale)[0], now.upright.height / was.upright.height / scale
+    is_measured = was.glyphs == now.glyphs and len(was.glyphs) > 5 and abs(math.log(wide / tall)) < 0.1
+    least = OTHER_TYPE_SIZE * (ROUGH if rough and not is_measured else 1)
+    if _is_beyond((wide,), least) and (not rough or len(was.glyphs) > 2):
         yield "size"
 
 

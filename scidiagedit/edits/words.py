@@ -31,6 +31,8 @@ WAYS: dict[Side, str] = {
 NOUNS = {"rectangle": "box", "rounded": "box", "polygon": "shape", "irregular": "shape"}
 # Words of a long label that are enough to know it by.
 OPENING = 6
+# A reader takes "panel" for a part of the figure, unless it has a title or at least this share of it.
+SMALLEST_PANEL = 0.06
 
 
 def quoted(text: str) -> str:
@@ -77,7 +79,8 @@ def noun(thing: Thing, scene: Scene) -> str:
     if scene.is_page(thing):
         return "background"
     if thing.form in ("rectangle", "rounded") and scene.is_frame(thing):
-        return "panel" if thing.filled else "frame"
+        is_small = thing.box.area < SMALLEST_PANEL * scene.extent.area and not scene.captions(thing)
+        return "frame" if not thing.filled else "box" if is_small else "panel"
     return form_noun(thing)
 
 

@@ -27,6 +27,7 @@ _NAMED = {
     "Stretched, or lost on its canvas": ("canvas",),
     "Out of line": ("out_of_line",),
     "Text unlike its neighbours": ("odd_type",),
+    "A colour that the figure lacks": ("odd_ink",),
 }  # fmt: skip
 KINDS: dict[str | None, str] = {kind: name for name, kinds in _NAMED.items() for kind in kinds}
 """Each kind of condition and of damage, in a user's words."""

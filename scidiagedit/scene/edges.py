@@ -115,15 +115,25 @@ def without_casings(edges: Sequence[Edge]) -> list[Edge]:
 def shadows_of(edges: Sequence[Edge]) -> list[Edge]:
     """The grey copies that lie a little below and to the right of darker lines."""
     routes = [edge.geometry for edge in edges]
-    found = set()
-    for i, j in shapely.STRtree(routes).query(routes, "dwithin", SHADOW).T.tolist() if routes else []:
-        copy, line = edges[i], edges[j]
-        if copy.heads == line.heads and chroma(copy.stroke) < 5 and lab(copy.stroke)[0] > lab(line.stroke)[0] + 15:
-            offsets = resampled(copy.points, 7) - resampled(line.points, 7)
-            found |= (
-                {i} if np.ptp(offsets, axis=0).max() < 1 and 0.5 < offsets.min() <= offsets.max() < SHADOW else set()
-            )
-    return [edges[at] for at in sorted(found)]
+    near = shapely.STRtree(routes).query(routes, "dwithin", SHADOW).T.tolist() if routes else []
+    pairs = [
+        (edges[i], edges[j])
+        for i, j in near
+        if chroma(edges[i].stroke) < 5 and lab(edges[i].stroke)[0] > lab(edges[j].stroke)[0] + 15
+    ]
+    offsets = (resampled(copy.points, 7) - resampled(line.points, 7) for copy, line in pairs)
+    even = [x[0] for x in offsets if np.ptp(x, axis=0).max() < 1 and 0.5 < x.min() <= x.max() < SHADOW]
+    if not even:
+        return []
+    # All are cast the same way. Their ends may differ, where one has taken another's head.
+    cast = np.median(even, axis=0)
+    return list(
+        dict.fromkeys(
+            copy
+            for copy, line in pairs
+            if shapely.dwithin(line.geometry, shapely.points(resampled(copy.points, 9)[1:-1] - cast), 1).all()
+        )
+    )
 
 
 def _other_end(end: End) -> End:
@@ -155,7 +165,15 @@ def _heads(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> dict[tuple[St
             ):
                 heads[line, side] = head
                 barbs.update(dict.fromkeys(head.parts, head.tip))
-    return heads
+    # Of two opposite arrows side by side, each sets out from under the other's head.
+    sole = {part for (line, side), head in heads.items() if (line, 1 - side) not in heads for part in head.parts}
+    return {
+        (line, side): head
+        for (line, side), head in heads.items()
+        if (line, 1 - side) not in heads
+        or sole.isdisjoint(head.parts)
+        or not sole.isdisjoint(heads[line, 1 - side].parts)
+    }
 
 
 def _arrow(line: Stroke, first: Head | None, last: Head | None) -> Edge:

@@ -1,5 +1,6 @@
 """Lines joined into labels: a wrapped phrase is one label, and the entries of a list are several."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -19,6 +20,7 @@ TIGHT = 1.45
 ALIGNED = 0.45
 # A longer stack is a list, a table or a listing, whose lines are edited one by one.
 MAX_LINES = 5
+ITEM = re.compile(r"\d{1,2}[.)] ")
 
 
 def join_lines(lines: Sequence[Line], picture: Pixels, nodes: Sequence[Node]) -> tuple[Label, ...]:
@@ -55,7 +57,7 @@ def _boxes(lines: Sequence[Line], nodes: Sequence[Node]) -> list[Node | None]:
 
 def _wrapping(upper: Line, lower: Line, picture: Pixels, *, boxed: bool) -> Literal["plain", "flush"] | None:
     """How sure it is that the one line wraps to the other."""
-    if upper.angle != lower.angle or 5 < upper.angle % 90 < 85 or lower.text[0] in BULLETS:
+    if upper.angle != lower.angle or 5 < upper.angle % 90 < 85 or lower.text[0] in BULLETS or ITEM.match(lower.text):
         return None
     if not (_has_word(upper) and _has_word(lower)) and not (boxed and (_has_word(upper) or _has_word(lower))):
         return None

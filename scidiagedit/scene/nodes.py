@@ -15,7 +15,7 @@ from scidiagedit.geometry.paths import Points, as_points, overlap_share, resampl
 from scidiagedit.scene.chains import WIDEST_GAP
 from scidiagedit.scene.ink import Pixels, as_colour, colours_at
 from scidiagedit.scene.marks import Patch, Stroke, ids_of
-from scidiagedit.scene.objects import Node
+from scidiagedit.scene.objects import Line, Node
 from scidiagedit.scene.sampling import SHOWN, Surroundings
 
 # Pixels between the borders of two coats of one shape, and between a shape and its shadow.
@@ -117,6 +117,18 @@ def as_brace(line: Stroke, backdrop: Pixels) -> Node | None:
     ground = as_colour(colours_at(backdrop, line.points[[0, -1]].mean(axis=0)[None])[0])
     outline = as_points(line.points)
     return Node(outline, "brace", ground, False, line.colour, round(line.width, 1), line.dashed, line.ids, line.traced)
+
+
+def as_highlight(bar: Stroke, lines: Sequence[Line]) -> Patch | None:
+    """A bar with words on it is their box, however slender."""
+    if len(bar.points) > 2 or bar.width < NARROWEST_CELL or bar.dashed:
+        return None
+    area = bar.geometry.buffer(bar.width / 2, cap_style="flat")
+    is_written_on = any(
+        Box(*area.bounds).grown(2).contains(x.box) and distance(x.background, bar.colour) < 8 for x in lines
+    )
+    corners = shapely.get_coordinates(area)[:-1]
+    return Patch(corners, bar.colour, None, ids=bar.ids, traced=bar.traced) if is_written_on else None
 
 
 def _stands_out(stroke: Colour, fill: Colour, around: Surroundings) -> bool:

@@ -10,7 +10,7 @@ import shapely
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.geometry.paths import area_of, as_points
+from scidiagedit.geometry.paths import area_of, as_points, overlap_share
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.ink import Pixels, commonest, paint_over, steepness, strongest
 from scidiagedit.scene.marks import SAME_INK
@@ -100,6 +100,12 @@ def sort_out(
     rest[lines > 0] = 0
     areas = _blots(rest)
     parts = _parts_of([*areas, *(panel.area for panel in panels)], [each for each in shapes if each not in named])
+    # A tile behind a raster with a transparent ground is no part of it.
+    parts -= {
+        x
+        for x in parts
+        if isinstance(x, Node) and x.filled and any(overlap_share(x.geometry, y.area) > 0.6 for y in panels)
+    }
     if parts:
         for part in parts:
             if not any(panel.area.contains(part.geometry.centroid) for panel in panels):

@@ -20,7 +20,7 @@ from scidiagedit.scene.ink import Pixels, erase_text, is_photograph, paint_over,
 from scidiagedit.scene.labels import join_lines
 from scidiagedit.scene.lines import join_words
 from scidiagedit.scene.marks import Mark, Patch, Stroke
-from scidiagedit.scene.nodes import SHADOW, as_brace, as_node, close_rings, cut_cells, merge_coats
+from scidiagedit.scene.nodes import SHADOW, as_brace, as_highlight, as_node, close_rings, cut_cells, merge_coats
 from scidiagedit.scene.objects import Edge, Line, Node, Thing
 from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
@@ -108,7 +108,8 @@ class Reading:
         ]
         strokes, patches = self._marks([*self.lines, *dots])
         lines, strokes = join_formulas(self.lines, strokes)
-        strokes, patches = join_dashes(strokes, patches)
+        bars = {stroke: patch for stroke in strokes if (patch := as_highlight(stroke, lines))}
+        strokes, patches = join_dashes([x for x in strokes if x not in bars], [*patches, *bars.values()])
 
         graphics = _Graphics(strokes, patches, self.backdrop)
         labels = join_lines(lines + dots, self.picture, graphics.nodes)

@@ -65,7 +65,8 @@ def _follows(run: Sequence[_Word], word: _Word, parts: dict[_Word, Line]) -> boo
     last, part = parts[run[-1]], parts[word]
     if word[1] is run[-1][1]:
         return word[2] == run[-1][2] + 1
-    is_onward = part.upright.centre[0] > last.upright.centre[0] or part.upright.centre[1] > last.upright.y1
+    (x, y), was = part.upright.centre, last.upright
+    is_onward = y > was.y1 or (x > was.centre[0] and y > was.y0 - 0.3 * last.size)
     return is_onward and part.angle == last.angle and run[-1][1].box.gap(part.box) < NEXT * last.size
 
 

@@ -314,3 +314,16 @@ def test_a_slight_change_of_size_is_not_made_by_turning_the_figure_into_pixels()
     before, after = (diagram(new=label("Overview of the model", 300, 50, size)) for size in (20, 16.5))
     asked = task_of(before, after)
     assert [score_output(asked, as_png(figure)).verified for figure in (before, after)] == [0, 1]
+
+
+def test_a_new_label_in_a_colour_that_the_figure_lacks_is_damage():
+    score = scored("add", new=label("cross-entropy", 500, 280, 12, 'fill="#d0d"'))
+    assert (score.verified, [each.kind for each in score.results if not each.passed]) == (1, ["odd_ink"])
+
+
+def test_two_lines_of_a_label_that_trade_places_are_damage():
+    def note(upper, lower):
+        return label(upper, 300, 200, 14) + label(lower, 302, 216, 14)
+
+    task = task_of(diagram(new=note("Shared", "Memory")), diagram(new=note("Shared", "Memory"), down=None))
+    assert score_output(task, diagram(new=note("Memory", "Shared"), down=None)).preserved == 0.5

@@ -22,7 +22,9 @@ TYPE = {"bold": Look(bold=True), "regular weight": Look(bold=False), "italic": L
 
 
 def edit(request: EditRequest) -> str:
-    rules = Rules(Sheet(request.figure, ocr=False), scripts="subscript" in request.instruction)
+    rules = Rules(
+        Sheet(request.figure, ocr=False), scripts=bool(re.search("starts a su(b|per)script", request.instruction))
+    )
     for sentence in SENTENCE.findall(request.instruction):
         with suppress(ItemError):
             rules.apply(sentence.strip())

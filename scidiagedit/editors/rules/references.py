@@ -25,6 +25,7 @@ class References:
         if len(phrase) > LONGEST:
             return []
         phrase = re.sub(r'"([^"]*)"', r"“\1”", phrase)
+        phrase = re.sub("^the text (?=“[^”]*”(,| and) )", "", phrase)
         if whole := self._one(phrase):
             return whole
         noun = re.fullmatch(r"the (“.*”) (\w+?)e?s", phrase)

@@ -101,7 +101,8 @@ def _change(old: Thing, trait: Trait, revision: Revision) -> str | None:
         case Label(), "angle":
             return {0: "horizontal", 90: "read downwards", 270: "read upwards"}.get(round(new.main.angle))
         case Node(), "fill":
-            return exactly(new.fill, new)
+            is_shade = isinstance(old, Node) and colours.family(old.fill) == colours.name(new.fill)
+            return "another shade of " * is_shade + exactly(new.fill, new)
         case Node(), "form" if new.form not in ("irregular", "polygon"):
             is_box = isinstance(old, Node) and form_noun(old) == form_noun(new) == "box"
             return (
@@ -123,6 +124,8 @@ def _sentence(name: str, old: Thing, traits: Sequence[Trait], revision: Revision
     if isinstance(old, Label) and "font" in words:
         font = f"in {an(words.pop('font'))} font"
         return f"Set {name} {font}" + (f", {listed(list(words.values()))}." if words else ".")
+    if isinstance(old, Label) and name.startswith("“"):
+        name = f"the text {name}"
     if not isinstance(old, Node) or old.form == "brace":
         return f"Make {name} {listed(list(words.values()))}."
     if traits == ["fill"]:
@@ -132,7 +135,7 @@ def _sentence(name: str, old: Thing, traits: Sequence[Trait], revision: Revision
         return f"Remove the outline from {name}."
     gifts = [
         words.get("form"),
-        "fill" in words and f"{an(words['fill'])} fill",
+        "fill" in words and f"{an(words['fill'].removeprefix('another shade of '))} fill",
         outline and ("no outline" if outline == "no" else f"{an(outline)} outline"),
     ]
     return f"Give {name} {listed([gift for gift in gifts if gift])}."
