@@ -21,7 +21,8 @@ from numpy.typing import NDArray
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box, turned
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.scene.ink import Pixels, commonest, contrast, strongest
+from scidiagedit.geometry.paths import hull_of
+from scidiagedit.scene.ink import Pixels, commonest, contrast, paint_over, strongest
 from scidiagedit.scene.objects import Font
 from scidiagedit.scene.walk import LEAVES, Drawn, Style, computed_style, paint
 from scidiagedit.svg.document import SVG, Element, href_of
@@ -111,7 +112,7 @@ def _once(words: list[Word]) -> list[Word]:
 
 def _is_smeared(under: Word, over: Word) -> bool:
     """A shadow has another colour, and a word that is printed twice to look bold is hardly moved."""
-    return under.colour == over.colour and not over.box.grown(max(TWICE, 0.06 * over.size)).contains(under.box)
+    return under.colour == over.colour and not over.box.grown(max(TWICE / 2, 0.06 * over.size)).contains(under.box)
 
 
 @cache
@@ -231,7 +232,7 @@ def _seen(word: _Coded, ys: NDArray[np.intp], xs: NDArray[np.intp], layer: Pixel
         bold=word.style.get("font-weight") == "bold",
         italic=word.style.get("font-style", "").startswith(("italic", "oblique")),
         font=_font(word.style.get("font-family", "")),
-        obscured=_obscured(box, size, core, background, layer, picture) if not angle % 90 else 0.0,
+        obscured=_obscured(box, size, core, background, layer, picture, (xs, ys) if angle % 90 else None),
         cut_off=_is_cut(box, ys, xs, size, picture),
         id=word.drawn.id,
         order=word.order,
@@ -239,12 +240,28 @@ def _seen(word: _Coded, ys: NDArray[np.intp], xs: NDArray[np.intp], layer: Pixel
     )
 
 
-def _obscured(box: Box, size: float, core: Pixels, background: Colour, layer: Pixels, picture: Pixels) -> float:
-    """Ink between its letters, against what a hairline across it would leave; or letters that do not show."""
+def _obscured(
+    box: Box,
+    size: float,
+    core: Pixels,
+    background: Colour,
+    layer: Pixels,
+    picture: Pixels,
+    slanted: tuple[NDArray[np.intp], NDArray[np.intp]] | None,
+) -> float:
+    """Ink between its letters, against what a hairline across it would leave; or letters that do not show.
+
+    A slanted word fills little of its box, and comes with its pixels.
+    """
     window = box.grown(-GRAZE * size).pixels()
     if not picture[window].size:
         return 0.0
     between = cv2.dilate(layer[window][..., 3], np.ones((2, 2), np.uint8)) == 0
+    if slanted:
+        own = np.zeros(between.shape, np.uint8)
+        hull = hull_of(np.column_stack(slanted) - (window[1].start, window[0].start)).buffer(-GRAZE * size)
+        paint_over(own, hull, 0)
+        between &= own > 0
     shown = contrast(core, background)
     foreign = np.count_nonzero(
         contrast(picture[window][between], background) > max(MIN_FOREIGN, 0.3 * np.median(shown))

@@ -236,3 +236,10 @@ def test_words_in_a_box_with_a_gradient_are_one_label():
     shade = '<linearGradient id="g" x2="0" y2="1"><stop stop-color="#fe8"/><stop offset="1" stop-color="#f90"/>'
     box = f'{shade}</linearGradient><rect x="130" y="80" width="140" height="70" fill="url(#g)" stroke="black"/>'
     assert texts(box, label("Bridge or", 200, 110), label("switch agent", 200, 130)) == ["Bridge or switch agent"]
+
+
+@pytest.mark.parametrize(("line", "is_obscured"), [("M250 150H350", True), ("M250 162H350", False)])
+def test_a_slanted_word_is_obscured_by_a_line_through_it_and_not_by_one_along_it(line, is_obscured):
+    body = f'<g transform="rotate(30 300 150)">{label("Watcher", 300, 154)}<path d="{line}" stroke="black"/></g>'
+    (word,) = read_scene(Figure.from_svg(svg([body]))).lines
+    assert (word.obscured >= 1) == is_obscured
