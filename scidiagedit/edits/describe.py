@@ -23,6 +23,7 @@ from scidiagedit.edits.kinds import (
     restyle,
     reverse,
     swap,
+    uncross,
 )  # fmt: skip
 from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
@@ -50,6 +51,7 @@ DETECTORS = (
     reorder.detect,
     align.detect,
     move.detect,
+    uncross.detect,
     restyle.detect,
     resize.detect,
 )

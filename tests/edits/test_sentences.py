@@ -71,3 +71,8 @@ def test_words_that_leave_their_box_do_not_take_it_along():
     add, move = said([LOAD, STORE, oval("and so on")], [LOAD, STORE, oval("Mixer"), label("and so on", 120, 250)])
     assert add == "Add the label “Mixer” inside the ellipse that “and so on” was in."
     assert move.startswith("Move the text “and so on”, without its ellipse, so that it is below")
+
+
+def test_a_label_that_is_lifted_off_its_arrow_is_said_to_be():
+    before, after = ([LOAD, STORE, arrow(200, 380), label("batches", 290, y)] for y in (164, 153))
+    assert said(before, after) == ["Move “batches” off its arrow, to just above it."]
