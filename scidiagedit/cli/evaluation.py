@@ -40,6 +40,7 @@ EDITORS = (
     "module:function, cmd:COMMAND, folder:PATH, or a .toml file of settings. Leave it out to score the run's "
     "outputs again."
 )
+KEEP_GOING = "Score what may be an outage: like failures in a row, a caught error, or a wait past --timeout."
 REUSE = (
     "Use the editor's and the scorer's saved answers, or never use them. By default, those of a plugin or a command "
     "serve only to finish a run."
@@ -66,9 +67,7 @@ def evaluate(
     retry_failed: Annotated[
         bool, _editor_option("Keep its outputs, and ask again where it failed.", None, "--retry-failed")
     ] = False,
-    keep_going: Annotated[
-        bool, _editor_option("Do not stop when tasks in a row fail alike: a crash scores 0.", None, "--keep-going")
-    ] = False,
+    keep_going: Annotated[bool, _editor_option(KEEP_GOING, None, "--keep-going")] = False,
     split: Annotated[
         str | None,
         typer.Option("--split", metavar="SPLIT", help="train, validation, test or all.", show_default="test"),

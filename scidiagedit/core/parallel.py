@@ -119,7 +119,7 @@ class Worker:
         try:
             pipe.send((function, arguments))
             if not pipe.poll(timeout):
-                self.kill()
+                self.give_up()
                 raise TimedOut(f"not finished after {timeout:g} s")
             result, error = pipe.recv()
         except (EOFError, OSError):
@@ -130,6 +130,10 @@ class Worker:
         if error is not None:
             raise error
         return result
+
+    def give_up(self) -> None:
+        """On a call that has run out of time."""
+        self.kill()
 
     def close(self) -> None:
         self._closed = True

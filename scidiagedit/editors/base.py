@@ -23,6 +23,10 @@ class Attempt:
     """The part of `cost` that went to a second model, which draws icons."""
     pictures: tuple[bytes, ...] = ()
     """PNGs that belong in the trace, each where it has a line `[picture N]`, counting from 1."""
+    excuse: str | None = None
+    """Why a service may be to blame for a poor outcome, though the editor did not say so."""
+    is_online: bool = False
+    """Whether a plugin has used the network, so that its giving up may be an outage."""
 
 
 def failed(category: FailureCategory, detail: str) -> Failure:

@@ -12,7 +12,7 @@ from scidiagedit.convert.programs import LEAST_FREE
 from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.parallel import Crashed, Workers
 from scidiagedit.editors.base import Attempt, Editor, failed
-from scidiagedit.editors.outage import in_place_of_a_figure, raise_if_outage
+from scidiagedit.editors.outage import WAITING, excuse_for, in_place_of_a_figure, raise_if_outage
 from scidiagedit.editors.output import SUFFIXES, returned
 from scidiagedit.editors.program import Ended, run_program
 from scidiagedit.editors.protocol import EditRequest, Failure
@@ -60,7 +60,8 @@ class Command(Editor):
         said = in_place_of_a_figure(outcome)
         if said or isinstance(outcome, Failure):
             raise_if_outage([*said, *_last_error(ended.printed)], request)
-        return Attempt(outcome, ended.seconds, trace=ended.printed)
+        excuse = WAITING if ended.was_waiting else excuse_for(outcome, request, _last_error(ended.printed))
+        return Attempt(outcome, ended.seconds, trace=ended.printed, excuse=excuse)
 
     def close(self) -> None:
         with self._lock:

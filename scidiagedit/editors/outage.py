@@ -1,10 +1,14 @@
-"""Telling, from the words of a plugin's or a command's error, that the fault lies with a service or the machine.
+"""Telling, from a plugin's or a command's error or its waiting, that the fault lies with a service or the machine.
 
-An editor gains nothing by such words: a run that has an unscored task is neither ranked nor submitted.
+An editor gains nothing by it: a run that has an unscored task is neither ranked nor submitted.
 """
 
 import re
+import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import psutil
 
 from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.core.pictures import is_raster
@@ -13,6 +17,9 @@ from scidiagedit.llm.failures import BAD_KEY, NO_CREDIT
 
 # An error from a server fits in this many bytes.
 LONGEST_ERROR = 2000
+# A program that waits uses less than this share of a core, even if a stream trickles in. It is watched for so long.
+IDLE_SHARE, WATCHED_SECONDS = 0.05, 0.5
+WAITING = "it ran out of --timeout while it waited for a server"
 
 
 def _status(codes: str, reasons: str) -> str:
@@ -39,23 +46,56 @@ UNAVAILABLE = re.compile(
     + r"|(?<!BrokenPipeError builtins\.)\b(API|Client)?Connect(ion)?(Refused|Reset)?Error|\bAPITimeoutError"
     + r"|\b(ConnectTimeout|ReadTimeout|ReadError|RemoteDisconnected|RemoteProtocolError|ClientConnectorError|gaierror)"
     + r"|<urlopen error|TimeoutError.* timed out$|\b(ECONNREFUSED|ECONNRESET|ETIMEDOUT|ENOTFOUND|EAI_AGAIN)\b"
-    + r"|\bcurl: \((6|7|28|52|56)\)"
+    + r"|\bcurl: \((6|7|28|52|56)\)|\b(Connection error|Request timed out)\.|\bConnection refused"
 )
 
 
 def raise_if_outage(lines: Sequence[str], request: EditRequest, detail: str | None = None) -> None:
     """`lines` are what the editor said as it failed. `detail` is what to tell the user, if not the telling line."""
+    if said := _no_access(lines, request):
+        raise StopRun(f"the editor cannot go on ({detail or said}). Put that right, and run this again.")
+    if said := _telling(UNAVAILABLE, lines, request):
+        raise ItemError(f"the editor's service is unavailable ({detail or said})")
+
+
+def _no_access(lines: Sequence[str], request: EditRequest) -> str | None:
+    return _telling(NO_ACCESS, lines, request) or _telling(ACCOUNT, filter(REFUSED.search, lines), request)
+
+
+def _telling(signs: re.Pattern[str], lines: Iterable[str], request: EditRequest) -> str | None:
+    # A figure may well be about servers or credit, and an error may quote it.
     figure = f"{request.svg}\n{request.instruction}".casefold()
+    found = (line for line in lines if any(sign[0].casefold() not in figure for sign in signs.finditer(line)))
+    return next((" ".join(line.split())[:LONGEST_ERROR] for line in found), None)
 
-    def telling(signs: re.Pattern[str], lines: Iterable[str]) -> str | None:
-        # A figure may well be about servers or credit, and an error may quote it.
-        found = (line for line in lines if any(sign[0].casefold() not in figure for sign in signs.finditer(line)))
-        return next((detail or " ".join(line.split())[:LONGEST_ERROR] for line in found), None)
 
-    if said := telling(NO_ACCESS, lines) or telling(ACCOUNT, filter(REFUSED.search, lines)):
-        raise StopRun(f"the editor cannot go on ({said}). Put that right, and run this again.")
-    if said := telling(UNAVAILABLE, lines):
-        raise ItemError(f"the editor's service is unavailable ({said})")
+def excuse_for(
+    outcome: bytes | Failure, request: EditRequest, lines: Sequence[str], detail: str | None = None
+) -> str | None:
+    """The outage that `lines` tell of, if the editor went on from it only to give up or to hand back its input."""
+    gave_up = isinstance(outcome, Failure) or in_place_of_a_figure(outcome) or _is_the_input(outcome, request)
+    said = gave_up and (_no_access(lines, request) or _telling(UNAVAILABLE, lines, request))
+    return f"it gave up after an outage ({detail or said})" if said else None
+
+
+def _is_the_input(output: bytes, request: EditRequest) -> bool:
+    return output.partition(b"<svg")[2].strip() == request.svg.encode().partition(b"<svg")[2].strip() != b""
+
+
+def waits_for_a_server(pid: int) -> bool:
+    """Whether a process and those that it started are idle, with a connection open."""
+    with suppress(psutil.Error):
+        family = [first := psutil.Process(pid), *first.children(recursive=True)]
+        states = {connection.status for process in family for connection in process.net_connections("tcp")}
+        if states & {psutil.CONN_ESTABLISHED, psutil.CONN_SYN_SENT}:
+            before = _cpu_seconds(family)
+            time.sleep(WATCHED_SECONDS)
+            return _cpu_seconds(family) - before < IDLE_SHARE * WATCHED_SECONDS
+    return False
+
+
+def _cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    return sum(times.user + times.system for times in map(psutil.Process.cpu_times, processes))
 
 
 def in_place_of_a_figure(outcome: bytes | Failure) -> list[str]:

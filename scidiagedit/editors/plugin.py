@@ -15,7 +15,7 @@ from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.parallel import Crashed, TimedOut, Worker, thread_map
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.host import scidiagedit_host
-from scidiagedit.editors.outage import in_place_of_a_figure, raise_if_outage
+from scidiagedit.editors.outage import WAITING, excuse_for, in_place_of_a_figure, raise_if_outage, waits_for_a_server
 from scidiagedit.editors.output import not_an_output, returned
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.svg.figure import Figure
@@ -71,11 +71,22 @@ class Plugin(Editor):
             try:
                 reply = host.call("edit", ({**fields, "panels": dict(request.figure.panels)},), self._timeout)
             except TimedOut as error:
-                return Attempt(failed("timed_out", str(error)), self._timeout)
+                return Attempt(
+                    failed("timed_out", str(error)), self._timeout, excuse=WAITING if host.was_waiting else None
+                )
             except Crashed as error:
                 return Attempt(failed("exited", str(error)))
             # Before the process is given another task, for which it may write the same file.
-            return Attempt(_outcome(reply, request), reply["seconds"], reply.get("cost"), reply["trace"])
+            outcome = _outcome(reply, request)
+            detail, causes = reply.get("caught", (None, ()))
+            return Attempt(
+                outcome,
+                reply["seconds"],
+                reply.get("cost"),
+                reply["trace"],
+                excuse=excuse_for(outcome, request, causes, detail),
+                is_online=reply["online"],
+            )
         finally:
             self._idle.put(host)
 
@@ -117,6 +128,11 @@ class _Host(Worker):
     def __init__(self, python: Path | None, *, is_alone: bool) -> None:
         super().__init__()
         self._python, self._is_alone = python, is_alone
+        self.was_waiting = False
+
+    def give_up(self) -> None:
+        self.was_waiting = (running := self._running) is not None and waits_for_a_server(running[0].pid)
+        self.kill()
 
     def command(self, descriptor: int) -> list[str]:
         # No cached bytecode: Python takes it for current if its source changed within the second and kept its size.

@@ -7,6 +7,8 @@ from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
+from scidiagedit.editors.outage import waits_for_a_server
+
 # The end of what a program printed is kept, in lines of bounded length, so one that never stops fills nothing.
 KEPT_LINES = 500
 LONGEST_LINE = 2000
@@ -19,6 +21,8 @@ class Ended(NamedTuple):
     """None if it ran out of time."""
     seconds: float
     printed: str
+    was_waiting: bool
+    """Whether it then waited for a server."""
 
 
 def run_program(command: str, folder: Path, environment: dict[str, str], timeout: float) -> Ended:
@@ -37,10 +41,10 @@ def run_program(command: str, folder: Path, environment: dict[str, str], timeout
     reader = threading.Thread(target=read, daemon=True)
     reader.start()
     try:
-        status = process.wait(timeout)
+        status, was_waiting = process.wait(timeout), False
     except subprocess.TimeoutExpired:
-        status = None
+        status, was_waiting = None, waits_for_a_server(process.pid)
         process.kill()
-    seconds = time.perf_counter() - started
+    seconds = min(timeout, time.perf_counter() - started)
     reader.join(DRAIN_SECONDS)
-    return Ended(status, seconds, b"".join(lines.copy()).decode(errors="replace"))
+    return Ended(status, seconds, b"".join(lines.copy()).decode(errors="replace"), was_waiting)

@@ -57,7 +57,7 @@ class RunSettings:
     """Whether to use saved outputs. By default a plugin's or a command's serve only to finish a run."""
     retry_failed: bool = False
     keep_going: bool = False
-    """Go on however many tasks in a row fail alike."""
+    """Go on however many tasks in a row fail alike, and take no excuse."""
     repeats: int | None = None
     """1 by default, or when stored outputs are judged again, as many as there are."""
     concurrency: int = DEFAULT_CONCURRENCY

@@ -64,12 +64,15 @@ class Stages:
                 raise ItemError("the run was stopped before this task")
             try:
                 attempt = self._within_budget(editor, request_for(task, editor))
+                if attempt.excuse and not self._plan.settings.keep_going:
+                    raise ItemError(f"{attempt.excuse}. If the fault is the editor's own, --keep-going scores it")
             except ItemError as error:
                 self._note(position, Failed(task.task_id, OUTAGE, self._plan.secrets.masked(str(error))))
                 raise
             edited = self._plan.edits.put(task, attempt, self._plan.secrets)
             if editor.opaque:
-                self._note(position, crash(task.task_id, edited.record.failure, self._plan.edits.name(task)))
+                name = self._plan.edits.name(task)
+                self._note(position, crash(task.task_id, edited.record.failure, name, is_online=attempt.is_online))
             return edited
 
         return ask() if editor.repeatable else self._requests.start(ask).result()

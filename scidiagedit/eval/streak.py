@@ -15,7 +15,7 @@ from scidiagedit.editors.protocol import Failure
 # An editor that crashes on one task in ten, at random, has such a streak in one of 300 runs of 364 tasks.
 LIKE_FAILURES = 5
 OUTAGE = "outage"
-# Giving up on a task, or returning nonsense, is the editor's own doing.
+# Giving up on a task, or returning nonsense, is the editor's own doing, unless it has a service to lose.
 CRASHES = ("raised", "exited", "timed_out")
 # What differs from one task's message to the next: quotations, numbers and ids.
 _PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|\S*\d\S*""")
@@ -29,8 +29,8 @@ class Failed(NamedTuple):
     """Its stored edit, if it would score 0."""
 
 
-def crash(task_id: str, failure: Failure | None, edit: str) -> Failed | None:
-    if failure is None or failure.category not in CRASHES:
+def crash(task_id: str, failure: Failure | None, edit: str, *, is_online: bool = False) -> Failed | None:
+    if failure is None or not (is_online or failure.category in CRASHES):
         return None
     return Failed(task_id, failure.category + _PARTICULARS.sub("", failure.detail), failure.detail, edit)
 

@@ -1,12 +1,13 @@
 """Whose fault an error is. The messages are invented, in the forms that these clients print."""
 
 import shlex
+import socket
 import sys
 
 import pytest
 
 from scidiagedit.core.errors import ItemError, StopRun
-from scidiagedit.editors.outage import raise_if_outage
+from scidiagedit.editors.outage import WAITING, raise_if_outage
 from tests.support.editing import edit_request, opened, write
 from tests.support.model_server import ModelServer, error
 
@@ -92,3 +93,57 @@ def test_an_outage_that_a_command_got_over_does_not_excuse_its_crash():
     code = shlex.quote("print('HTTP 503, trying again'); 1 / 0")
     with opened(f"cmd:{sys.executable} -c {code}") as editor:
         assert editor.edit(edit_request()).outcome.category == "exited"
+
+
+SWALLOWS = """
+    import openai
+
+    async def edit(request, url, gives):
+        client = openai.AsyncOpenAI(base_url=url, api_key="none", max_retries=0)
+        try:
+            await client.chat.completions.create(model="m", messages=[])
+        except Exception:
+            pass
+        return {"nothing": None, "input": request.svg, "edit": request.svg.replace("</svg>", "<g/></svg>")}[gives]
+"""
+
+
+@pytest.mark.parametrize("gives", ["nothing", "input", "edit"])
+def test_an_outage_that_a_plugin_catches_excuses_only_its_giving_up(tmp_path, gives):
+    plugin = write(tmp_path / "edit.py", SWALLOWS)
+    replies = [error(503, "Down"), "Fine", error(400, "The prompt is malformed"), LOW_CREDIT]
+    with ModelServer(first=replies) as server, opened(plugin, options={"url": server.url, "gives": gives}) as editor:
+        excused = [editor.edit(edit_request()).excuse is not None for _ in replies]
+    assert excused == [gives != "edit", False, False, gives != "edit"]
+
+
+def test_a_command_that_falls_back_on_its_input_is_excused():
+    with opened("cmd:echo 'Connection error.'; cp input.svg output.svg") as editor:
+        assert "Connection error" in editor.edit(edit_request()).excuse
+
+
+HANGS = """
+    import socket, sys
+
+    def edit(request, port, busy=False):
+        connection = socket.create_connection(("127.0.0.1", port))
+        while busy:
+            pass
+        connection.recv(1)
+
+    if __name__ == "__main__":
+        edit(None, int(sys.argv[1]))
+"""
+
+
+def test_time_that_runs_out_on_a_silent_server_is_excused_and_an_endless_loop_is_not(tmp_path):
+    script = write(tmp_path / "edit.py", HANGS)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        port = silent.getsockname()[1]
+        forms = [(script, {"port": port}), (f"cmd:{sys.executable} {script} {port}", {})]
+        for (spec, options), excuse in zip(
+            [*forms, (script, {"port": port, "busy": True})], [WAITING] * 2 + [None], strict=True
+        ):
+            with opened(spec, options=options, timeout=1) as editor:
+                attempt = editor.edit(edit_request())
+            assert (attempt.outcome.category, attempt.excuse) == ("timed_out", excuse)

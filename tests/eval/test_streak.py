@@ -9,11 +9,12 @@ from scidiagedit.benchmark.dataset import write_dataset
 from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.editors.base import failed
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.eval.records import Summary
+from scidiagedit.eval.records import Run, Summary
 from scidiagedit.eval.run import evaluate
 from scidiagedit.eval.streak import LIKE_FAILURES, Streak, crash
 from scidiagedit.leaderboard.submit import submit
 from tests.support.editing import write
+from tests.support.model_server import ModelServer, error
 from tests.support.runs import three_tasks
 
 TASKS = LIKE_FAILURES + 3
@@ -85,3 +86,39 @@ def test_a_streak_is_of_neighbouring_tasks_that_crash_alike_in_whatever_order_th
     assert not stops((2 * at, "raised", "KeyError") for at in row)
     assert not stops((at, "raised", "KeyError" if at else "TypeError") for at in row)
     assert not stops((at, "no_output", "the editor returned None") for at in row)
+
+
+ONLINE = """
+    import urllib.request
+
+    def edit(request, url):
+        try:
+            urllib.request.urlopen(urllib.request.Request(url, b"{}", {"Content-Type": "application/json"}))
+        except OSError:
+            return None
+        return request.svg
+"""
+
+
+@pytest.fixture
+def online(again, tmp_path):
+    with ModelServer() as server:
+        editor = EditorSettings.of(str(write(tmp_path / "online.py", ONLINE)), options={"url": server.url})
+        yield server, partial(again, editor=editor)
+
+
+def test_a_short_outage_that_a_plugin_swallows_leaves_no_zero(online):
+    server, run = online
+    server.first = [error(503, "Down")]
+    summary = run(limit=2)
+    assert (summary.failed, summary.unscored) == (0, 1)
+    server.first = [error(503, "Down")]
+    assert (run(limit=2, keep_going=True).failures, server.calls) == ({"no_output": 1}, 3)
+
+
+def test_a_plugin_that_is_online_and_gives_up_on_task_after_task_stops_the_run(online, out):
+    server, run = online
+    server.answer = error(418, "The gateway sulks")
+    with pytest.raises(StopRun, match="returned None"):
+        run()
+    assert all(result.unscored for result in Run.open(out).results())

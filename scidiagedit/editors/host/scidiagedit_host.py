@@ -9,25 +9,61 @@ import inspect
 import os
 import subprocess
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from multiprocessing.connection import Connection
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 HERE = str(Path(__file__).resolve().parent)
 ENTRY_POINTS = "scidiagedit.editors"
+NOT_THE_PLUGINS = (__file__, "site-packages", "<frozen ", str(Path(os.__file__).parent))
 
 
 class Misfit(Exception):
     """The plugin is not where it was said to be, or cannot be called as an editor."""
+
+
+class Witness:
+    """Sees the last exception that reached the plugin's own code, which may catch an outage and give up in silence.
+
+    Tracing slows Python down, so it starts only when an edit first uses the network.
+    """
+
+    def __init__(self, module: ModuleType) -> None:
+        self.is_online = False
+        self.caught: BaseException | None = None
+        self._package = module.__name__.partition(".")[0]
+        sys.addaudithook(self._heard)
+
+    def _heard(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "socket.getaddrinfo" or (event == "socket.connect" and isinstance(arguments[1], tuple)):
+            self.is_online = True
+            if sys.gettrace() is None:  # else it is on already, or a debugger has it
+                sys.settrace(self._called)
+                threading.settrace(self._called)
+                for frame, _ in traceback.walk_stack(inspect.currentframe()):
+                    frame.f_trace = self._called(frame)
+
+    def _called(self, frame: FrameType, *_: object) -> Any:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package != self._package and not _is_the_plugins(frame.f_code.co_filename):
+            return None
+        frame.f_trace_lines = False
+        return self._raised
+
+    def _raised(self, frame: FrameType, event: str, raised: Any) -> Any:
+        if event == "exception" and not issubclass(raised[0], (StopIteration, StopAsyncIteration, GeneratorExit)):
+            self.caught = raised[1]
+        return self._raised
 
 
 class Host:
@@ -41,6 +77,7 @@ class Host:
         try:
             module, attribute = _import(target)
             self._function = _function(module, attribute, target["options"])
+            self._witness = Witness(module)
         except Misfit as error:
             return {"problem": str(error)}
         except (Exception, SystemExit) as error:
@@ -50,6 +87,7 @@ class Host:
     def edit(self, fields: dict[str, Any]) -> dict[str, Any]:
         assert self._function
         figure = self._api.Figure(fields.pop("svg"), fields.pop("panels"))
+        self._witness.caught = None
         started = time.perf_counter()
         reply: dict[str, Any]
         try:
@@ -61,6 +99,8 @@ class Host:
             if cost is not None and not 0 <= cost < float("inf"):
                 raise ValueError(f"an edit cannot cost {cost}")
             reply = {"output": self._packed(edit.output), "cost": cost, "trace": _plain(str(edit.trace))}
+            if caught := self._witness.caught:
+                reply["caught"] = _described(caught), list(map(_summary, _causes(caught, set())))
         except BaseException as error:
             frames = error.__traceback__ and error.__traceback__.tb_next
             reply = {
@@ -68,7 +108,7 @@ class Host:
                 "causes": list(map(_summary, _causes(error, set()))),
                 "trace": "".join(traceback.format_exception(type(error), error, frames)),
             }
-        return {**reply, "seconds": time.perf_counter() - started}
+        return {**reply, "online": self._witness.is_online, "seconds": time.perf_counter() - started}
 
     def _awaited(self, result: Any) -> Any:
         """One loop for the life of the process, as async clients are tied to the loop that first used them."""
@@ -192,9 +232,13 @@ def _summary(error: BaseException) -> str:
     return " ".join([*(f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__), *statuses, str(error)])
 
 
+@lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8 has no `cache`)
+def _is_the_plugins(file: str) -> bool:
+    return not any(part in file for part in NOT_THE_PLUGINS)
+
+
 def _described(error: BaseException) -> str:
-    elsewhere = (__file__, "site-packages", "<frozen ", str(Path(os.__file__).parent))
-    own = [f for f in traceback.extract_tb(error.__traceback__) if not any(part in f.filename for part in elsewhere)]
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_the_plugins(frame.filename)]
     place = f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
     return ": ".join(filter(None, (type(error).__name__ + place, " ".join(str(error).split()))))
 
