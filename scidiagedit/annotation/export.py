@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from scidiagedit.annotation.assemble import Order, Tally, assemble
@@ -59,7 +60,7 @@ def export(
         task_ids = folder.task_ids()
         decided = _decisions(folder, decisions)
         _warn_of_loose_decisions(decided, task_ids)
-        chosen = set(task_ids if only is None else only)
+        chosen = set(task_ids) - _over_quota(folder, decided, reviewed_only) if only is None else set(only)
         tally = Tally()
 
         def orders() -> Iterator[Order]:
@@ -70,7 +71,7 @@ def export(
                     tally.left_out[str(result.left_out)] += 1
                     if result.left_out in (OTHER_FIGURES, OTHER_CHANGES):
                         log.warning("%s is left out: %s.", task_id, result.left_out)
-                elif reviewed_only and not (decision and decision.decision == "keep"):
+                elif reviewed_only and not _is_kept(decision):
                     tally.left_out["not reviewed by a curator"] += 1
                 elif task_id not in chosen:
                     tally.left_out["more than were asked for"] += 1
@@ -102,6 +103,24 @@ def exportable(work: Path, task_ids: Iterable[str]) -> dict[str, Tier | None]:
     decided = _decisions(folder, None)
     results = ((task_id, _curated(folder, task_id, decided.get(task_id))) for task_id in task_ids)
     return {task_id: each.annotation.tier for task_id, each in results if each.annotation and not each.left_out}
+
+
+def _over_quota(work: Work, decided: dict[str, Decision], reviewed_only: bool) -> set[str]:
+    """The pairs that `build` passed over, unless a curator kept them and their paper has room."""
+    present, over = set(work.task_ids()), set()
+    for quota in work.quotas().values():
+        wanted = (
+            task_id
+            for task_id in quota.pairs
+            if task_id in present and (_is_kept(decided.get(task_id)) or not (reviewed_only or task_id in quota.spare))
+        )
+        ready = (task_id for task_id in wanted if not _curated(work, task_id, decided.get(task_id)).left_out)
+        over |= set(quota.pairs) - set(islice(ready, quota.most))
+    return over
+
+
+def _is_kept(decision: Decision | None) -> bool:
+    return decision is not None and decision.decision == "keep"
 
 
 def _decisions(work: Work, given: Path | None) -> dict[str, Decision]:

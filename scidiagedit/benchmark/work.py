@@ -79,6 +79,22 @@ class Draft(Document):
     """If a model wrote `annotation`: its wording, and the annotation that it started from, without the landmarks."""
 
 
+class Quota(Record):
+    """What a recipe allowed one paper."""
+
+    pairs: tuple[str, ...]
+    """Those that the build took come first."""
+    spare: tuple[str, ...]
+    """Those that gave a task which it did not take."""
+    most: int | None
+
+
+class Quotas(Document):
+    """`quotas.json`, so that `export` keeps to the recipe of the last `build` of each paper."""
+
+    papers: dict[str, Quota]
+
+
 @dataclass(frozen=True)
 class Work:
     folder: Path
@@ -86,6 +102,14 @@ class Work:
     @property
     def ledger(self) -> Path:
         return self.folder / "ledger.jsonl"
+
+    def quotas(self) -> dict[str, Quota]:
+        path = self.folder / "quotas.json"
+        return Quotas.load(path).papers if path.exists() else {}
+
+    def save_quotas(self, papers: dict[str, Quota]) -> None:
+        if papers != self.quotas():
+            Quotas(papers=papers).save(self.folder / "quotas.json")
 
     def pair_folder(self, task_id: str) -> Path:
         return self.folder / "pairs" / task_id

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scidiagedit.benchmark.funnel import Funnel
+from scidiagedit.benchmark.work import Quota, Work
 from scidiagedit.core.files import locked
 from scidiagedit.edits.tiers import Tier
 from scidiagedit.mining.batch import mine_papers
@@ -80,6 +81,7 @@ def mine_sources(
                 for recipe in sources.recipes:
                     task_ids += run.follow(recipe, arxiv)
             discovery = arxiv.discovery
+        run.save_quotas()
         return Mined(run.funnel, sorted(task_ids), _missing(sources, work), discovery)
 
 
@@ -94,6 +96,8 @@ class _Run:
         self._usable = usable
         self._names: set[str] = set()
         self._labels_only: set[str] = set()
+        self._pairs: defaultdict[str, list[str]] = defaultdict(list)
+        self._quotas: dict[str, Quota] = {}
 
     def mine(
         self, papers: Iterable[Paper | FolderPair], total: int | None = None, selection: Selection | None = None
@@ -112,6 +116,8 @@ class _Run:
             for row in read_ledger(self._work)
             if row.kept and row.paper in given and _asked_for(row, given[row.paper])
         }
+        for task_id, paper in kept.items():
+            self._pairs[paper].append(task_id)
         tasks = defaultdict(list)
         tiers = self._usable(list(kept)) if kept and self._usable else dict.fromkeys(kept)
         self._labels_only.update(task_id for task_id, tier in tiers.items() if tier == "labels")
@@ -141,6 +147,8 @@ class _Run:
                 tasks = sampler.capped(mined, self._labels_only, recipe)
                 found, tried = sum(map(len, tasks.values())), tried + len(self._names) - known
                 print(headway.line(found, tried), file=sys.stderr)
+                if self._usable:
+                    self._note_quotas(sampler.drawn.copy(), mined, set(sampler.choose(tasks, recipe.tasks)), recipe)
             elif is_current:
                 break
             is_current = not first
@@ -156,6 +164,21 @@ class _Run:
         if found < (recipe.tasks or inf) and over:
             log.warning("%d more tasks change only labels, and are left out by `max_labels_only`.", over)
         return sampler.choose(tasks, recipe.tasks)
+
+    def _note_quotas(
+        self, papers: Iterable[str], tasks: dict[str, list[str]], chosen: set[str], recipe: Recipe
+    ) -> None:
+        for paper in filter(self._pairs.__contains__, papers):
+            pairs = sorted(self._pairs[paper], key=lambda task_id: (task_id not in chosen, task_id))
+            spare = (task_id for task_id in tasks.get(paper, ()) if task_id not in chosen)
+            self._quotas[paper] = Quota(pairs=tuple(pairs), spare=tuple(spare), most=recipe.per_paper)
+        self.save_quotas()
+
+    def save_quotas(self) -> None:
+        """A paper that was asked for in another way is free of its earlier one."""
+        work = Work(self._work)
+        earlier = {paper: quota for paper, quota in work.quotas().items() if paper not in self._names}
+        work.save_quotas(earlier | self._quotas)
 
 
 def _asked_for(row: Row, paper: Paper | FolderPair) -> bool:

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from scidiagedit.annotation import annotate
+from scidiagedit.annotation.export import export
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.licences import may_publish
 from scidiagedit.core.errors import UserError
@@ -99,6 +100,28 @@ def test_a_recipe_goes_on_until_it_has_its_tasks_and_no_further(arxiv, tmp_path)
     assert Dataset.open(tmp_path / "dataset").task_ids() == ["hep-th_9901001_figs_arch_1_2"]
     assert (built.mined.discovery.taken, built.work) == (2, tmp_path / "dataset.work")
     assert not arxiv.asked("2401")
+
+
+def test_an_export_after_curation_keeps_to_the_recipe_that_built_the_work_folder(arxiv, tmp_path):
+    chains = {f"{name}.pdf": chain for name, chain in zip("abc", CHAINS.values(), strict=True)}
+    old = source_with({file: labels for file, (labels, _) in chains.items()})
+    new = source_with({file: [*labels[:-1], last] for file, (labels, last) in chains.items()})
+    arxiv.papers.clear()
+    arxiv.add("2402.00004", ServedVersion(old), ServedVersion(new))
+    (tmp_path / "recipe.toml").write_text("tasks = 3\nper_paper = 1\ndistinct = false")
+    work = build([tmp_path / "recipe.toml"], tmp_path / "built", jobs=1).work
+    a, b, c = (f"2402.00004_{name}_1_2" for name in "abc")
+
+    def exported(decisions, **options):
+        (work / "decisions.yaml").write_text("".join(f"{task}: {{decision: {word}}}\n" for task, word in decisions))
+        export(work, tmp_path / "curated", jobs=1, **options)
+        return sorted(contents(tmp_path / "curated"))
+
+    assert exported([]) == sorted(contents(tmp_path / "built")) == [a]
+    assert exported([(a, "keep"), (b, "keep"), (c, "keep")]) == [a]
+    assert exported([(a, "drop"), (c, "keep")]) == exported([(c, "keep")], reviewed_only=True) == [c]
+    build(["2402.00004"], tmp_path / "named", work=work, jobs=1)
+    assert exported([]) == [a, b, c]
 
 
 def test_a_build_mines_on_past_labels_only_tasks_and_repeats_itself(arxiv, tmp_path, monkeypatch, caplog):
