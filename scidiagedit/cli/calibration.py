@@ -27,7 +27,6 @@ from scidiagedit.core.errors import UserError
 
 if TYPE_CHECKING:
     from scidiagedit.eval.calibration.findings import Calibration
-    from scidiagedit.judge.agreement import Agreement
 
 
 @app.command(rich_help_panel=SCORE)
@@ -117,19 +116,12 @@ def _lines(found: "Calibration") -> Iterator[str]:
     bias, usage = found.position, found.usage
     yield ""
     yield f"Same position in both orders: first {bias.always_first}, second {bias.always_second}, of {bias.pairs}"
-    yield f"Agreement with the model-free checks: {_agreement(found.with_checks)}"
+    yield f"Agreement with the model-free checks: {found.with_checks}"
     if found.with_people:
-        yield f"Agreement with people: {_agreement(found.with_people)}"
+        yield f"Agreement with people: {found.with_people}"
     if found.not_made:
         yield "Cases that could not be made: " + ", ".join(f"{case} {count}" for case, count in found.not_made.items())
     yield f"Unjudged: {found.unjudged} of {len(found.trials)} trials"
     cost = "" if usage.cost is None else f", worth ${usage.cost:.2f}"
     yield f"Replies: {usage.calls} new and {usage.cached} from the cache{cost}\n"
     yield from [f"FLAGGED {flag}" for flag in found.flags] or ["Nothing is flagged."]
-
-
-def _agreement(found: "Agreement") -> str:
-    if not found.items:
-        return "nothing to compare"
-    kappa = "undefined" if found.kappa is None else f"{found.kappa:.2f}"
-    return f"kappa {kappa} ({found.agreed} of {found.items} agree)"

@@ -114,7 +114,5 @@ def _summary_lines(summary: "Summary", out: Path) -> Iterator[str]:
         yield from (f"{row.round:>5}  {row.accepted:>8.0%}  {row.unsatisfied:>21.1%}" for row in summary.rounds)
     if summary.agreement:
         yield "\nAgreement with people:"
-        for shown, found in summary.agreement.by_evidence.items():
-            kappa = "undefined" if found.kappa is None else f"{found.kappa:.2f}"
-            yield f"  {shown}: {found.agreed} of {found.items}, kappa {kappa}"
+        yield from (f"  {shown}: {found}" for shown, found in summary.agreement.by_evidence.items())
     yield f"\nReport: {out / 'report.html'}"

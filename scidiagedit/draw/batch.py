@@ -5,11 +5,12 @@ from pathlib import Path
 
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import locked, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.core.pages import render_page
 from scidiagedit.core.parallel import Workers, thread_map
 from scidiagedit.core.progress import track
 from scidiagedit.draw.descriptions import Description, distinct
-from scidiagedit.draw.folder import DrawingFolder, foreign_diagrams
+from scidiagedit.draw.folder import DrawingFolder, require_no_foreign_diagram
 from scidiagedit.draw.labels import SHEET, Stored, compare, read_labels, write_sheet
 from scidiagedit.draw.loop import Loop
 from scidiagedit.draw.picture import require_tex
@@ -88,11 +89,10 @@ def _require_ours(out: Path, descriptions: Sequence[Description]) -> None:
             Summary.load(out / SUMMARY)
         except UserError as error:
             raise UserError(f"draw would replace a file that it cannot read. Choose another --out. {error}") from None
-    foreign = [path for each in descriptions for path in foreign_diagrams(out / each.id)]
-    if (out / REPORT).exists() and not (out / SUMMARY).exists():
-        foreign.append(out / REPORT)
-    if foreign:
-        raise UserError(f"{foreign[0]} was not written by draw, and would be lost. Move it, or choose another --out.")
+    else:
+        require_free(out, "a folder of drawings", [REPORT])
+    for each in descriptions:
+        require_no_foreign_diagram(out / each.id)
 
 
 def _readable(folder: DrawingFolder) -> Drawing | None:

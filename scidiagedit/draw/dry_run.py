@@ -12,6 +12,7 @@ from scidiagedit.draw.questions import PROMPTS, quiz_prompt
 from scidiagedit.draw.records import Setup
 from scidiagedit.llm.messages import likely_tokens
 from scidiagedit.llm.model import Model
+from scidiagedit.llm.settings import likely_usage
 from scidiagedit.llm.usage import Usage
 
 # Likely sizes, in tokens, of what does not exist yet.
@@ -68,5 +69,4 @@ def _start(description: str, generator: Model, judge: Model) -> Usage:
 
 
 def _call(model: Model, sent: int, received: int) -> Usage:
-    price = model.settings.price
-    return Usage(calls=1, input_tokens=sent, output_tokens=received, cost=price.of(sent, received) if price else None)
+    return likely_usage(model.settings.price, sent, received)

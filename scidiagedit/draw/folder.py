@@ -13,6 +13,7 @@ from pathlib import Path
 
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import digest, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.draw.descriptions import Description
 from scidiagedit.draw.records import Drawing, Setup
 
@@ -64,10 +65,9 @@ class DrawingFolder:
             write_atomic(marker, source)
 
 
-def foreign_diagrams(folder: Path) -> list[Path]:
-    """The files that `publish` would replace, in a description's folder that has never held a drawing."""
-    copies = (folder / f"diagram.{suffix}" for suffix in (*SUFFIXES, "txt"))
-    return [] if any(folder.glob("*/drawing.json")) else [path for path in copies if path.exists()]
+def require_no_foreign_diagram(folder: Path) -> None:
+    if not any(folder.glob("*/drawing.json")):
+        require_free(folder, "a drawing", (f"diagram.{suffix}" for suffix in (*SUFFIXES, "txt")))
 
 
 def _set_edits_aside(marker: Path) -> None:

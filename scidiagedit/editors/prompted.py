@@ -9,6 +9,7 @@ from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.llm.failures import MODERATED, BadReply, Rejected
 from scidiagedit.llm.model import Model
+from scidiagedit.llm.settings import likely_usage
 from scidiagedit.llm.usage import Usage
 
 _TOO_LONG = re.compile(r"context.(length|window|size)|too (long|large)|token count|maximum.{0,30}tokens|HTTP 413", re.I)
@@ -48,6 +49,4 @@ class Prompted(Editor):
         self.model = self.model.caching_in(folder)
 
     def one_call(self, input_tokens: int, output_tokens: int) -> Usage:
-        price = self.model.settings.price
-        cost = price.of(input_tokens, output_tokens) if price else None
-        return Usage(calls=1, input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
+        return likely_usage(self.model.settings.price, input_tokens, output_tokens)

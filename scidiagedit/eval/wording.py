@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scidiagedit.core.phrases import counted
+from scidiagedit.core.tables import aligned_table
 from scidiagedit.eval.dry_run import Forecast
 from scidiagedit.eval.records import RANKING_SCORES, DatasetUsed, Repeats, Summary
 from scidiagedit.eval.report import REPORT_FILE
@@ -13,23 +14,18 @@ from scidiagedit.llm.usage import Usage
 
 def summary_lines(summary: Summary, folder: Path) -> Iterator[str]:
     yield _heading(summary.editor, summary.dataset, summary.tasks, summary.judge)
-    rows = {**summary.scores, **{f"{name} (unranked)": score for name, score in summary.extra.items()}}
-    parts = {
-        f"{name}, tier {tier}": scores[name]
+    rows = [
+        _row(f"{name} ({summary.ties[name]:.0%} ties)" if name in summary.ties else name, score)
+        for name, score in summary.scores.items()
+    ]
+    rows += (_row(f"{name} (unranked)", score) for name, score in summary.extra.items())
+    rows += (
+        _row(f"{name}, tier {tier}", scores[name], "too few papers" if scores[name].bounds_nothing else None)
         for name in RANKING_SCORES
         for tier, scores in summary.by_tier.items()
         if name in scores
-    }
-    width = max(map(len, ["score", *rows, *parts]))
-    yield f"\n{_header(width)}"
-    for name, score in rows.items():
-        ties = f"  ({summary.ties[name]:.0%} ties)" if name in summary.ties else ""
-        yield _score_line(name, width, score) + ties
-    if parts:
-        yield ""
-    for name, score in parts.items():
-        yield _score_line(name, width, score, "too few papers" if score.bounds_nothing else None)
-    yield ""
+    )
+    yield _table(rows)
     if summary.failed:
         kinds = ", ".join(f"{count} {category}" for category, count in summary.failures.items())
         yield f"Failed: {summary.failed} ({kinds}). These score 0."
@@ -42,15 +38,13 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[str]:
 
 
 def _repeats_lines(repeats: Repeats) -> Iterator[str]:
-    passes = {f"pass@{k}": score for k, score in repeats.pass_at.items()}
-    width = max(map(len, ["score", *repeats.scores, *passes]))
     yield f"That was the first repeat. Over all {repeats.count}:"
-    yield f"\n{_header(width)}  {'sd':>6}  lowest  highest"
-    for name, spread in repeats.scores.items():
-        line = _score_line(name, width, spread.overall)
-        yield f"{line}  {spread.sd:>6.3f}  {min(spread.means):>6.3f}  {max(spread.means):>7.3f}"
-    yield from (_score_line(name, width, score) for name, score in passes.items())
-    yield ""
+    rows = [
+        [*_row(name, spread.overall), *(f"{value:.3f}" for value in (spread.sd, min(spread.means), max(spread.means)))]
+        for name, spread in repeats.scores.items()
+    ]
+    rows += (_row(f"pass@{k}", score) for k, score in repeats.pass_at.items())
+    yield _table(rows, "sd", "lowest", "highest")
     yield from _cost_lines(repeats, "Cost in all")
     if repeats.partial:
         yield f"Partial: {repeats.partial}."
@@ -76,13 +70,12 @@ def forecast_lines(forecast: Forecast) -> Iterator[str]:
     yield "This was a dry run: no model was called, and nothing was written."
 
 
-def _header(width: int) -> str:
-    return f"{'score':<{width}}  {'mean':>6}  {'95% interval':<16}  tasks"
+def _table(rows: list[list[str]], *more: str) -> str:
+    return f"\n{aligned_table(['score', 'mean', '95% interval', 'tasks', *more], rows, style='simple')}\n"
 
 
-def _score_line(name: str, width: int, score: Estimate, interval: str | None = None) -> str:
-    interval = interval or f"{score.low:.3f} to {score.high:.3f}"
-    return f"{name:<{width}}  {score.mean:>6.3f}  {interval:<16}  {score.tasks:>5}"
+def _row(name: str, score: Estimate, interval: str | None = None) -> list[str]:
+    return [name, f"{score.mean:.3f}", interval or f"{score.low:.3f} to {score.high:.3f}", str(score.tasks)]
 
 
 def _heading(editor: str, dataset: DatasetUsed, tasks: int, judge: str | None) -> str:

@@ -17,6 +17,12 @@ class Agreement(Record):
     kappa: float | None
     """None if there are no items, or both sides always said the same one thing."""
 
+    def __str__(self) -> str:
+        if not self.items:
+            return "nothing to compare"
+        kappa = "undefined" if self.kappa is None else f"{self.kappa:.2f}"
+        return f"kappa {kappa} ({self.agreed} of {self.items} agree)"
+
 
 def agreement(pairs: Iterable[tuple[bool, bool]]) -> Agreement:
     """Cohen's kappa of two raters' yes-or-no verdicts."""

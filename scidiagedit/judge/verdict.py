@@ -16,7 +16,7 @@ from scidiagedit.judge.pairwise import ORDERS, compare, comparison_request
 from scidiagedit.llm.failures import ModelFailure
 from scidiagedit.llm.messages import likely_tokens
 from scidiagedit.llm.model import Model
-from scidiagedit.llm.settings import ModelSettings, Price
+from scidiagedit.llm.settings import ModelSettings, Price, likely_usage
 from scidiagedit.llm.usage import Usage
 from scidiagedit.svg.figure import Figure
 
@@ -118,5 +118,4 @@ def estimate(task: Task, evidence: Evidence, price: Price | None) -> Usage:
     if to_verify := TOKENS_PER_ANSWER * sum(question.kind == "open_ended" for question in questions):
         calls.append((likely_tokens([PROMPTS.fill("verifier", items="")]) + to_verify, to_verify))
     sent, received = map(sum, zip(*calls, strict=True))
-    cost = price.of(sent, received) if price else None
-    return Usage(calls=len(calls), input_tokens=sent, output_tokens=received, cost=cost)
+    return likely_usage(price, sent, received, len(calls))

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
-from scidiagedit.llm.usage import Tokens
+from scidiagedit.llm.usage import Tokens, Usage
 
 Role = Literal["editor", "judge", "annotator", "coach"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -71,6 +71,12 @@ class Price:
     def undiscounted(self) -> Self:
         """For a limit on spending, which must not count on a discount that nobody stated."""
         return self if self.cache_read is not None else replace(self, cache_read=self.input)
+
+
+def likely_usage(price: Price | None, sent: int, received: int, calls: int = 1) -> Usage:
+    """For a dry run. `sent` and `received` are the tokens of all the calls together."""
+    cost = price.of(sent, received) if price else None
+    return Usage(calls=calls, input_tokens=sent, output_tokens=received, cost=cost)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def test_repeats_give_the_spread_and_pass_at_k_and_the_first_is_the_run(run, dat
     assert (solved.means, solved.sd, solved.overall.mean) == ((0, 0.5, 1), stdev([0, 0.5, 1]), 0.5)
     assert [each.mean for each in summary.repeats.pass_at.values()] == pytest.approx([0.5, 5 / 6, 1])
     assert (summary.scores["solved"].mean, summary.edit_cost, summary.repeats.edit_cost) == (0, 2, 6)
-    assert "pass@2       0.833" in "\n".join(summary_lines(summary, out))
+    assert "pass@2 0.833" in " ".join("\n".join(summary_lines(summary, out)).split())
     assert sde.run_table(out).groupby("repeat")["solved"].mean().tolist() == [0, 0.5, 1]
     assert sde.compare(out, out / "repeats" / "3").table["difference"].tolist() == pytest.approx([-1 / 3, -2 / 3])
     shutil.rmtree(tmp_path / "editor")
