@@ -4,6 +4,7 @@ import os
 import queue
 import shutil
 import sys
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, Literal
 
 from PIL import Image
 
-from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.parallel import Crashed, TimedOut, Worker, thread_map
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.host import scidiagedit_host
@@ -46,6 +47,8 @@ class Plugin(Editor):
         self.name = name
         self._target = target
         self._timeout = timeout
+        self._writers: dict[Path, _Host] = {}
+        self._opened = time.time()
         self._all = [_Host(python, is_alone=processes == 1) for _ in range(processes)]
         self._idle: queue.LifoQueue[_Host] = queue.LifoQueue()
         for host in self._all:
@@ -77,6 +80,8 @@ class Plugin(Editor):
             except Crashed as error:
                 return Attempt(failed("exited", str(error)))
             # Before the process is given another task, for which it may write the same file.
+            if (output := reply.get("output")) and output[0] == "file":
+                self._require_one_writer(Path(output[1]), host)
             outcome = _outcome(reply, request)
             detail, causes = reply.get("caught", (None, ()))
             return Attempt(
@@ -103,6 +108,14 @@ class Plugin(Editor):
                 host.close()
             for host in idle:
                 self._idle.put(host)
+
+    def _require_one_writer(self, file: Path, host: "_Host") -> None:
+        """Processes that write one file would get each other's figures."""
+        if self._writers.setdefault(file, host) is not host and file.is_file() and file.stat().st_mtime > self._opened:
+            raise StopRun(
+                f"several of the editor's processes write {file}, which mixes up their outputs. Name the file after "
+                "request.task_id, or add --concurrency 1 --no-reuse."
+            )
 
     def _load(self, host: "_Host") -> str:
         host.kill()

@@ -9,9 +9,10 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from scidiagedit.core.files import Document, digest
+from scidiagedit.core.files import Document, digest, write_atomic
 from scidiagedit.editors.base import Editor
 from scidiagedit.editors.stamps import is_script, stamps
+from scidiagedit.eval.records import Run
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,20 @@ def rounds_of(run: Path) -> list[Round]:
     return sorted(map(Round.load, run.glob(f"{HISTORY}/*/round.json")), key=lambda each: -each.number)
 
 
+def keep_outputs_of_no_round(folder: Path) -> None:
+    """Format 1 had no rounds, and only its results say which output is which task's. They become `history/0`."""
+    if not (folder / "run.json").is_file() or rounds_of(folder):
+        return
+    run, kept = Run.open(folder), folder / HISTORY / "0"
+    if run.manifest.editor.control or run.manifest.editor.spec.startswith("folder:"):
+        return
+    outputs = {result.task_id: path for result in run.results() if (path := run.output(result)) and path.is_file()}
+    for task_id, path in outputs.items():
+        write_atomic(kept / f"{task_id}{path.suffix}", path.read_bytes())
+    if outputs:
+        log.warning("an earlier release's outputs are not reused. They stay: --editor folder:%s scores them.", kept)
+
+
 def round_for(
     run: Path, editor: Editor, watched: Sequence[Path], task_ids: Sequence[str], *, reuse: bool | None, retry: bool
 ) -> Round:
@@ -55,6 +70,8 @@ def round_for(
     last = next((each for each in rounds if each.settings == settings), None)
     if last and reuse is not False and (not editor.opaque or _may_go_on(last, run, files, task_ids, reuse, retry)):
         return last.model_copy(update=now)
+    if reuse and rounds:
+        log.warning("%s has no outputs that were made with these settings, so --reuse finds none.", run)
     is_first_of_its_kind = not (editor.opaque or last or reuse is False)
     number = rounds[0].number + 1 if rounds else 1
     return Round(

@@ -12,6 +12,7 @@ from scidiagedit.core.parallel import thread_map
 from scidiagedit.core.progress import track
 from scidiagedit.editors.folder import MISSING
 from scidiagedit.editors.settings import EditorSettings
+from scidiagedit.eval.history import keep_outputs_of_no_round
 from scidiagedit.eval.plan import Plan, RunSettings, planned
 from scidiagedit.eval.records import Run, Summary, TaskResult
 from scidiagedit.eval.report import remove_report, write_report
@@ -49,6 +50,8 @@ def evaluate(dataset: Path | str, editor: str | EditorSettings | None, out: Path
 
 def _begin(plan: Plan) -> None:
     """Remove what an earlier run concluded. It is quick to make again from the stages' own records, if they hold."""
+    if plan.editor:
+        keep_outputs_of_no_round(plan.run.folder)
     for run in plan.run.repeats():
         (run.folder / "summary.json").unlink(missing_ok=True)
         remove_report(run.folder)

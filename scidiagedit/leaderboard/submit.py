@@ -30,7 +30,7 @@ from scidiagedit.leaderboard.locate import dataset_for
 from scidiagedit.leaderboard.privacy import leak_in, stripped
 from scidiagedit.leaderboard.receipts import Receipts
 from scidiagedit.leaderboard.result import Entrant, Result
-from scidiagedit.leaderboard.verify import verify
+from scidiagedit.leaderboard.verify import has_this_scorer, verify
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ def submit(run: Path, out: Path | None = None, *, dataset: Path | None = None, *
         result = _described(Result.of(opened), about)
         if result.partial:
             raise UserError(f"{run} is partial: {result.partial}. Run its `eval` command again, with no --limit.")
+        if not has_this_scorer(result):
+            raise UserError(f"another release scored {run}. Score it again first: scidiagedit eval DATASET --out {run}")
         data = dataset_for(result.dataset, dataset or _where_it_was(opened))
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out, prefix=".") as staging:

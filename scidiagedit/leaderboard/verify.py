@@ -59,7 +59,7 @@ class Verification:
             yield "A leaderboard ranks someone else's judged result only once --judge has tested that."
         if self.like_target and not result.editor.control:
             alike = counted(self.like_target, "output")
-            yield f"The author's revision draws exactly as {alike}. Ask if the editor could see it."
+            yield f"The author's revision draws exactly as {alike}. Only simple edits should."
 
 
 def submissions_in(path: Path) -> list[Path]:

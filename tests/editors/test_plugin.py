@@ -1,5 +1,6 @@
 import os
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.pictures import decode
 from scidiagedit.editors.output import read_output
+from scidiagedit.editors.registry import open_editor
+from scidiagedit.editors.settings import EditorSettings
 from tests.support.editing import edit_request, opened, write
 from tests.support.plain_tasks import png
 
@@ -216,3 +219,28 @@ def test_a_mistake_with_the_interpreter_is_named(editor, python, message, bare_p
 def test_a_plugin_that_cannot_be_called_is_refused_before_any_task(tmp_path, code, options, message):
     with pytest.raises(UserError, match=message):
         opened(write(tmp_path / "plugin.py", code), options=options)
+
+
+WRITES = """
+    import os, time
+    from pathlib import Path
+
+    def edit(request, name):
+        here = Path(__file__).parent
+        (here / f"{os.getpid()}.started").touch()
+        while len(list(here.glob("*.started"))) < 2:
+            time.sleep(0.01)
+        file = here / name.format(os.getpid())
+        if name != "fixed.svg":
+            file.write_text(request.svg)
+        return file
+"""
+
+
+@pytest.mark.parametrize(("name", "stops"), [("out.svg", True), ("{}.svg", False), ("fixed.svg", False)])
+def test_processes_that_write_one_output_file_stop_the_run(tmp_path, name, stops):
+    write(tmp_path / "fixed.svg", edit_request().svg)
+    settings = EditorSettings.of(str(write(tmp_path / "plugin.py", WRITES)), options={"name": name})
+    with open_editor(settings, [], None, 2) as editor, ThreadPoolExecutor(2) as threads:
+        errors = [each.exception() for each in [threads.submit(editor.edit, edit_request()) for _ in range(2)]]
+    assert [type(error) for error in errors if error] == [StopRun] * stops

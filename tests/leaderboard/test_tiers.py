@@ -73,7 +73,7 @@ def test_a_tier_has_an_interval_unless_it_has_too_few_papers(tmp_path):
     summary = summary_of(tiered(tmp_path / "run", [1, 1, 1, 0] * 2 + [0, 0]))
     labels = summary.by_tier["labels"]["solved"]
     assert 0 < labels.low < labels.mean == 0.75
-    lines = [" ".join(line.split()) for line in summary_lines(summary, tmp_path)]
+    lines = [" ".join(line.split()) for line in "\n".join(summary_lines(summary, tmp_path)).splitlines()]
     assert f"solved, tier labels 0.750 {labels.low:.3f} to {labels.high:.3f} 8" in lines
     assert "solved, tier structural 0.000 too few papers 2" in lines
 

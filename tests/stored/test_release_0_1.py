@@ -196,3 +196,12 @@ def test_a_dataset_that_is_pushed_stays_in_its_format(hub):
     files = hub.repos["lab/figures"].files
     assert json.loads(files["benchmark.json"])["format_version"] == 1
     assert files["annotations.jsonl"] == Path("public/annotations.jsonl").read_bytes()
+
+
+def test_a_run_is_scored_again_before_it_is_submitted_and_keeps_its_outputs_under_a_new_editor():
+    with pytest.raises(UserError, match="Score it again first"):
+        sde.submit("run", dataset="dataset")
+    sde.import_dataset("dataset", "new", jobs=1)
+    evaluate("new", "identity", "run", split="all", jobs=1, report=False)
+    again = evaluate("new", "folder:run/history/0", "again", split="all", jobs=1, report=False)
+    assert again.scores["solved"].mean == pytest.approx(2 / 3)
