@@ -75,7 +75,7 @@ def excuse_for(
     """The outage that `lines` tell of, if the editor went on from it only to give up or to hand back its input."""
     gave_up = isinstance(outcome, Failure) or in_place_of_a_figure(outcome) or _is_the_input(outcome, request)
     said = gave_up and (_no_access(lines, request) or _telling(UNAVAILABLE, lines, request))
-    return f"it gave up after an outage ({detail or said})" if said else None
+    return f"it gave up after an outage ({(detail or said)[:LONGEST_ERROR]})" if said else None
 
 
 def _is_the_input(output: bytes, request: EditRequest) -> bool:

@@ -83,7 +83,7 @@ class Plugin(Editor):
             if (output := reply.get("output")) and output[0] == "file":
                 self._require_one_writer(Path(output[1]), host)
             outcome = _outcome(reply, request)
-            detail, causes = reply.get("caught", (None, ()))
+            detail, causes = reply.get("caught") or (None, ())
             return Attempt(
                 outcome,
                 reply["seconds"],

@@ -1,6 +1,6 @@
 """What a run folder holds, and how it is read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, get_args
@@ -237,10 +237,12 @@ class Run:
 
     def results(self) -> list[TaskResult]:
         """The results that there are so far, by task id."""
-        paths = (self.task(task_id).result for task_id in self.manifest.task_ids)
+        return list(self.results_of(self.manifest.task_ids))
+
+    def results_of(self, task_ids: Iterable[str]) -> Iterator[TaskResult]:
+        key, paths = self.manifest.key, (self.task(task_id).result for task_id in task_ids)
         results = (TaskResult.load(path) for path in paths if path.is_file())
-        key = self.manifest.key
-        return [result for result in results if result.run == key]
+        return (result for result in results if result.run == key)
 
     def output(self, result: TaskResult) -> Path | None:
         """The SVG or raster file that the editor returned. An SVG may name the input's panels."""

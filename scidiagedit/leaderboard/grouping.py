@@ -36,7 +36,8 @@ def _board_order(group: Sequence[Source]) -> tuple[bool, bool, int]:
 
 
 def _would_join(partial: Source, member: Source) -> bool:
-    return partial.head.dataset.split == member.head.dataset.split and set(differing(partial, member)) <= {"tasks"}
+    same_split = partial.head.dataset.split == member.head.dataset.split
+    return same_split and set(differing(partial, member)) <= {"tasks", "ranking score"}
 
 
 def _named(sources: Sequence[Source]) -> dict[str, Source]:

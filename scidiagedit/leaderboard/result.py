@@ -175,12 +175,13 @@ class Result(Document):
 
     def conditions(self) -> dict[str, str]:
         """What must be equal for scores to be compared, by a name fit for a message."""
-        tasks = sorted((task.task_id, task.paper, self.ranked_by in task.scores) for task in self.tasks)
-        # Whatever a file says of its checks, a board has one ranking score.
-        ranked = (tasks, self.ranked_by) if self.ranked_by == "solved" else (tasks,)
+        tasks = sorted((task.task_id, task.paper) for task in self.tasks)
+        lacking = sorted(task.task_id for task in self.tasks if self.ranked_by not in task.scores)
         return {
             "dataset": self.dataset.hash,
-            "tasks": self.dataset.split if self.partial else digest(*ranked),
+            "tasks": self.dataset.split if self.partial else digest(tasks),
+            # Whatever a file says of its checks, a board has one ranking score.
+            "ranking score": digest(self.ranked_by, lacking),
             "judge or prompts": self.judge.model_dump_json() if self.judge else "none",
             "renderer": self.renderer,
             "checks": self.checks_version,
@@ -202,9 +203,7 @@ def result_files(folder: Path) -> list[Path]:
 
 def scored_results(run: Run, task_ids: Iterable[str]) -> Iterator[TaskResult]:
     """One at a time, as each holds its paper's captions."""
-    key, paths = run.manifest.key, (run.task(task_id).result for task_id in task_ids)
-    results = (TaskResult.load(path) for path in paths if path.is_file())
-    return (result for result in results if result.run == key and result.unscored is None)
+    return (result for result in run.results_of(task_ids) if result.unscored is None)
 
 
 def means(tasks: tuple[TaskScores, ...]) -> dict[str, float]:

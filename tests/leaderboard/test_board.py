@@ -51,6 +51,7 @@ def test_incomparable_runs_never_share_a_ranking(tmp_path, change, difference):
     )
     assert (places(first), places(second)) == ([("a", (1, 1))], [("b", (1, 1))])
     assert difference in second.differs_in
+    assert ("tasks" in second.differs_in) == (difference == "tasks")
 
 
 @pytest.mark.parametrize(

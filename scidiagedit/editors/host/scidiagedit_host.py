@@ -40,7 +40,8 @@ class Witness:
 
     def __init__(self, module: ModuleType) -> None:
         self.is_online = False
-        self.caught: BaseException | None = None
+        self.caught: tuple[str, list[str]] | None = None
+        """In words: the exception itself would keep its frames alive, with a GPU's memory in them."""
         self._package = module.__name__.partition(".")[0]
         sys.addaudithook(self._heard)
 
@@ -62,7 +63,8 @@ class Witness:
 
     def _raised(self, frame: FrameType, event: str, raised: Any) -> Any:
         if event == "exception" and not issubclass(raised[0], (StopIteration, StopAsyncIteration, GeneratorExit)):
-            self.caught = raised[1]
+            with suppress(Exception):  # from its `__str__`
+                self.caught = f"{raised[0].__name__}: {raised[1]}", list(map(_summary, _causes(raised[1], set())))
         return self._raised
 
 
@@ -99,8 +101,7 @@ class Host:
             if cost is not None and not 0 <= cost < float("inf"):
                 raise ValueError(f"an edit cannot cost {cost}")
             reply = {"output": self._packed(edit.output), "cost": cost, "trace": _plain(str(edit.trace))}
-            if caught := self._witness.caught:
-                reply["caught"] = _described(caught), list(map(_summary, _causes(caught, set())))
+            reply["caught"] = self._witness.caught
         except BaseException as error:
             frames = error.__traceback__ and error.__traceback__.tb_next
             reply = {
