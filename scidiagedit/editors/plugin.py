@@ -4,6 +4,7 @@ import os
 import queue
 import shutil
 import sys
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,11 +12,11 @@ from typing import Any, Literal
 
 from PIL import Image
 
-from scidiagedit.core.errors import ItemError, UserError
+from scidiagedit.core.errors import ItemError, StopRun, UserError
 from scidiagedit.core.parallel import Crashed, TimedOut, Worker, thread_map
 from scidiagedit.editors.base import Attempt, Editor, failed
 from scidiagedit.editors.host import scidiagedit_host
-from scidiagedit.editors.outage import in_place_of_a_figure, raise_if_outage
+from scidiagedit.editors.outage import WAITING, excuse_for, in_place_of_a_figure, raise_if_outage, waits_for_a_server
 from scidiagedit.editors.output import not_an_output, returned
 from scidiagedit.editors.protocol import EditRequest, Failure
 from scidiagedit.svg.figure import Figure
@@ -46,6 +47,8 @@ class Plugin(Editor):
         self.name = name
         self._target = target
         self._timeout = timeout
+        self._writers: dict[Path, _Host] = {}
+        self._opened = time.time()
         self._all = [_Host(python, is_alone=processes == 1) for _ in range(processes)]
         self._idle: queue.LifoQueue[_Host] = queue.LifoQueue()
         for host in self._all:
@@ -71,11 +74,24 @@ class Plugin(Editor):
             try:
                 reply = host.call("edit", ({**fields, "panels": dict(request.figure.panels)},), self._timeout)
             except TimedOut as error:
-                return Attempt(failed("timed_out", str(error)), self._timeout)
+                return Attempt(
+                    failed("timed_out", str(error)), self._timeout, excuse=WAITING if host.was_waiting else None
+                )
             except Crashed as error:
                 return Attempt(failed("exited", str(error)))
             # Before the process is given another task, for which it may write the same file.
-            return Attempt(_outcome(reply, request), reply["seconds"], reply.get("cost"), reply["trace"])
+            if (output := reply.get("output")) and output[0] == "file":
+                self._require_one_writer(Path(output[1]), host)
+            outcome = _outcome(reply, request)
+            detail, causes = reply.get("caught") or (None, ())
+            return Attempt(
+                outcome,
+                reply["seconds"],
+                reply.get("cost"),
+                reply["trace"],
+                excuse=excuse_for(outcome, request, causes, detail),
+                is_online=reply["online"],
+            )
         finally:
             self._idle.put(host)
 
@@ -92,6 +108,14 @@ class Plugin(Editor):
                 host.close()
             for host in idle:
                 self._idle.put(host)
+
+    def _require_one_writer(self, file: Path, host: "_Host") -> None:
+        """Processes that write one file would get each other's figures."""
+        if self._writers.setdefault(file, host) is not host and file.is_file() and file.stat().st_mtime > self._opened:
+            raise StopRun(
+                f"several of the editor's processes write {file}, which mixes up their outputs. Name the file after "
+                "request.task_id, or add --concurrency 1 --no-reuse."
+            )
 
     def _load(self, host: "_Host") -> str:
         host.kill()
@@ -117,6 +141,11 @@ class _Host(Worker):
     def __init__(self, python: Path | None, *, is_alone: bool) -> None:
         super().__init__()
         self._python, self._is_alone = python, is_alone
+        self.was_waiting = False
+
+    def give_up(self) -> None:
+        self.was_waiting = (running := self._running) is not None and waits_for_a_server(running[0].pid)
+        self.kill()
 
     def command(self, descriptor: int) -> list[str]:
         # No cached bytecode: Python takes it for current if its source changed within the second and kept its size.
