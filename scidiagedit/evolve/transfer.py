@@ -14,7 +14,7 @@ from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.eval.dry_run import Forecast, forecast
 from scidiagedit.eval.records import Run, Summary, samples
 from scidiagedit.eval.run import evaluate
-from scidiagedit.eval.statistics import Estimate, paired_difference
+from scidiagedit.eval.statistics import MIN_PAPERS, Estimate, paired_difference
 from scidiagedit.evolve.plan import Running
 from scidiagedit.evolve.transfer_table import Kind, Row, Table, markdown
 from scidiagedit.llm.model import Model
@@ -116,7 +116,10 @@ def _row(cell: Cell, summary: Summary, cells: Sequence[Cell], names: Sequence[st
         for name in names:
             first, second = samples(ours, name), samples(theirs, name)
             if both := {each.task_id for each in first} & {each.task_id for each in second}:
-                gains[name] = paired_difference(*([s for s in side if s.task_id in both] for side in (first, second)))
+                found = paired_difference(*([s for s in side if s.task_id in both] for side in (first, second)))
+                # A bootstrap only repeats the papers that it has. If they are few, or all agree, it bounds nothing.
+                is_bounded = found.papers >= MIN_PAPERS and found.low < found.high
+                gains[name] = found if is_bounded else found.model_copy(update={"low": -1.0, "high": 1.0})
         return gains
 
     return Row(

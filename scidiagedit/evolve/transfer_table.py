@@ -7,7 +7,7 @@ from typing import Literal
 from scidiagedit.core.files import Document, Record
 from scidiagedit.core.tables import aligned_table
 from scidiagedit.eval.records import DatasetUsed
-from scidiagedit.eval.statistics import Estimate
+from scidiagedit.eval.statistics import DIFFERENCE, MIN_PAPERS, Estimate
 
 Kind = Literal["none", "starting", "own", "transferred"]
 
@@ -42,7 +42,7 @@ def markdown(table: Table) -> str:
         f"Skills on {_text(dataset.name)} ({dataset.hash[:12]}; {dataset.origin_phrase}), split {dataset.split}, "
         f"{dataset.tasks} tasks{judged}.",
         "Brackets hold 95% intervals, from a bootstrap over papers. A difference is paired by task, and is reliable "
-        "only if its interval leaves out 0.",
+        f"only if its interval leaves out 0. It has none with fewer than {MIN_PAPERS} papers, or if all differ alike.",
         *_section("Scores", names, [(row, row.scores) for row in table.rows], ""),
         *_section("Difference from no skill", names, [(row, row.over_none) for row in table.rows], "+"),
         *_section("Difference from the starting skill", names, [(row, row.over_starting) for row in table.rows], "+"),
@@ -67,6 +67,8 @@ def _section(
 
 
 def _estimate(value: Estimate | None, sign: str) -> str:
+    if value and (value.low, value.high) == DIFFERENCE:
+        return f"{value.mean:{sign}z.3f} (no interval)"
     return f"{value.mean:{sign}z.3f} [{value.low:{sign}z.3f}, {value.high:{sign}z.3f}]" if value else ""
 
 

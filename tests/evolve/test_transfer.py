@@ -23,7 +23,7 @@ def test_each_backbone_is_run_with_no_skill_its_own_and_the_others(dataset, agen
     kinds = ["none", "starting", "own", "transferred"]
     assert [(row.backbone, row.kind) for row in table.rows] == [(m.name, kind) for m in models for kind in kinds]
     gains = [row.over_none["structural"] for row in table.rows if row.kind in ("own", "transferred")]
-    assert [(gain.low > 0, gain.high < 0) for gain in gains] == [
+    assert [(gain.mean > 0, gain.mean < 0) for gain in gains] == [
         (True, False),
         (False, True),
         (False, True),
@@ -33,7 +33,8 @@ def test_each_backbone_is_run_with_no_skill_its_own_and_the_others(dataset, agen
     assert (gains[0].mean, gains[0].tasks) == (pytest.approx(own.mean - none.mean), 2)
     assert Table.load(tmp_path / "out" / "transfer.json") == table
     text = (tmp_path / "out" / "transfer.md").read_text()
-    assert all(part in text for part in ("split test, 2 tasks", r"org/s\|m", f"+{gains[0].mean:.3f} [+"))
+    assert all(part in text for part in ("split test, 2 tasks", r"org/s\|m", f"+{gains[0].mean:.3f} (no interval)"))
+    assert {(gain.low, gain.high) for gain in gains} == {(-1, 1)}
 
 
 def test_a_skill_that_met_the_test_papers_is_refused_before_anything_is_spent(dataset, agent, quick, tmp_path):

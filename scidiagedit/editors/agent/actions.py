@@ -38,16 +38,15 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
         case given.Relabel():
             relabel(sheet, _label(sheet, find(action.object)), action.text, action.align)
         case given.Restyle():
-            for name in action.objects:
-                restyle(sheet, find(name), _look(action, scale))
+            restyle(sheet, sheet.survey.find_all(action.objects), _look(action, scale))
         case given.Move():
-            things = [find(name) for name in action.objects]
+            things = sheet.survey.find_all(action.objects)
             layout.move(sheet, things, _offset(sheet, things, action))
         case given.Resize():
             box = transformed_box(given.box_of(action.box), sheet.survey.to_pixels)
             sheet.set_canvas(box) if action.object == CANVAS else layout.resize(sheet, find(action.object), box)
         case given.Remove():
-            things = [find(name) for name in action.objects]
+            things = sheet.survey.find_all(action.objects)
             # An axis or a rule may end at a label, and is no part of it.
             joined = [x for x in things if not (action.keep_arrows or isinstance(x, Label))]
             layout.remove(sheet, things, contents=not action.keep_contents, lines_at=joined)
@@ -56,7 +55,7 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             at = _point(sheet, (action.at, action.at))[axis]
             layout.make_room(sheet, axis, at, action.amount * scale, _span(sheet, axis, action.span))
         case given.Duplicate():
-            things = [find(name) for name in action.objects]
+            things = sheet.survey.find_all(action.objects)
             sheet, _ = _duplicate(sheet, things, _offset(sheet, things, action), action.text, action.name)
         case given.Reroute():
             _reroute(sheet, action)

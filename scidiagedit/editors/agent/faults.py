@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import shapely
 
-from scidiagedit.editors.agent.listing import JITTER, place_of, twins_of
+from scidiagedit.editors.agent.listing import JITTER, place_of, touched_by, twins_of
 from scidiagedit.editors.sheet.arrows import joined
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.edits.comparison import compare
 from scidiagedit.edits.correspondence import LOOSER
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.lint import Finding, Suspect, suspects
 from scidiagedit.scene.lint.texts import HIDDEN
 from scidiagedit.scene.lint.untidiness import called
@@ -36,6 +37,12 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         change = np.subtract(place_of(thing, after), place_of(olds[thing], before))
         return bool(np.abs(change).max() * before.reading.scale < JITTER)
 
+    touched = touched_by(before, after)
+    changed = [
+        transformed_box(x.boxes[name].grown(JITTER), x.to_units)
+        for x in (before, after)
+        for name in touched & set(x.boxes)
+    ]
     known: dict[object, float] = {}
     for each in suspects(before):
         known[_key(each, {})] = max(each.amount, known.get(_key(each, {}), 0))
@@ -47,7 +54,9 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
         if (is_spoilt and was is None) or each.amount >= 1:
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
-            is_as_it_was = len(each.about) == 2 and all(map(has_stayed, each.about))
+            # Two things may be read anew, under other names, where nothing has changed.
+            is_apart = all(box.gap(each.finding.box) for box in changed)
+            is_as_it_was = len(each.about) == 2 and (is_apart or all(map(has_stayed, each.about)))
             (new if is_worse and not is_as_it_was else old).append(each.finding)
     once = {(each.kind, each.ids): each for each in reversed([*new, *_stranded(before, after, olds)])}
     return list(once.values())[::-1], old

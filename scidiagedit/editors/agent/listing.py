@@ -24,6 +24,8 @@ MOST_CORNERS = 8
 MOST_NAMED = 25
 # Pixels by which two readings of one box differ, once the canvas has another size.
 JITTER = 2.5
+# Ems. A smaller shape or line in a raster may be a piece of a word that could not be read.
+SPECK = 2.5
 
 
 def written(values: Iterable[float]) -> str:
@@ -60,9 +62,8 @@ def line_of(thing: Thing, survey: Survey) -> str:
 
 def differences(before: Survey, after: Survey) -> list[str]:
     """What the elements say has changed, as objects. So a thing that is merely read in another way is not listed."""
-    states = [{name: _state(name, survey) for name in survey.leaves} for survey in (before, after)]
-    touched = {name for name in (*before.leaves, *after.leaves) if states[0].get(name) != states[1].get(name)}
-    fresh = [transformed_box(after.boxes[name], after.to_units).grown(1) for name in touched if name in after.boxes]
+    touched, specks = touched_by(before, after), list[Box]()
+    fresh = {name: transformed_box(after.boxes[name], after.to_units).grown(1) for name in touched & set(after.boxes)}
     twins, lines, moved = twins_of(before, after), list[str](), defaultdict[str, list[str]](list)
     told = set(before.leaves)
     for thing in before.things:
@@ -75,15 +76,27 @@ def differences(before: Survey, after: Survey) -> list[str]:
         has_moved = offset is not None and bool(offset.any())
         if offset is not None and has_moved:
             moved[written(offset)].append(before.names[thing])
-        is_covered = any(box.contains(place_of(thing, before)) for box in fresh)
+        covers = [name for name, box in fresh.items() if box.contains(place_of(thing, before))]
+        is_covered = bool(covers)
+        # A patch over pixels is told of by what it hides.
+        told.update(covers if not parts else ())
         if twin and (changes := list(_changes(thing, before, twin, after, is_rigid=has_moved))):
             lines.append(f"Changed {name}: {'; '.join(changes)}")
         elif not twin and parts and after.leaves.keys().isdisjoint(parts):
             lines.append(f"Removed {name}")
         elif not twin and _is_hidden(thing, before, after, is_covered=is_covered):
-            lines.append(f"No longer seen: {name}")
+            is_speck = (
+                not parts
+                and not isinstance(thing, Label)
+                and max(thing.box.width, thing.box.height) < SPECK * before.scene.em
+            )
+            specks.append(place_of(thing, before)) if is_speck else lines.append(f"No longer seen: {name}")
         elif is_touched and not has_moved and not before.sharers(thing):
             lines.append(f"Changed {name}: it is drawn otherwise")
+    if specks:
+        lines.append(
+            f"No longer seen: small marks in the pixels, which may be letters, in {written(Box.union(specks))}"
+        )
     for thing in (x for x in after.things if x not in twins.values()):
         if any(part not in before.leaves for part in after.own(thing) or after.parts(thing)):
             told.update(after.parts(thing))
@@ -96,6 +109,12 @@ def differences(before: Survey, after: Survey) -> list[str]:
     if canvas_of(before.root) != canvas_of(after.root):
         lines.append(f"The canvas was {written(canvas_of(before.root))}, and is {written(canvas_of(after.root))}")
     return lines
+
+
+def touched_by(before: Survey, after: Survey) -> set[str]:
+    """The elements that came, went or changed."""
+    states = [{name: _state(name, survey) for name in survey.leaves} for survey in (before, after)]
+    return {name for name in (*before.leaves, *after.leaves) if states[0].get(name) != states[1].get(name)}
 
 
 def twins_of(before: Survey, after: Survey) -> dict[Thing, Thing]:
@@ -117,7 +136,11 @@ def _facts(thing: Thing, survey: Survey) -> dict[str, str]:
             facts = {"size": f"{line.size / scale:.3g}", "colour": to_hex(line.colour), "font": line.font or ""}
             facts |= {"bold": line.bold, "italic": line.italic, "angle": round(line.angle) or ""}
         case Node():
-            facts = {"corners": {"rectangle": "square", "rounded": "round"}.get(thing.form, "")}
+            # The scene takes a small radius for none. A vector's outline shows it.
+            form = (
+                "rounded" if thing.form == "rectangle" and not thing.traced and len(thing.outline) > 8 else thing.form
+            )
+            facts = {"corners": {"rectangle": "square", "rounded": "round"}.get(form, "")}
             facts |= {"fill": to_hex(thing.fill) if thing.filled else "none"}
         case Edge():
             start, end = (survey.names[x] if x else "nothing" for x in _targets(thing, survey))
@@ -130,6 +153,7 @@ def _facts(thing: Thing, survey: Survey) -> dict[str, str]:
         facts |= {
             "fill" if getattr(thing, "block", False) else "stroke": to_hex(thing.stroke) if thing.stroke else "none",
             "dashed": thing.dashed,
+            "shadow": survey.shadow_of(thing) is not None,
         }
         facts |= {"width": f"{thing.width / scale:.2g}" if thing.stroke else ""}
     facts["in"] = survey.names[parent] if parent and not isinstance(thing, Edge) else ""
@@ -149,6 +173,8 @@ def _changes(old: Thing, before: Survey, new: Thing, after: Survey, *, is_rigid:
     if isinstance(old, Label) and isinstance(new, Label) and words_of(old) != words_of(new):
         yield f"it reads {json.dumps(words_of(new), ensure_ascii=False)}"
     were, are, scale = _facts(old, before), _facts(new, after), before.reading.scale
+    if isinstance(old, Label) and isinstance(new, Label) and new.live and not old.live:
+        yield f"it is set anew as {are.pop('font')} text, in the nearest font that there is"
     if isinstance(old, Edge) and isinstance(new, Edge):
         routes = [transformed(x.points, y.to_units) for x, y in ((old, before), (new, after))]
         gap = shapely.LineString(routes[0]).hausdorff_distance(shapely.LineString(routes[1]))

@@ -101,6 +101,4 @@ class Rules:
             add_label(self.sheet, self._written(text), (x, y), like)
 
     def _restyle(self, who: str, kind: type, look: Look) -> None:
-        for thing in self._resolve(who):
-            if isinstance(thing, kind):
-                restyle(self.sheet, thing, look)
+        restyle(self.sheet, [thing for thing in self._resolve(who) if isinstance(thing, kind)], look)

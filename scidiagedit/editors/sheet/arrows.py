@@ -11,9 +11,9 @@ from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.editors.sheet.markup import fresh, path_data, set_style
+from scidiagedit.editors.sheet.markup import fresh, number, path_data, set_style
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
-from scidiagedit.editors.sheet.sheet import Sheet, Warp
+from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.survey import SLACK, Survey
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.colours import distance, to_hex
@@ -91,7 +91,7 @@ def dashes(sheet: Sheet, like: Node | Edge) -> str:
 
 
 def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = None) -> None:
-    """A line with the route, the heads and the pen of `look`, and heads of the form that `like` has."""
+    """A line with the route, the heads and the pen of `look`, and the form of head and the shadow of `like`."""
     for core in sheet.survey.marks(*like.ids[:1])[:1]:
         # The scene gives an arrow that lies on a band the pen of the band.
         if isinstance(core, Stroke) and BAND * core.width < like.width:
@@ -111,9 +111,7 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
             heads.append(marks)
         points = points[::-1]
     pen = {"stroke": to_hex(look.stroke), "stroke-width": sheet.units(look.width), "stroke-linejoin": "round"}
-    sheet.add_path(
-        points, pen | ({"stroke-dasharray": dashes(sheet, look)} if look.dashed else {}), name, behind, closed=False
-    )
+    paths = [(points, pen | ({"stroke-dasharray": dashes(sheet, look)} if look.dashed else {}), name, False)]
     for mark in (mark for marks in heads for mark in marks):
         fill, outline = (mark.fill, mark.stroke) if isinstance(mark, Patch) else (None, mark.colour)
         style = {
@@ -124,7 +122,14 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
         source = sheet.survey.prepared.get(mark.ids[0]) if mark.ids and mark.ids[0] != MARKER else None
         style["stroke-linejoin"] = "miter" if source is None else inherited(source, "stroke-linejoin", "miter")
         style["stroke-width"] = sheet.units(mark.width * look.width / like.width)
-        sheet.add_path(mark.points, style, fresh(f"{name}-head", sheet.taken), behind, closed=isinstance(mark, Patch))
+        paths.append((mark.points, style, fresh(f"{name}-head", sheet.taken), isinstance(mark, Patch)))
+    if shadow := sheet.survey.shadow_of(like):
+        for points, style, own, closed in paths:
+            part = "fill" if "fill" in style else "stroke"
+            grey = style | {"stroke": "none", part: shadow.ink.colour, f"{part}-opacity": number(shadow.ink.opacity)}
+            sheet.add_path(points + shadow.offset, grey, fresh(f"{own}-shadow", sheet.taken), behind, closed=closed)
+    for points, style, own, closed in paths:
+        sheet.add_path(points, style, own, behind, closed=closed)
 
 
 def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
@@ -198,7 +203,7 @@ def usual_arrow(survey: Survey, near: Point) -> Edge:
 
 
 def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Point | None = None) -> Terminal:
-    """For the start (0) or the end (1) of a line, which keeps as far from a shape as that of `like` does."""
+    """For the start (0) or the end (1) of a line, which keeps off a shape only as far as all lines do."""
     if isinstance(thing, tuple):
         return Terminal(shapely.Point(thing))
     if isinstance(thing, Edge):
@@ -206,8 +211,12 @@ def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Po
     most = CLEARANCE * survey.scene.em
     if not isinstance(thing, Node) or thing.form == "brace":
         return Terminal(shapely.box(*thing.box.grown(most)), near=near)
-    target = joined(survey, like)[at] if like in survey.scene.ends else None
-    gap = shapely.distance(target.geometry, shapely.Point(like.route[-at])) if isinstance(target, Node) else 0
+    ends = [end for pair in survey.scene.ends.values() for end in pair]
+    # An end that stays on its shape keeps its own gap.
+    ends = [x for x in ends if near and x.target is thing and x.point == like.route[-at]] or ends
+    gap = min(
+        (x.target.geometry.distance(shapely.Point(x.point)) for x in ends if isinstance(x.target, Node)), default=0
+    )
     return Terminal(thing.geometry.buffer(max(at * thing.width / 2, min(most, gap)), join_style="mitre"), near=near)
 
 
@@ -218,14 +227,14 @@ def course(
     without: Collection[Thing | Point | None],
     shape: Shape | None = None,
     via: Sequence[Point] = (),
-    moved: Mapping[Thing, Warp] | None = None,
+    moved: Mapping[Thing, BaseGeometry] | None = None,
 ) -> Points:
     """A route that keeps clear of everything but `without`, with the `moved` things in their new places."""
     scene = survey.scene
     obstacles: list[BaseGeometry] = []
     lines: list[BaseGeometry] = []
     for thing in (x for x in survey.things if x not in without and scene.lines_under.get(x, x) not in without):
-        geometry = shapely.transform(thing.geometry, moved[thing]) if moved and thing in moved else thing.geometry
+        geometry = (moved or {}).get(thing, thing.geometry)
         is_around = any(geometry.covers(end.area.centroid) for end in ends) or scene.is_page(thing)
         if isinstance(thing, Edge) or (isinstance(thing, Node) and is_around):
             lines.append(geometry if isinstance(thing, Edge) else geometry.boundary)

@@ -45,7 +45,7 @@ def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]
                 goals[at] = ends[target](old[[-at]])[0] if target in ends else old[-at]
         is_torn = np.ptp(points - old, axis=0).max() > 0.5 and not (is_square(old) and is_square(points))
         if is_torn or np.abs(goals - points[[0, -1]]).max() > 0.5:
-            points = _refitted(survey, edge, old, goals, joins[edge], moved)
+            points = _refitted(survey, edge, old, goals, joins[edge], moved, routes)
         if points.shape != old.shape or np.abs(points - old).max() > 0.5:
             routes[edge] = points
     movable = (edge for edge in routes if all(isinstance(other, Edge) for other in survey.sharers(edge)))
@@ -86,8 +86,9 @@ def _refitted(
     goals: Points,
     joins: Sequence[Thing | None],
     moved: Mapping[Thing, Warp],
+    routes: Mapping[Edge, Points],
 ) -> Points:
-    """The route with its ends at `goals`: as near to what it was as can be, and else a new one."""
+    """The route with its ends at `goals`: as near to what it was as can be, and else one clear of the new `routes`."""
     shifts, em = goals - points[[0, -1]], survey.scene.em
     is_straight = shapely.LineString(points).length < math.dist(points[0], points[-1]) + 2
     if np.ptp(shifts, axis=0).max() < 0.5 or (None in joins and is_straight and is_square(points)):
@@ -119,7 +120,9 @@ def _refitted(
     shape: Shape | None = (
         "straight" if edge.block or is_aimed else None if is_straight else "elbow" if is_square(points) else "curve"
     )
+    places = {thing: shapely.transform(thing.geometry, warp) for thing, warp in moved.items()}
+    places |= {other: shapely.LineString(route) for other, route in routes.items()}
     try:
-        return course(survey, ends, edge, [edge, *joins], shape, moved=moved)
+        return course(survey, ends, edge, [edge, *joins], shape, moved=places)
     except ItemError:
         return goals

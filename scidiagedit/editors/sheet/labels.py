@@ -6,22 +6,30 @@ from collections.abc import Sequence
 
 import numpy as np
 from fontTools.misc.transform import Identity
+from scipy import ndimage
 
-from scidiagedit.editors.sheet.lettering import LINE_HEIGHT, reword
+from scidiagedit.convert.letterforms import KINDS, Form, designs
+from scidiagedit.editors.sheet.lettering import LINE_HEIGHT, first_span, reword
 from scidiagedit.editors.sheet.markup import fresh, number, set_style
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.geometry.box import Box, Point, turned
 from scidiagedit.geometry.colours import to_hex
 from scidiagedit.geometry.paths import Points, bounds, transformed
+from scidiagedit.scene.ink import contrast
 from scidiagedit.scene.lines import baseline
-from scidiagedit.scene.objects import Label
+from scidiagedit.scene.objects import Label, Line
 from scidiagedit.scene.scene import Scene
-from scidiagedit.svg.typeset import inherited
+from scidiagedit.svg.fonts import face_of, text_width
+from scidiagedit.svg.typeset import inherited, size_at
 
 ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 """Each with the share of a line's length at which it lies."""
 # Ems from a box's centre within which a label is centred in it.
 CENTRED = 0.35
+# In choosing a font. It is small because the size of a line of pixels is known only roughly.
+WIDTH_WEIGHT = 0.1
+# How well the letters of a monospaced line keep step, where 1 is exactly.
+EVEN_PITCH = 0.85
 
 _BARE_SCRIPT = re.compile(r"(?<=[^\s_])([_^])([^\s_^{])")
 
@@ -41,16 +49,13 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     anchor = anchor or anchor_of(label, sheet)
     if not label.live:
         erase(sheet, label)
-        upright = Box.union(line.upright for line in label.lines)
-        first = label.lines[0]
-        rise = (text.count("\n") + 1 - len(label.lines)) * LINE_HEIGHT * label.size / 2
-        start = upright.x0 + ANCHORS[anchor] * upright.width, baseline(first.glyphs, first.upright, label.size) - rise
-        add_label(sheet, text, turned(start, label.main.angle), label, anchor, sheet.survey.names[label])
+        set_anew(sheet, label, text, (0, 0), sheet.survey.names[label], anchor)
         return
     sheet.parts(label)
     name, *others = names = sheet.survey.own(label)
     sheet.remove(others)
-    reword(sheet.source[name], text, anchor)
+    span = first_span(prepared := sheet.survey.prepared[name])
+    reword(sheet.source[name], text, anchor, None if span is prepared else size_at(span))
     if (points := sheet.measured([name]).get(name)) is None:
         return
     was = _upright(np.array([point for each in names for point in sheet.survey.points[each]]), label)
@@ -68,6 +73,16 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
         sheet.transform([name], Identity.translate(*turned((across, down), label.main.angle)))
 
 
+def set_anew(sheet: Sheet, label: Label, text: str, offset: Point, name: str, anchor: str | None = None) -> None:
+    """As new text, at that offset from the label's place."""
+    anchor, first = anchor or anchor_of(label, sheet), label.lines[0]
+    upright = Box.union(line.upright for line in label.lines)
+    rise = (text.count("\n") + 1 - len(label.lines)) * LINE_HEIGHT * label.size / 2
+    start = upright.x0 + ANCHORS[anchor] * upright.width, baseline(first.glyphs, first.upright, label.size) - rise
+    x, y = turned(start, label.main.angle)
+    add_label(sheet, text, (x + offset[0], y + offset[1]), label, anchor, name)
+
+
 def erase(sheet: Sheet, label: Label) -> None:
     if not sheet.survey.is_pixels(label):
         sheet.remove(sheet.parts(label))
@@ -79,10 +94,10 @@ def erase(sheet: Sheet, label: Label) -> None:
 
 def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "middle", name: str | None = None) -> str:
     """`at` is on its baseline. Returns its name."""
-    live = [label for label in sheet.scene.labels if label.live and sheet.survey.own(label)]
-    peer = like if like in live else min(live, key=lambda label: label.box.gap(like.box), default=None)
+    own = sheet.survey.own(like) if like.live else []
+    family = sheet.survey.leaves[own[0]][0].style["font-family"] if own else _nearest_family(like.main, sheet.scene)
     style = {
-        "font-family": f"'{sheet.survey.leaves[peer.ids[0]][0].style['font-family']}'" if peer else "Arial",
+        "font-family": f"'{family}'",
         "font-size": sheet.units(like.size),
         "font-weight": "bold" if like.main.bold else "normal",
         "font-style": "italic" if like.main.italic else "normal",
@@ -96,6 +111,26 @@ def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "mi
     set_style(element, {"text-anchor": anchor})
     reword(element, text)
     return name
+
+
+def _nearest_family(line: Line, scene: Scene) -> str:
+    """That whose letters are most like the blots of a line of pixels or outlines, and as wide."""
+    ink = contrast(scene.picture[line.box.grown(1).pixels()], line.background).astype(np.float32)
+    ink = np.rot90(ink / ink.max(initial=1), round(line.angle / 90))
+    blots = [x for x in ndimage.find_objects(ndimage.label(ink > 0.5)[0]) if ink[x].shape[0] > 0.35 * line.size]
+    forms = [Form.of(ink[blot]) for blot in blots]
+    centres = np.array([(columns.start + columns.stop) / 2 for _, columns in blots] or [0])
+    pitch = max(1, np.ptp(centres) / max(1, len(line.glyphs) - 1))
+    is_typed = len(blots) > 4 and abs(np.exp(2j * np.pi * centres / pitch).mean()) > EVEN_PITCH
+
+    def likeness(family: str) -> float:
+        face = face_of(family, line.bold, line.italic)
+        known = [design.form for letter in set(line.glyphs) for design in designs(letter, face)]
+        alike = sum(max(map(form.likeness, known), default=0) for form in forms) / max(1, len(forms))
+        width = text_width(line.glyphs, family, line.size, line.bold, line.italic)
+        return alike - WIDTH_WEIGHT * abs(width / max(1, line.upright.width) - 1)
+
+    return max((family for family, kind in KINDS.items() if is_typed or kind != "mono"), key=likeness)
 
 
 def anchor_of(label: Label, sheet: Sheet) -> str:

@@ -11,7 +11,7 @@ from fontTools.misc.transform import Identity
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.arrows import joined, redraw
 from scidiagedit.editors.sheet.following import follow
-from scidiagedit.editors.sheet.labels import add_label, erase, is_centred, words_of
+from scidiagedit.editors.sheet.labels import erase, is_centred, set_anew, words_of
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import draw_node
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
@@ -19,13 +19,21 @@ from scidiagedit.editors.sheet.survey import SLACK, Survey
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.paths import Points, Vector, as_points, bounds, transformed
 from scidiagedit.scene.alignment import onto
-from scidiagedit.scene.lines import baseline
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
+
+# Pixels. A smaller shift is the rounding of a box that the listing gave.
+STILL = 0.5
 
 
 def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
     going = sheet.survey.with_contents(things)
-    sheet.parts(*going)
+    # Words in a raster are covered and set anew, unless they may have been misread.
+    words = [x for x in things if isinstance(x, Label) and x.sure and sheet.survey.is_pixels(x)]
+    sheet.parts(*(x for x in going if x not in words))
+    for label in words:
+        erase(sheet, label)
+    for label in words:
+        set_anew(sheet, label, words_of(label), offset, sheet.survey.names[label])
     # A line that is named itself is taken off what it joins.
     loose = [x for x in things if isinstance(x, Edge) and set(going).isdisjoint(joined(sheet.survey, x))]
     if loose:
@@ -45,9 +53,11 @@ def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
         centre = np.array([each.box.centre])
         is_at_rim = min(np.abs(np.subtract(each.box, old))) < 2 * scene.em
         if not isinstance(each, Edge) and (is_at_rim or not scene.is_frame(thing)):
-            is_central = np.abs(centre[0] - old.centre) < scene.em / 2
-            shifts[each] = np.where(is_central, np.subtract(box.centre, old.centre), (corners(centre) - centre)[0])
-    _arrange(sheet, shifts, {thing: box}, {}, (lambda points: transformed(points, onto(old, box))) if lines else None)
+            was, now = centre[0] - old.centre, corners(centre)[0] - box.centre
+            # Its corner would take it past the middle of a box that shrinks, and out on the other side.
+            now = np.where(was * now > 0, now, 0)
+            shifts[each] = box.centre + np.where(np.abs(was) < scene.em / 2, was, now) - centre[0]
+    _arrange(sheet, shifts, {thing: box}, {}, _on_rim(thing, box) if lines else None)
 
 
 def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[float, float] | None = None) -> None:
@@ -124,9 +134,7 @@ def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -
         if isinstance(thing, Node):
             draw_node(sheet, replace(thing, outline=as_points(np.add(thing.outline, offset))), own)
         elif isinstance(thing, Label):
-            first = thing.lines[0]
-            x, y = thing.box.centre[0] + offset[0], baseline(first.glyphs, first.box, first.size) + offset[1]
-            add_label(sheet, words_of(thing), (x, y), thing, name=own)
+            set_anew(sheet, thing, words_of(thing), offset, own)
         else:
             sheet.parts(thing)
     if parts := survey.parts(*(x for x in copied if x not in drawn)):
@@ -193,7 +201,7 @@ def _arrange(
                 shifts[label] = np.subtract(now, was)
     groups: dict[tuple[float, ...], list[Thing]] = {}
     for thing, shift in shifts.items():
-        if thing not in done and shift.any() and not survey.is_pixels(thing):
+        if thing not in done and np.abs(shift).max() > STILL and not survey.is_pixels(thing):
             groups.setdefault(tuple(shift), []).append(thing)
     for offset, things in groups.items():
         sheet.transform(survey.parts(*things), Identity.translate(*offset))
@@ -212,6 +220,20 @@ def _stretch(thing: Thing, box: Box) -> Warp:
     if isinstance(thing, Node) and thing.form in ("rectangle", "rounded", "brace"):
         return _by_corners(thing.box, box)
     return lambda points: transformed(points, onto(thing.box, box))
+
+
+def _on_rim(thing: Thing, new: Box) -> Warp:
+    """A line's end goes with its side. Along that side it stays where it is, as long as the side still passes there."""
+    old = thing.box
+
+    def warp(points: Points) -> Points:
+        scaled = transformed(points, onto(old, new))
+        if isinstance(thing, Node) and thing.form not in ("rectangle", "rounded"):
+            return scaled
+        was_along, is_along = ((points > x.grown(-SLACK)[:2]) & (points < x.grown(-SLACK)[2:]) for x in (old, new))
+        return np.where(was_along, np.where(is_along, points, scaled), _by_corners(old, new)(points))
+
+    return warp
 
 
 def _by_corners(old: Box, new: Box) -> Warp:

@@ -8,7 +8,7 @@ from scidiagedit.editors.sheet.markup import set_style
 from scidiagedit.svg import units
 from scidiagedit.svg.document import SVG, Element, elements
 from scidiagedit.svg.styles import own_style
-from scidiagedit.svg.typeset import pieces, size_at, write
+from scidiagedit.svg.typeset import inherited, pieces, size_at, write
 
 LINE_HEIGHT = 1.2
 SCRIPT_SIZE = "70%"
@@ -40,10 +40,17 @@ def _first(values: str | None) -> float:
     return next(iter(units.numbers(values)), 0.0)
 
 
-def reword(label: Element, text: str, anchor: str | None = None) -> None:
-    """The first line starts where the old one did. Unless only one span changes, all take its first letters' style."""
+def reword(label: Element, text: str, anchor: str | None = None, size: float | None = None) -> None:
+    """The first line starts where the old one did. Unless only one span changes, all take its first letters' style.
+
+    `size` is that of those letters, which their span may state as a share of the label's.
+    """
     if not _reword_span(label, text):
-        _rewrite(label, text)
+        stated = own_style(label).get("text-anchor") or inherited(label, "text-anchor", "start")
+        # A space keeps the words apart for whoever searches the text, but would push a centred line aside.
+        _rewrite(label, text, " " * ((anchor or stated) == "start"))
+        if size:
+            set_style(label, {"font-size": f"{size:.6g}"})
         if "letter-spacing" in own_style(label):
             set_style(label, {"letter-spacing": "0"})
         if anchor:
@@ -67,7 +74,7 @@ def _reword_span(label: Element, text: str) -> bool:
     return False
 
 
-def _rewrite(label: Element, text: str) -> None:
+def _rewrite(label: Element, text: str, space: str) -> None:
     holder = next(label.iter(f"{SVG}textPath"), label)
     if holder is label:
         _adopt_first_span(label)
@@ -79,17 +86,20 @@ def _rewrite(label: Element, text: str) -> None:
     pitch = _pitch(label)
     del holder[:]
     first, *others = text.split("\n")
-    _write(holder, first + " " * bool(others))
+    _write(holder, first + space * bool(others))
     for number, line in enumerate(others, start=1):
         span = etree.SubElement(holder, f"{SVG}tspan", x=label.get("x", "0"), dy=pitch)
-        # The space keeps the words apart for whoever searches or copies the text.
-        _write(span, line + " " * (number < len(others)))
+        _write(span, line + space * (number < len(others)))
+
+
+def first_span(label: Element) -> Element:
+    """That which holds its first letters. It may be the label itself."""
+    return next((span for span, _, content in pieces(label) if content.strip()), label)
 
 
 def _adopt_first_span(label: Element) -> None:
-    span = label
-    while not (span.text or "").strip() and (inner := span.find(f"{SVG}tspan")) is not None:
-        span = inner
+    first = first_span(label)
+    for span in (x for x in label.iter(f"{SVG}tspan") if x is first or x in first.iterancestors()):
         for name, value in ((str(name), str(value)) for name, value in span.items()):
             if name in ("style", "class"):
                 label.set(name, (";" if name == "style" else " ").join(filter(None, (label.get(name), value))))

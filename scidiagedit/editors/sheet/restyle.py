@@ -1,6 +1,8 @@
 """New colours, pens and type for an object, however its elements draw it."""
 
 import copy
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +14,18 @@ from scidiagedit.editors.sheet.arrows import bands_of, dashes, head_of, redraw
 from scidiagedit.editors.sheet.labels import ANCHORS, anchor_of
 from scidiagedit.editors.sheet.markup import copy_of, fresh, number, set_style
 from scidiagedit.editors.sheet.sheet import Sheet
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance, to_hex
 from scidiagedit.scene.marks import SAME_INK, Patch
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.walk import INITIAL, length, paint, walk
 from scidiagedit.svg.document import LOCAL_URL, elements
 from scidiagedit.svg.units import numbers
+
+# In CIE76. The scene sees no outline that is nearer than this to its fill.
+SAME_COLOUR = 4
+# The listing gives a size to three figures.
+ROUNDED = 0.005
 
 
 @dataclass(frozen=True)
@@ -43,18 +51,26 @@ class Look:
         return any(each is not None for each in (self.text_colour, self.font_size, self.bold, self.italic, self.font))
 
 
-def restyle(sheet: Sheet, thing: Thing, look: Look) -> None:
+def restyle(sheet: Sheet, things: Sequence[Thing], look: Look) -> None:
     """Type applies to the labels in a box."""
-    name, labels = sheet.survey.names[thing], [thing] if isinstance(thing, Label) else sheet.scene.captions(thing)
-    if look.has_type and not labels:
-        raise ItemError(f"{name} holds no label. Name the label itself.")
-    for label in labels if look.has_type else ():
-        _set_type(sheet, label, look)
-    if not (look.has_pen or look.fill):
-        return
+    survey, labels = sheet.survey, list[Label]()
+    for thing in things if look.has_type else ():
+        if not (own := [thing] if isinstance(thing, Label) else sheet.scene.captions(thing)):
+            raise ItemError(f"{survey.names[thing]} holds no label. Name the label itself.")
+        labels += own
+    sheet.parts(*labels)
+    # The labels that one element draws are set together, and once.
+    for together in {tuple(x for x in labels if x is label or x in survey.sharers(label)): 0 for label in labels}:
+        _set_type(sheet, together, look)
+    for thing in things if look.has_pen or look.fill else ():
+        _set_paint(sheet, thing, look)
+
+
+def _set_paint(sheet: Sheet, thing: Thing, look: Look) -> None:
     if not isinstance(thing, Node | Edge):
-        advice = "Give text_colour, or name its box" if labels else "Change its elements with edit-elements"
-        raise ItemError(f"{name} has no fill or outline. {advice}.")
+        is_label = isinstance(thing, Label)
+        advice = "Give text_colour, or name its box" if is_label else "Change its elements with edit-elements"
+        raise ItemError(f"{sheet.survey.names[thing]} has no fill or outline. {advice}.")
     sheet.refuse_pixels(thing)
     if isinstance(thing, Edge):
         _restyle_edge(sheet, thing, look)
@@ -73,8 +89,8 @@ def draw_node(sheet: Sheet, node: Node, name: str) -> None:
     sheet.add_path(np.array(node.outline), style, name, None, closed=True)
 
 
-def _set_type(sheet: Sheet, label: Label, look: Look) -> None:
-    parts = sheet.parts(label)
+def _set_type(sheet: Sheet, labels: Sequence[Label], look: Look) -> None:
+    parts, label = sheet.parts(*labels), labels[0]
     style = {"fill": look.text_colour, "fill-opacity": "1"} if look.text_colour else {}
     style |= {"font-family": look.font} if look.font else {}
     style |= {} if look.bold is None else {"font-weight": "bold" if look.bold else "normal"}
@@ -83,9 +99,10 @@ def _set_type(sheet: Sheet, label: Label, look: Look) -> None:
         raise ItemError(f"{sheet.survey.names[label]} is outlines. Relabel it first, which makes it text.")
     for name in (sheet.survey.own(label) or parts) if style else ():
         sheet.style(name, style)
-    if look.font_size:
-        x, y = label.box.centre
-        x += (ANCHORS[anchor_of(label, sheet)] - 0.5) * label.box.width * (not label.main.angle)
+    if look.font_size and not math.isclose(look.font_size, label.size, rel_tol=ROUNDED):
+        box = Box.union(each.box for each in labels)
+        x, y = box.centre
+        x += (ANCHORS[anchor_of(label, sheet)] - 0.5) * box.width * (not label.main.angle)
         sheet.transform(parts, Identity.translate(x, y).scale(look.font_size / label.size).translate(-x, -y))
 
 
@@ -98,7 +115,8 @@ def _fill(sheet: Sheet, node: Node, colour: str) -> None:
     coats = coats or [x.ids[0] for x in closed if x.ids[0] == first and paint(survey.leaves[first][0].style, "stroke")]
     for name in coats if colour == "none" else coats[-1:]:
         # An outline in the fill's colour is a part of the fill.
-        is_rimmed = not node.stroke and paint(survey.leaves[name][0].style, "stroke")
+        rim, inner = (survey.paint(name, part) for part in ("stroke", "fill"))
+        is_rimmed = not node.stroke and rim and inner and distance(rim, inner) < SAME_COLOUR
         sheet.style(name, style | ({"stroke": colour} if is_rimmed else {}))
     if not coats and node.form != "brace":
         inside = shapely.get_coordinates(node.geometry.buffer(-node.width / 2, join_style="mitre"))
@@ -133,7 +151,7 @@ def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> None:
         raise ItemError(f"{survey.names[edge]} would be invisible. Use remove.")
     own = survey.own(edge)
     if edge.block:
-        for name in sheet.parts(edge):
+        for name in (name for name in sheet.parts(edge) if name not in survey.shadows):
             drawn = survey.leaves[name][0]
             is_plain = not look.fill and paint(drawn.style, "stroke") in (None, paint(drawn.style, "fill"))
             fill = look.stroke if is_plain else look.fill
@@ -156,9 +174,10 @@ def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> None:
         return
     for name in (name for name in survey.parts(edge) if name not in bands):
         drawn = survey.leaves[name][0]
-        style = _pen(sheet, edge, replace(look, stroke=None), drawn.scale) if name in shafts else {}
-        if colour:
-            style |= {part: colour for part in ("fill", "stroke") if _is_ink(paint(drawn.style, part), edge)}
+        caster = survey.shadows[name].caster if name in survey.shadows else name
+        style = _pen(sheet, edge, replace(look, stroke=None), drawn.scale) if caster in shafts else {}
+        if colour and caster == name:
+            style |= {part: colour for part in ("fill", "stroke") if _is_ink(survey.paint(name, part), edge)}
             style |= {
                 end: _marker(sheet, link[1], edge, colour)
                 for end in ("marker-start", "marker-end")

@@ -113,8 +113,11 @@ def _candidates(
 ) -> Iterator[tuple[float, list[Point]]]:
     em, one, other = ground.em, Box(*start.area.bounds), Box(*end.area.bounds)
     if shape != "elbow" and not start.area.intersects(end.area):
+        slant = em * (OFF_CENTRE if ground.slants else SLANT)
         ends = [_towards(start, other.centre, False), _towards(end, one.centre, False)]
-        yield math.dist(*ends) + em * (OFF_CENTRE if ground.slants else SLANT), ends
+        yield math.dist(*ends) + slant, ends
+        for ends in _beside(start, end, max(0.75 * ground.head, em / 2)):
+            yield math.dist(*ends) + slant + BEND * em, ends
     stub = max(STUB * em, ground.head)
     near = Box.union([one, other]).grown(3 * em)
     boxes = [one, other, *(box for x in ground.obstacles if (box := Box(*x.bounds)).overlap(near))]
@@ -126,6 +129,16 @@ def _candidates(
                 length = float(np.abs(np.diff(points, axis=0)).sum())
                 extra += SLANT * em * (len(points) > 2 and math.dist(*points[-2:]) < 0.9 * stub)
                 yield length + first.cost + last.cost + extra + BEND * em * (len(points) - 2), points
+
+
+def _beside(start: Terminal, end: Terminal, gap: float) -> Iterator[list[Point]]:
+    """Straight lines on either side of the one between their centres, which another arrow may have taken."""
+    one, other = (np.array(Box(*each.area.bounds).centre) for each in (start, end))
+    way = unit(other - one)
+    for aside in (gap * way[::-1] * turn for turn in ((1, -1), (-1, 1))):
+        ends = [_cast(start.area, tuple(one + aside), tuple(way)), _cast(end.area, tuple(other + aside), tuple(-way))]
+        if not (start.side or end.side) and shapely.dwithin([start.area, end.area], shapely.points(ends), 1).all():
+            yield ends
 
 
 def _ports(own: Terminal, other: Terminal, em: float) -> list[Port]:

@@ -141,10 +141,11 @@ class Sheet:
         """Move its points, so that its line keeps its width."""
         element, drawn, box = self.source[name], self.survey.leaves[name][0], self.survey.boxes[name]
         tag, to_own = name_of(element), drawn.transform.inverse()
+        aside = self.survey.shadows[name].offset if name in self.survey.shadows else np.zeros(2)
         self._is_clipped(element)
 
         def bent(points: Sequence[tuple[float, float]]) -> Points:
-            return transformed(warp(transformed(points, drawn.transform)), to_own)
+            return transformed(warp(transformed(points, drawn.transform) - aside) + aside, to_own)
 
         own = bounds(bent(transformed_box(box, to_own).corners))
         if tag == "path":

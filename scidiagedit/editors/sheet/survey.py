@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -9,14 +10,19 @@ import numpy as np
 import shapely
 
 from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.sheet.markup import set_style
+from scidiagedit.editors.sheet.shadows import Shadow, shadows_among
 from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.ink import as_colour
 from scidiagedit.scene.lint import Page
-from scidiagedit.scene.marks import Mark
+from scidiagedit.scene.marks import Mark, Patch
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.walk import Drawn, points_drawn
-from scidiagedit.svg.document import by_id, elements, parse
+from scidiagedit.scene.read import Reading
+from scidiagedit.scene.walk import INITIAL, Drawn, paint, points_drawn
+from scidiagedit.svg.document import LOCAL_URL, SVG, by_id, elements, href_of, parse, serialize
 from scidiagedit.svg.figure import Figure
 
 # Pixels by which a reading may miss the ink of a thing.
@@ -28,7 +34,8 @@ class Survey(Page):
 
     def __init__(self, figure: Figure, *, ocr: bool) -> None:
         super().__init__(figure, ocr=ocr)
-        self.ocr, self.prepared, known = ocr, by_id(self.root), by_id(parse(figure.svg))
+        source = parse(figure.svg)
+        self.ocr, self.prepared, known = ocr, by_id(self.root), by_id(source)
         self.leaves: dict[str, list[Drawn]] = {}
         """What each element draws, in the order of painting. A `<use>` may draw several things."""
         self.points: dict[str, list[Point]] = {}
@@ -38,6 +45,15 @@ class Survey(Page):
                 self.points.setdefault(each.id, []).extend(points)
         self.boxes = {name: Box.around(points) for name, points in self.points.items()}
         self._order = {name: at for at, name in enumerate(self.leaves)}
+        seen = {name for thing in self.scene.things for name in thing.ids}
+        self.shadows = shadows_among(self.leaves, self.points, seen)
+        if not seen.isdisjoint(self.shadows):
+            # A shadow was taken for an object, or given its arrow's head.
+            for name in self.shadows:
+                set_style(known[name], {"display": "none"})
+            self.reading = Reading(Figure(serialize(source), figure.panels), ocr=ocr)
+            self.scene = replace(self.reading.scene, picture=self.scene.picture)
+        self.scene = replace(self.scene, edges=tuple(map(self._as_drawn, self.scene.edges)))
         self.owners: dict[str, list[Thing]] = defaultdict(list)
         for thing in self.scene.things:
             for name in self.own(thing):
@@ -49,14 +65,35 @@ class Survey(Page):
 
     def parts(self, *things: Thing) -> list[str]:
         """Their own elements and those that go with them, such as a shadow, in the order of painting."""
-        return self.in_order({name for x in things for name in (*self.own(x), *self._extras.get(x, ()))})
+        names = {name for x in things for name in (*self.own(x), *self._extras.get(x, ()))}
+        return self.in_order(names | {name for name, shadow in self.shadows.items() if shadow.caster in names})
+
+    def shadow_of(self, thing: Thing) -> Shadow | None:
+        return next((shadow for shadow in self.shadows.values() if shadow.caster in thing.ids), None)
+
+    def paint(self, name: str, part: str) -> Colour | None:
+        """An element's `fill` or `stroke` as it looks on white. A gradient is the mean of its stops."""
+        style = self.leaves[name][0].style
+        link = LOCAL_URL.search(style[part])
+        server = self.prepared.get(link[1]) if link else None
+        if server is not None and not len(server):
+            server = self.prepared.get(href_of(server).removeprefix("#"))
+        stops = () if server is None else server.iter(f"{SVG}stop")
+        colours = [x for stop in stops if (x := paint({**style, part: stop.get("stop-color", "black")}, part))]
+        return as_colour(np.mean(colours, axis=0)) if colours else paint(style, part)
 
     def in_order(self, names: Iterable[str]) -> list[str]:
         return sorted(names, key=self._order.__getitem__)
 
     def marks(self, *names: str) -> list[Mark]:
         marks: list[Mark] = [*self.reading.vectors.patches, *self.reading.vectors.strokes]
-        return [mark for mark in marks if mark.ids[0] in names]
+        return [
+            replace(x, fill=self._shown(x, x.fill), stroke=self._shown(x, x.stroke))
+            if isinstance(x, Patch)
+            else replace(x, colour=self._shown(x, x.colour) or x.colour)
+            for x in marks
+            if x.ids[0] in names and x.ids[0] not in self.shadows
+        ]
 
     def sharers(self, *things: Thing) -> list[Thing]:
         """The other objects that their elements draw."""
@@ -92,29 +129,53 @@ class Survey(Page):
         return names
 
     def find(self, name: str) -> Thing:
-        """By its name, or by the id of an element or a group that draws just one object and its contents."""
+        thing, *others = things = self.find_all([name])
+        if others:
+            raise ItemError(
+                f"{name} draws several objects. Name one of {', '.join(self.names[x] for x in things[:12])}."
+            )
+        return thing
+
+    def find_all(self, names: Iterable[str]) -> list[Thing]:
+        """By their names, or by the ids of elements or groups, which stand for the outermost objects that they draw."""
+        return list(dict.fromkeys(thing for name in names for thing in self._named(name)))
+
+    def _named(self, name: str) -> list[Thing]:
         named = {each: thing for thing, each in self.names.items() if thing in self.things}
         if name in named:
-            return named[name]
+            return [named[name]]
         ids = {part.get("id") for part in elements(self.prepared[name])} if name in self.prepared else set()
         things = [thing for thing in self.scene.things if not ids.isdisjoint(self.parts(thing))]
-        outer = [thing for thing in things if not any(x in things for x in self.scene.ancestors(thing))]
-        if len(outer) == 1:
-            return outer[0]
-        if outer:
-            raise ItemError(
-                f"{name} draws several objects. Name one of {', '.join(self.names[x] for x in outer[:12])}."
-            )
+        if outer := [thing for thing in things if not any(x in things for x in self.scene.ancestors(thing))]:
+            return outer
         close = ", ".join(get_close_matches(name, named))
         raise ItemError(f"no object that can be seen is named {name}." + f" These are like it: {close}." * bool(close))
 
+    def _shown(self, drawn: Mark | Edge, colour: Colour | None) -> Colour | None:
+        """The scene reads every gradient as one grey."""
+        name = drawn.ids[0] if drawn.ids else ""
+        style = self.leaves[name][0].style if name in self.leaves else INITIAL
+        parts = (x for x in ("fill", "stroke") if "url(" in style[x] and paint(style, x) == colour)
+        return next((self.paint(name, part) for part in parts), colour)
+
+    def _as_drawn(self, edge: Edge) -> Edge:
+        """Without the head of another arrow that ends on its tail. A head is painted next to its own line."""
+        for name in self.own(edge)[1:] if edge.heads == 2 else ():
+            lines = (x for x in self.scene.edges if name in x.ids[1:] and self.own(x))
+            if min(lines, key=lambda x: abs(self._order[self.own(x)[0]] - self._order[name])) is not edge:
+                first, last = (self.boxes[name].gap(Box(*tip, *tip)) for tip in edge.points[[0, -1]])
+                route, ids = edge.route[:: 1 if first < last else -1], tuple(x for x in edge.ids if x != name)
+                edge = replace(edge, route=route, heads=1, ids=ids)
+                break
+        return replace(edge, stroke=self._shown(edge, edge.stroke) or edge.stroke)
+
     @cached_property
     def _extras(self) -> dict[Thing, list[str]]:
-        """The scene names no element for an icon's paths, outlined letters, a shadow or whatever is hidden."""
+        """The scene names no element for an icon's paths, outlined letters, a soft shadow or whatever is hidden."""
         hosts = [x for x in self.scene.things if not (self.scene.is_page(x) or getattr(x, "traced", False))]
         tree = shapely.STRtree([shapely.box(*x.box.grown(SLACK)) for x in hosts])
         extras = defaultdict(list)
-        for name in (name for name in self.leaves if not self.owners.get(name)):
+        for name in (name for name in self.leaves if not self.owners.get(name) and name not in self.shadows):
             near = (hosts[at] for at in sorted(tree.query(shapely.box(*self.boxes[name].grown(SLACK)))))
             if host := min((x for x in near if self._goes_with(name, x)), key=lambda x: x.box.area, default=None):
                 extras[host].append(name)

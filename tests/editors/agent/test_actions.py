@@ -3,12 +3,15 @@ import re
 import pytest
 
 from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import on_white, png_bytes
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.listing import place_of
 from scidiagedit.editors.agent.looking import objects
 from scidiagedit.editors.agent.reports import acted
 from scidiagedit.editors.sheet.untangle import survey_of
+from scidiagedit.geometry.colours import to_hex
 from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render
 from tests.support.diagrams import svg
 
 VIEW = "0 0 400 110"
@@ -198,3 +201,146 @@ def test_a_box_that_moves_onto_a_later_panel_stays_in_view():
 def test_an_edit_that_does_nothing_or_makes_no_sense_is_an_error(tool, arguments, problem):
     with pytest.raises(ItemError, match=problem):
         Edited(BOXES + MARKED).do(tool, **arguments)
+
+
+def shadowed(tag, name, shape, paint):
+    grey = 'fill="none" stroke="black" stroke-opacity=".3"' if tag == "path" else 'fill="black" fill-opacity=".3"'
+    return f'<{tag} {shape} {grey} transform="translate(3 3)"/>', f'<{tag} id="{name}" {shape} {paint}/>'
+
+
+def shadowed_pair():
+    ovals = (
+        shadowed("ellipse", name, f'cx="{x}" cy="35" rx="45" ry="18"', 'fill="white" stroke="black"')
+        for name, x in (("a", 65), ("b", 265))
+    )
+    head = shadowed("polygon", "tip", 'points="210,31.5 220,35 210,38.5"', 'fill="url(#ink)" stroke="black"')
+    line = shadowed("path", "link", 'd="M110 35H210"', 'fill="none" stroke="black"')
+    gradient = '<linearGradient id="ink"><stop style="stop-color:black"/></linearGradient>'
+    return "".join([gradient, *(x for oval in ovals for x in oval), head[0], line[0], head[1], line[1]])
+
+
+def shade_at(edited, point):
+    survey = survey_of(edited.figure, ocr=True)
+    x, y = survey.to_pixels.transformPoint(point)
+    return survey.scene.picture[int(y), int(x)].tolist()
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "name"),
+    [
+        ("move", {"objects": ["b"], "by": [60, 110]}, "link"),
+        ("make-room", {"axis": "x", "at": 160, "amount": 90}, "link"),
+        ("reroute", {"arrow": "link", "shape": "curve", "via": [[165, 120]]}, "link"),
+        ("connect", {"source": "a", "target_point": [65, 170], "name": "down"}, "down"),
+    ],
+)
+def test_an_arrow_keeps_its_shadow_and_the_colour_of_its_head(tool, arguments, name):
+    edited = Edited(shadowed_pair(), "0 0 640 200").do(tool, **arguments)
+    survey = survey_of(edited.figure, ocr=True)
+    line, head = survey.own(survey.find(name))
+    casters = sorted(shadow.caster for shadow in survey.shadows.values())
+    assert casters == sorted({"a", "b", "link", line, head, *survey.own(survey.find("link"))})
+    assert len(survey.things) == 3 + (tool == "connect")
+    assert (
+        shade_at(edited, survey.to_units.transformPoint(survey.marks(head)[0].geometry.centroid.coords[0])) == [0] * 3
+    )
+    assert "shadow=yes" in edited.line(name)
+
+
+def test_a_head_with_a_gradient_takes_a_new_colour_and_its_shadow_does_not():
+    edited = Edited(shadowed_pair(), "0 0 640 200").do("restyle", objects=["link"], stroke="#ff0000")
+    assert shade_at(edited, (213, 35)) == [255, 0, 0]
+    assert shade_at(edited, (160, 38)) == pytest.approx([185] * 3, abs=20)
+
+
+def test_opposite_straight_arrows_run_side_by_side():
+    edited = Edited(box("a", 20, "Encoder") + box("b", 220, "Decoder", y=130), "0 0 400 180")
+    edited.do("connect", source="a", target="b", shape="straight", name="there")
+    edited.do("connect", source="b", target="a", shape="straight", name="back")
+    survey = survey_of(edited.figure, ocr=True)
+    there, back = survey.find_all(["there", "back"])
+    assert (there.heads, back.heads, edited.report.count("\n")) == (1, 1, 1)
+    assert there.geometry.distance(back.geometry) > 2 * there.spread
+
+
+def test_an_arrow_does_not_take_the_head_of_one_that_ends_on_its_tail():
+    lines = (
+        f'<path id="{name}" d="{d}" fill="none" stroke="black"/><path d="{head}"/>'
+        for name, d, head in (
+            ("out", "M110 35H152", "M152 31l8 4l-8 4z"),
+            ("in", "M150 90V35H118", "M118 31l-8 4l8 4z"),
+        )
+    )
+    edited = Edited(BOXES + "".join(lines)).do("reroute", arrow="out", via=[[135, 10]])
+    assert all("heads=1" in edited.line(name) for name in ("out", "in"))
+
+
+def test_a_label_stays_in_a_box_that_shrinks():
+    tall = '<rect id="a" x="20" y="5" width="90" height="100" fill="#cfe2f7"/>'
+    edited = Edited(tall + '<text x="40" y="72" font-size="13">Cache</text>').do(
+        "resize", object="a", box=[200, 20, 290, 45]
+    )
+    assert edited.box("a").contains(edited.label("Cache"))
+
+
+def test_an_element_that_is_read_as_two_labels_is_moved_and_restyled_under_its_name():
+    edited = Edited('<text id="t" x="20" y="20" font-size="10">Cache<tspan x="20" dy="50">Store</tspan></text>')
+    edited.do("move", objects=["t"], by=[100, 10]).do("restyle", objects=["t"], font_size=12)
+    assert edited.report.count("size 10 → 12") == 2
+    assert edited.label("Store").x0 == pytest.approx(120, abs=2)
+
+
+@pytest.mark.parametrize(("rim", "now"), [("#ffffff", "#ffffff"), ("#cfe2f7", "#800080")])
+def test_a_fill_takes_along_only_an_outline_of_its_own_colour(rim, now):
+    edited = Edited(box("a", 20, "Encoder", f'fill="#cfe2f7" stroke="{rim}"')).do(
+        "restyle", objects=["a"], fill="purple"
+    )
+    assert to_hex(survey_of(edited.figure, ocr=True).paint("a", "stroke")) == now
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        '<tspan class="same">Cache</tspan>',
+        '<v:p xmlns:v="urn:v"/>Hot<tspan x="48" dy="1.2em" class="same">cache</tspan>',
+    ],
+)
+def test_new_lines_keep_their_size_and_are_centred_on_each_other(words):
+    sheet = "<style>.large{font-size:1.25em}.same{font-size:1em}</style>"
+    shape = '<rect id="a" x="20" y="5" width="90" height="70" fill="#cfe2f7"/>'
+    text = f'<g font-size="12"><text class="large" x="46" y="{37 if "Hot" in words else 45}">{words}</text></g>'
+    edited = Edited(sheet + shape + text).do("duplicate", objects=["a"], by=[150, 0], text="HUB\nHUB", name="c")
+    assert "size=15 " in edited.line("c-label")
+    first, second = survey_of(edited.figure, ocr=True).find("c-label").lines
+    assert first.box.x0 == pytest.approx(second.box.x0, abs=1)
+    assert edited.label("HUB\nHUB").centre == pytest.approx(edited.box("c").centre, abs=3)
+
+
+@pytest.mark.parametrize(("font", "kind"), [("Arial", "sans-serif"), ("Times", "serif"), ("Courier", "monospaced")])
+def test_words_in_pixels_move_in_their_own_kind_of_font_and_the_report_says_how(font, kind):
+    edited = Edited("")
+    drawn = Figure.from_svg(svg(['<text x="30" y="40" font-size="16">Training data</text>'], VIEW, font))
+    edited.figure = Figure.from_image(png_bytes(on_white(render(drawn))))
+    [words] = objects(edited.figure)[1]
+    edited.do("move", objects=[words.line.split()[0]], by=[300, 120])
+    [moved] = objects(edited.figure)[1]
+    assert moved.box.centre == pytest.approx(words.box.shifted(300, 120).centre, abs=6)
+    assert f"set anew as {kind} text" in edited.report
+    assert edited.report.count("\n") == 1
+
+
+def test_a_new_arrow_reaches_its_box_though_its_model_stops_short():
+    edited = Edited(BOXES + box("c", 300, "Head") + MARKED.replace("H160", "H156"))
+    edited.do("connect", source="b", target="c", name="next")
+    survey = survey_of(edited.figure, ocr=True)
+    assert survey.to_units.transformPoint(survey.find("next").route[-1]) == pytest.approx((300, 35), abs=1)
+
+
+def test_a_panel_that_grows_downwards_leaves_the_arrows_at_its_top_and_side():
+    above = '<path d="M200 2V18" stroke="#333333" marker-end="url(#head)"/>'
+    edited = Edited(BOXES + MARKED + above).do("resize", object="b", box=[160, 20, 250, 100])
+    assert "arrow" not in edited.report
+
+
+def test_a_small_radius_is_listed_as_round():
+    assert "corners=round" in Edited(box("a", 20, "Encoder", 'rx="0.8" fill="#cfe2f7"')).line("a")
