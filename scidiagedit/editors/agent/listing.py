@@ -65,12 +65,16 @@ def differences(before: Survey, after: Survey) -> list[str]:
     touched, specks = touched_by(before, after), list[Box]()
     fresh = {name: transformed_box(after.boxes[name], after.to_units).grown(1) for name in touched & set(after.boxes)}
     twins, lines, moved = twins_of(before, after), list[str](), defaultdict[str, list[str]](list)
-    told = set(before.leaves)
+    told, read_anew = set(before.leaves), list[Thing]()
     for thing in before.things:
         parts, twin, name = before.parts(thing), twins.get(thing), heading(thing, before)
         is_touched = not touched.isdisjoint([*parts, *(after.own(twin) if twin else ())])
         told.update(after.parts(twin) if twin and is_touched else ())
         if twin and not (is_touched or before.sharers(thing) or _is_cut(thing, twin)):
+            continue
+        if pieces := _pieces(thing, before, after):
+            told.update(after.parts(*pieces))
+            read_anew += pieces
             continue
         offset = None if before.sharers(thing) else _offset(parts, before, after)
         has_moved = offset is not None and bool(offset.any())
@@ -91,18 +95,21 @@ def differences(before: Survey, after: Survey) -> list[str]:
                 and max(thing.box.width, thing.box.height) < SPECK * before.scene.em
             )
             specks.append(place_of(thing, before)) if is_speck else lines.append(f"No longer seen: {name}")
-        elif is_touched and not has_moved and not before.sharers(thing):
+        elif is_touched and not has_moved and (not before.sharers(thing) or touched.isdisjoint(parts)):
             lines.append(f"Changed {name}: it is drawn otherwise")
     if specks:
         lines.append(
             f"No longer seen: small marks in the pixels, which may be letters, in {written(Box.union(specks))}"
         )
-    for thing in (x for x in after.things if x not in twins.values()):
+    for thing in (x for x in after.things if x not in twins.values() and x not in read_anew):
         if any(part not in before.leaves for part in after.own(thing) or after.parts(thing)):
             told.update(after.parts(thing))
             lines.append(f"Added {line_of(thing, after)}")
         elif isinstance(thing, Label) and thing.live and not any(map(before.owners.get, thing.ids)):
-            lines.append(f"Now seen: {line_of(thing, after)}")
+            # Tiny text may be made out at one scale and not at another.
+            was_there = touched.isdisjoint(thing.ids) and canvas_of(before.root).contains(place_of(thing, after))
+            if not was_there or before.reading.scale == after.reading.scale:
+                lines.append(f"Now seen: {line_of(thing, after)}")
     if unread := [name for name in after.leaves if name not in told]:
         lines.append(f"Drew {_few(unread)}, which cannot be seen as an object of its own. Look at the picture")
     lines += [f"Moved by {offset}: {_few(names)}" for offset, names in moved.items()]
@@ -125,6 +132,11 @@ def twins_of(before: Survey, after: Survey) -> dict[Thing, Thing]:
         heirs = (x for part in before.own(thing) for x in after.owners.get(part, ()) if type(x) is type(thing))
         if heir := next((x for x in heirs if x not in twins.values()), None):
             twins[thing] = heir
+    # Labels that one element draws are named by their places, which change.
+    for label in (x for x in before.scene.labels if x not in twins and before.sharers(x)):
+        same = (x for x in after.scene.labels if (x.ids, x.text) == (label.ids, label.text))
+        if heir := next((x for x in same if x not in twins.values()), None):
+            twins[label] = heir
     return twins
 
 
@@ -170,7 +182,8 @@ def _targets(edge: Edge, survey: Survey) -> list[Thing | None]:
 def _changes(old: Thing, before: Survey, new: Thing, after: Survey, *, is_rigid: bool) -> Iterator[str]:
     if after.names[new] != before.names[old]:
         yield f"it is now named {after.names[new]}"
-    if isinstance(old, Label) and isinstance(new, Label) and words_of(old) != words_of(new):
+    # OCR may spell the same outlines otherwise in another place.
+    if isinstance(old, Label) and isinstance(new, Label) and (old.live or new.live) and words_of(old) != words_of(new):
         yield f"it reads {json.dumps(words_of(new), ensure_ascii=False)}"
     were, are, scale = _facts(old, before), _facts(new, after), before.reading.scale
     if isinstance(old, Label) and isinstance(new, Label) and new.live and not old.live:
@@ -188,6 +201,9 @@ def _changes(old: Thing, before: Survey, new: Thing, after: Survey, *, is_rigid:
         and abs(old.width - new.width * scale / after.reading.scale) < 0.25
     ):
         were["width"] = are["width"]
+    if isinstance(old, Node) and _fills(old, before) == _fills(new, after) != []:
+        # A gradient is sampled at other places once its shape has another size.
+        were["fill"] = are["fill"]
     # What was only moved looks as it did, however it is read in its new place.
     parent = before.scene.parents.get(old)
     is_carried = is_rigid and parent is not None and _has_moved(parent, before, after)
@@ -195,6 +211,21 @@ def _changes(old: Thing, before: Survey, new: Thing, after: Survey, *, is_rigid:
     yield from (
         f"{key} {were.get(key) or 'none'} → {now or 'none'}" for key, now in are.items() if were.get(key, now) != now
     )
+
+
+def _fills(thing: Thing, survey: Survey) -> list[object]:
+    styles = (survey.leaves[name][0].style for name in survey.parts(thing))
+    return [(x["fill"], x.get("fill-opacity"), x["opacity"]) for x in styles if "url(" in x["fill"]]
+
+
+def _pieces(thing: Thing, before: Survey, after: Survey) -> list[Label]:
+    """The labels that it is now read as, if a line has come between its words and they are all still there."""
+    if not isinstance(thing, Label) or len(thing.lines) < 2:
+        return []
+    place = transformed_box(place_of(thing, before), after.to_pixels).grown(JITTER)
+    pieces = sorted((x for x in after.scene.labels if place.contains(x.box)), key=lambda x: x.box.y0)
+    is_alike = all(x.main.colour == thing.main.colour for x in pieces)
+    return pieces if pieces[1:] and is_alike and " ".join(x.text for x in pieces) == thing.text else []
 
 
 def _is_cut(old: Thing, new: Thing) -> bool:

@@ -51,7 +51,7 @@ def shadows_among(
             for step in np.flatnonzero(np.ptp(offsets, axis=1).max(axis=1) < EXACT):
                 caster, offset = names[at + 1 + step], offsets[step, 0]
                 is_beside = np.abs(offset).min() > EXACT and math.hypot(*offset) < 1.5 * SHADOW
-                if is_beside and caster in seen and _grey_ink(leaves[caster][0]) != ink:
+                if is_beside and (caster in seen or name in seen) and _grey_ink(leaves[caster][0]) != ink:
                     found[name] = Shadow(caster, offset, ink)
                     break
     return found

@@ -53,7 +53,10 @@ class Survey(Page):
                 set_style(known[name], {"display": "none"})
             self.reading = Reading(Figure(serialize(source), figure.panels), ocr=ocr)
             self.scene = replace(self.reading.scene, picture=self.scene.picture)
-        self.scene = replace(self.scene, edges=tuple(map(self._as_drawn, self.scene.edges)))
+        faces = {x for node in self.scene.nodes for x in self._faces(node)}
+        nodes = tuple(x for x in self.scene.nodes if x not in faces)
+        edges = tuple(self._as_drawn(x) for x in self.scene.edges if x not in faces)
+        self.scene = replace(self.scene, nodes=nodes, edges=edges)
         self.owners: dict[str, list[Thing]] = defaultdict(list)
         for thing in self.scene.things:
             for name in self.own(thing):
@@ -157,6 +160,16 @@ class Survey(Page):
         style = self.leaves[name][0].style if name in self.leaves else INITIAL
         parts = (x for x in ("fill", "stroke") if "url(" in style[x] and paint(style, x) == colour)
         return next((self.paint(name, part) for part in parts), colour)
+
+    def _faces(self, node: Node) -> list[Thing]:
+        """What the lines on a box in perspective are read as: a cell that takes up most of it, and short lines."""
+        inner = [x for x in self.scene.children(node) if not isinstance(x, Label)]
+        cells = [x for x in inner if isinstance(x, Node)]
+        if len(cells) != 1 or node.form == "rectangle" or cells[0].box.area < node.box.area / 2 or cells[0].traced:
+            return []
+        is_ruled = not any(isinstance(x, Patch) for x in self.marks(*cells[0].ids))
+        lines = (x for x in self.scene.edges if not x.heads and node.box.grown(SLACK).contains(x.box))
+        return [*cells, *lines] if is_ruled and node.geometry.boundary.distance(cells[0].geometry) < SLACK else []
 
     def _as_drawn(self, edge: Edge) -> Edge:
         """Without the head of another arrow that ends on its tail. A head is painted next to its own line."""

@@ -43,7 +43,8 @@ def _survey(svg: str, panels: tuple[tuple[str, bytes], ...], ocr: bool) -> Surve
                 source[name].addprevious(piece)
             if len(pieces) > 1:
                 remove(source[name])
-    return survey if len(taken) == len(source) else Survey(Figure(serialize(root), dict(panels)), ocr=ocr)
+    # Pieces may be read in another way, and the next edit must find the names that this one reports.
+    return survey if len(taken) == len(source) else _survey(serialize(root), panels, ocr)
 
 
 def _own_text(root: Element, panels: dict[str, bytes]) -> None:

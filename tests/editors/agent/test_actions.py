@@ -326,7 +326,7 @@ def test_words_in_pixels_move_in_their_own_kind_of_font_and_the_report_says_how(
     [moved] = objects(edited.figure)[1]
     assert moved.box.centre == pytest.approx(words.box.shifted(300, 120).centre, abs=6)
     assert f"set anew as {kind} text" in edited.report
-    assert edited.report.count("\n") == 1
+    assert re.findall(r"^- ([A-Z]\w+)", edited.report, re.M) == ["Changed"]
 
 
 def test_a_new_arrow_reaches_its_box_though_its_model_stops_short():
@@ -344,3 +344,18 @@ def test_a_panel_that_grows_downwards_leaves_the_arrows_at_its_top_and_side():
 
 def test_a_small_radius_is_listed_as_round():
     assert "corners=round" in Edited(box("a", 20, "Encoder", 'rx="0.8" fill="#cfe2f7"')).line("a")
+
+
+def test_a_box_in_perspective_is_one_object():
+    cube = '<polygon id="a" points="20,30 30,20 120,20 120,60 110,70 20,70" fill="#eeeeee" stroke="black"/>'
+    lines = "".join(f'<path d="{d}" stroke="black"/>' for d in ("M110 30L120 20", "M20 30H110", "M110 30V70"))
+    edited = Edited(cube + lines + '<text id="t" x="40" y="55">Heat</text>').do("move", objects=["a"], by=[150, 0])
+    assert edited.report.startswith("Changes:\n- Moved by [150 0]: t, a\n")
+    assert shade_at(edited, (110, 50)) == [255] * 3
+
+
+def test_a_line_between_the_lines_of_a_label_does_not_change_its_words():
+    spans = '<tspan x="170" y="40">Free</tspan><tspan x="170" y="58">Surfer</tspan>'
+    edited = Edited(f'<text id="t" font-size="13">{spans}</text>')
+    edited.do("connect", source_point=[100, 44], target_point=[300, 44])
+    assert re.findall(r"^- ([A-Z]\w+) \S+ (\w+)", edited.report, re.M) == [("Added", "arrow")]
