@@ -148,11 +148,11 @@ def _facts(thing: Thing, survey: Survey) -> dict[str, str]:
             facts = {"size": f"{line.size / scale:.3g}", "colour": to_hex(line.colour), "font": line.font or ""}
             facts |= {"bold": line.bold, "italic": line.italic, "angle": round(line.angle) or ""}
         case Node():
-            # The scene takes a small radius for none. A vector's outline shows it.
-            form = (
-                "rounded" if thing.form == "rectangle" and not thing.traced and len(thing.outline) > 8 else thing.form
-            )
-            facts = {"corners": {"rectangle": "square", "rounded": "round"}.get(form, "")}
+            # The scene takes a small radius for none. The outline of a round box runs slantwise at its corners.
+            steps = (np.abs(np.diff(survey.points[name], axis=0)) for name in survey.own(thing))
+            is_round = any(np.count_nonzero(each.min(axis=1) > 0.2 * each.max(axis=1)) >= 8 for each in steps)
+            corners_are = {"rectangle": "round" if is_round else "square", "rounded": "round"}
+            facts = {"corners": corners_are.get(thing.form, "")}
             facts |= {"fill": to_hex(thing.fill) if thing.filled else "none"}
         case Edge():
             start, end = (survey.names[x] if x else "nothing" for x in _targets(thing, survey))
