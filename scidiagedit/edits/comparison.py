@@ -23,6 +23,8 @@ from scidiagedit.scene.witness import look_alike, share_changed, shows, shows_in
 EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
 # Ems. A thing this near to one that came or went may have been squeezed or stretched by it.
 CROWDED = 3.0
+# A box that is this many times smaller both ways, and has lost nothing, was not only refitted.
+SHRUNK = 1.7
 # Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
 SMALL_PRINT = 16
 # A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
@@ -174,6 +176,8 @@ class Comparison(Correspondence):
             is_faint = any(each.stroke and distance(each.stroke, each.fill) < 2 * OTHER_INK for each in (x, y))
             is_apart = any(each.box.grown(2).overlap(own.box) for each in self.misread for own in (x, y))
             doubtful |= traits & {"stroke"} if is_faint or is_apart else set()
+        if isinstance(x, Edge) and x.geometry.length < CROWDED * self.a.em and x.heads:
+            doubtful |= traits & {"width"}  # a short arrow in one outline is mostly head
         # The width of strokes is measured more finely than ink is compared.
         doubtful = doubtful - {"bold"}
         if doubtful and self._has_same_ink(x, y):
@@ -261,6 +265,8 @@ class Comparison(Correspondence):
         refilled = any(
             each in self.lost or each in self.new or found.get(each, set()) & {"text", "size"} for each in inside
         )
+        if max(growth(x, y, self.scale)) < 1 / SHRUNK and not any(each in self.lost for each in inside):
+            refilled = False
         follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or "form" in found[x]
         return {"size"} if follows or refilled or gone or come else set()
 

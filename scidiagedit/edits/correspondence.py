@@ -110,7 +110,7 @@ class Correspondence:
         fair = [
             frame
             for at, frame in enumerate(frames)
-            if is_fair(frame) or (at == 0 and other.rasters and not scene.rasters)
+            if is_fair(frame) or (at == 0 and other.rasters and not (scene.rasters and _has_words(thing, scene)))
         ]
         if not _is_traced(thing, scene):
             return shows(thing, scene, other, fair)
@@ -256,6 +256,11 @@ def joins_boxes(thing: Thing, scene: Scene) -> bool:
     ends = scene.ends[thing] if isinstance(thing, Edge) else ()
     targets = {end.target for end in ends if end.target and _gap(end.target, end) < TOUCHING * scene.em}
     return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
+
+
+def _has_words(thing: Thing, scene: Scene) -> bool:
+    """Or leads to things, which may have them."""
+    return isinstance(thing, Label | Edge) or bool(scene.captions(thing))
 
 
 def _is_bent(thing: Thing) -> bool:

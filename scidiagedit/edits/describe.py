@@ -59,7 +59,7 @@ DETECTORS = (
 MAX_DIFFERENCES = 1500
 # Ems. A lesser shift is no edit, even if it is the only change.
 LEAST_MOVE = 1.2
-# Ems across a speck. More of them than this are a change that a reader sees.
+# Ems across a speck; a line shows at half of that. More of them than this are a change that a reader sees.
 SPECK, MAX_SPECKS = 1.1, 3
 
 
@@ -90,7 +90,10 @@ def _specks(revision: Revision) -> set[Fact]:
         ):
             return thing is None
         is_by_words = isinstance(thing, Picture) and any(x.box.gap(thing.box) < 0.3 * x.size for x in scene.labels)
-        return max(thing.box.width, thing.box.height) < SPECK * scene.em and not is_by_words
+        return (
+            max(thing.box.width, thing.box.height) < SPECK * scene.em / (1 + isinstance(thing, Edge))
+            and not is_by_words
+        )
 
     roles = revision.reference.roles
     differing = {at for at, _ in revision.open}

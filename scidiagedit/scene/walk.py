@@ -74,7 +74,7 @@ def walk(root: Element, transform: Transform) -> list[Drawn]:
         if user != CLIPPING and (shapes := clip_of(element, inner)):
             clips = (*clips, shapes)
         if tag in LEAVES:
-            yield Drawn(element, tag, name, style, inner, clips)
+            yield Drawn(element, tag, name, {**style, **dict(_gradients(style, targets))}, inner, clips)
         elif tag != "use":
             inner = inner.transform(_viewport(element)) if tag == "svg" and element is not root else inner
             for child in element.iterchildren(f"{SVG}*"):
@@ -165,8 +165,8 @@ def length(text: str | None, whole: float = units.DEFAULT_FONT_SIZE) -> float:
 
 
 def paint(style: Style, part: str) -> Colour | None:
-    """The colour of `fill` or `stroke` on white; None if it paints nothing. A gradient or pattern reads as grey."""
-    value = style[part].strip()
+    """The colour of `fill` or `stroke` on white; None if it paints nothing. A pattern reads as grey."""
+    value = style.get(f"mean-{part}", style[part]).strip()
     if value == "none" or style.get("visibility") in ("hidden", "collapse"):
         return None
     colour = style["color"] if value == "currentColor" else value
@@ -180,6 +180,20 @@ def _on_white(colour: str, opacity: str, own_opacity: str) -> Colour | None:
     alpha *= float(opacity) * length(own_opacity, 1)
     red, green, blue = (round(255 * min(1, max(0, 1 - alpha + alpha * channel))) for channel in channels)
     return (red, green, blue) if alpha > 0.02 else None
+
+
+def _gradients(style: Style, targets: Mapping[str, Element]) -> Iterator[tuple[str, str]]:
+    """A gradient stands for the mean of its stops."""
+    for part in ("fill", "stroke"):
+        server = targets.get(link[1]) if (link := LOCAL_URL.search(style[part])) else None
+        if server is not None and not len(server):
+            server = targets.get(href_of(server).removeprefix("#"))
+        stops = [] if server is None else server.findall(f"{SVG}stop")
+        colours = [
+            _on_white(x.get("stop-color", "black"), "1", x.get("stop-opacity", "1")) or (255,) * 3 for x in stops
+        ]
+        if colours:
+            yield f"mean-{part}", f"rgb({','.join(str(round(sum(x) / len(x))) for x in zip(*colours, strict=True))})"
 
 
 def _copy_reused_text(root: Element, targets: Mapping[str, Element]) -> None:

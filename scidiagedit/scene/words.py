@@ -33,8 +33,6 @@ from scidiagedit.svg.typeset import SPANS, inherited
 MAX_WORDS = 8000
 # Pixels, on a picture 1,200 long. Smaller text cannot be read at any size that a figure is printed.
 MIN_SIZE = 3.5
-# A sign that is set at less than this share of its label's size is a stray speck.
-SPECK = 0.4
 # Out of 255. Authors do use pale grey on white; fainter than this is not seen.
 MIN_CONTRAST = 10
 # Below this coverage, rounding can turn one word's colour into another's.
@@ -197,10 +195,7 @@ def _pixels_by_word(layer: Pixels, count: int) -> Iterator[tuple[int, NDArray[np
 
 def _seen(word: _Coded, ys: NDArray[np.intp], xs: NDArray[np.intp], layer: Pixels, picture: Pixels) -> Word | None:
     size = float(word.style["font-size"]) * word.drawn.scale
-    is_speck = (
-        not any(map(str.isalnum, word.text)) and size < SPECK * float(word.drawn.style["font-size"]) * word.drawn.scale
-    )
-    if is_speck or not MIN_SIZE <= size < max(picture.shape):
+    if not MIN_SIZE <= size < max(picture.shape):
         return None
     # Where two words overlap, a blended pixel can take the code of a third.
     reach = 1.5 * size * (len(word.text) + 1)

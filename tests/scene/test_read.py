@@ -243,3 +243,10 @@ def test_a_slanted_word_is_obscured_by_a_line_through_it_and_not_by_one_along_it
     body = f'<g transform="rotate(30 300 150)">{label("Watcher", 300, 154)}<path d="{line}" stroke="black"/></g>'
     (word,) = read_scene(Figure.from_svg(svg([body]))).lines
     assert (word.obscured >= 1) == is_obscured
+
+
+def test_a_head_with_a_gradient_has_the_colour_of_its_stops():
+    shade = '<linearGradient id="g"><stop stop-color="#000"/><stop offset="1" stop-color="#222"/></linearGradient>'
+    drawn = '<path d="M100 150H300" stroke="black"/><path d="M311 150l-12 -5v10z" fill="url(#g)"/>'
+    (edge,) = read_scene(Figure.from_svg(svg([shade, drawn]))).edges
+    assert (edge.heads, edge.head_colour) == (1, None)

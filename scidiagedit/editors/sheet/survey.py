@@ -15,14 +15,13 @@ from scidiagedit.editors.sheet.shadows import Shadow, shadows_among
 from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.scene.ink import as_colour
 from scidiagedit.scene.lint import Page
 from scidiagedit.scene.marks import Mark, Patch
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.read import Reading
-from scidiagedit.scene.walk import INITIAL, Drawn, paint, points_drawn
-from scidiagedit.svg.document import LOCAL_URL, SVG, by_id, elements, href_of, parse, serialize
+from scidiagedit.scene.walk import Drawn, paint, points_drawn
+from scidiagedit.svg.document import by_id, elements, parse, serialize
 from scidiagedit.svg.figure import Figure
 
 # Pixels by which a reading may miss the ink of a thing.
@@ -75,28 +74,14 @@ class Survey(Page):
         return next((shadow for shadow in self.shadows.values() if shadow.caster in thing.ids), None)
 
     def paint(self, name: str, part: str) -> Colour | None:
-        """An element's `fill` or `stroke` as it looks on white. A gradient is the mean of its stops."""
-        style = self.leaves[name][0].style
-        link = LOCAL_URL.search(style[part])
-        server = self.prepared.get(link[1]) if link else None
-        if server is not None and not len(server):
-            server = self.prepared.get(href_of(server).removeprefix("#"))
-        stops = () if server is None else server.iter(f"{SVG}stop")
-        colours = [x for stop in stops if (x := paint({**style, part: stop.get("stop-color", "black")}, part))]
-        return as_colour(np.mean(colours, axis=0)) if colours else paint(style, part)
+        return paint(self.leaves[name][0].style, part)
 
     def in_order(self, names: Iterable[str]) -> list[str]:
         return sorted(names, key=self._order.__getitem__)
 
     def marks(self, *names: str) -> list[Mark]:
         marks: list[Mark] = [*self.reading.vectors.patches, *self.reading.vectors.strokes]
-        return [
-            replace(x, fill=self._shown(x, x.fill), stroke=self._shown(x, x.stroke))
-            if isinstance(x, Patch)
-            else replace(x, colour=self._shown(x, x.colour) or x.colour)
-            for x in marks
-            if x.ids[0] in names and x.ids[0] not in self.shadows
-        ]
+        return [x for x in marks if x.ids[0] in names and x.ids[0] not in self.shadows]
 
     def sharers(self, *things: Thing) -> list[Thing]:
         """The other objects that their elements draw."""
@@ -154,13 +139,6 @@ class Survey(Page):
         close = ", ".join(get_close_matches(name, named))
         raise ItemError(f"no object that can be seen is named {name}." + f" These are like it: {close}." * bool(close))
 
-    def _shown(self, drawn: Mark | Edge, colour: Colour | None) -> Colour | None:
-        """The scene reads every gradient as one grey."""
-        name = drawn.ids[0] if drawn.ids else ""
-        style = self.leaves[name][0].style if name in self.leaves else INITIAL
-        parts = (x for x in ("fill", "stroke") if "url(" in style[x] and paint(style, x) == colour)
-        return next((self.paint(name, part) for part in parts), colour)
-
     def _faces(self, node: Node) -> list[Thing]:
         """What the lines on a box in perspective are read as: a cell that takes up most of it, and short lines."""
         inner = [x for x in self.scene.children(node) if not isinstance(x, Label)]
@@ -180,7 +158,7 @@ class Survey(Page):
                 route, ids = edge.route[:: 1 if first < last else -1], tuple(x for x in edge.ids if x != name)
                 edge = replace(edge, route=route, heads=1, ids=ids)
                 break
-        return replace(edge, stroke=self._shown(edge, edge.stroke) or edge.stroke)
+        return edge
 
     @cached_property
     def _extras(self) -> dict[Thing, list[str]]:
