@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
-from lxml import etree
+from PIL import Image
 
-from scidiagedit.core.pictures import on_white
+from scidiagedit.core.pictures import open_picture, png_bytes
 from scidiagedit.scene.ink import VISIBLE, Pixels, steepness
 from scidiagedit.scene.read import Reading
-from scidiagedit.svg.document import SVG
+from scidiagedit.svg.document import SVG, href_of
 from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.panels import data_uri, embedded_picture
 from scidiagedit.svg.render import prepare, rasterize
 
 # A figure with a smaller share of vectors is a raster.
 MIN_VECTORS = 0.05
-# Turns every pixel, transparent or not, into one pale colour.
-BLANK = "0 0 0 0 0.8  0 0 0 0 0.9  0 0 0 0 0.7  0 0 0 0 1"
+BLANK = (204, 230, 179)
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,8 @@ def editable(output: Liveness, wanted: Liveness) -> float | None:
 def _with_blank_panels(figure: Figure) -> Pixels:
     """The panels still cover what is under them: a drawing beneath a picture of itself cannot be edited."""
     root = prepare(figure)
-    whole = {
-        "id": "blank-panel",
-        "color-interpolation-filters": "sRGB",
-        "x": "0",
-        "y": "0",
-        "width": "1",
-        "height": "1",
-    }
-    etree.SubElement(etree.SubElement(root, f"{SVG}filter", whole), f"{SVG}feColorMatrix", values=BLANK)
-    for image in root.iter(f"{SVG}image"):
-        image.set("filter", "url(#blank-panel)")
-    return np.asarray(on_white(rasterize(root)))
+    for image in (each for each in root.iter(f"{SVG}image") if href_of(each).startswith("data:")):
+        blank = Image.new("P", open_picture(embedded_picture(image)).size)
+        blank.putpalette(BLANK)
+        image.attrib.update({"href": data_uri(png_bytes(blank)), "image-rendering": "optimizeSpeed"})
+    return np.asarray(rasterize(root, ground="white"))

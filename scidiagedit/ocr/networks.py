@@ -69,5 +69,4 @@ def _session(model: str) -> Any:
     options.log_severity_level = 3
     # Every line has another width, so memory planned for one is of no use for the next.
     options.enable_mem_pattern = False
-    options.enable_cpu_mem_arena = model == RECOGNISER
     return onnxruntime.InferenceSession(str(bundled_file(model)), options, providers=["CPUExecutionProvider"])
