@@ -11,7 +11,7 @@ import shapely
 from scidiagedit.geometry.colours import chroma, distance, lab
 from scidiagedit.geometry.paths import Points, Vector, as_points, distances_along, resampled
 from scidiagedit.scene.chains import End, chains, strung, widest_gap
-from scidiagedit.scene.heads import block_arrow, head_at, reach_of
+from scidiagedit.scene.heads import LONGEST, block_arrow, head_at, reach_of
 from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke, ids_of
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge
@@ -37,7 +37,11 @@ def read_lines(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> Lines:
         if (stroke, side) in heads
     }
     lines = Lines()
-    for run in chains(shafts, tips):
+    # Two arrows that set out from one point of a box are not one arrow with two heads.
+    rims = shapely.STRtree([x.geometry.exterior for x in patches if x not in used and x.length > LONGEST])
+    tails = [(at, 1 - side) for at, side in tips if not shafts[at].traced]
+    on_a_box = {end for end in tails if len(rims.query(shapely.Point(shafts[end[0]].points[-end[1]]), "dwithin", 3))}
+    for run in chains(shafts, on_a_box | set(tips)):
         line = strung(shafts, run)
         first, last = tips.get(run[0]), tips.get(_other_end(run[-1]))
         if first or last:

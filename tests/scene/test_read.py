@@ -250,3 +250,9 @@ def test_a_head_with_a_gradient_has_the_colour_of_its_stops():
     drawn = '<path d="M100 150H300" stroke="black"/><path d="M311 150l-12 -5v10z" fill="url(#g)"/>'
     (edge,) = read_scene(Figure.from_svg(svg([shade, drawn]))).edges
     assert (edge.heads, edge.head_colour) == (1, None)
+
+
+def test_two_arrows_from_one_point_of_a_box_are_not_one_with_two_heads():
+    box = '<rect x="40" y="40" width="100" height="50" fill="#cfe2f7"/>'
+    down, along = arrow((90, 90), (90, 220)), arrow((90, 90), (300, 90))
+    assert [edge.heads for edge in read_scene(Figure.from_svg(svg([box, down, along]))).edges] == [1, 1]
