@@ -62,7 +62,17 @@ def claims(_):
 
 
 def outputs(dataset):
-    measured = script("outputs.py", dataset.folder, CORPUS / "outputs")
+    """The corpus names a PDF's figure by its printed number, and a build by the file that it was made from."""
+    renamed = {
+        f"{source.paper}_{source.new.replace(':', '-')}_{source.old_version}_{source.new_version}": task.task_id
+        for task in dataset.tasks()
+        if (source := task.provenance).new.startswith("figure:")
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in (CORPUS / "outputs").glob("*/*.svg"):
+            (folder := Path(scratch, path.parent.name)).mkdir(exist_ok=True)
+            (folder / f"{renamed.get(path.stem, path.stem)}.svg").write_bytes(path.read_bytes())
+        measured = script("outputs.py", dataset.folder, scratch)
     return ((name, measured[name], *rest) for name, rest in OUTPUTS.items())
 
 
