@@ -1,7 +1,10 @@
 """Lines joined into labels: a wrapped phrase is one label, and the entries of a list are several."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cmp_to_key
+from itertools import permutations
 from typing import Literal
 
 import numpy as np
@@ -18,6 +21,8 @@ from scidiagedit.scene.spelling import BULLETS
 MIN_LEADING, MAX_LEADING, MAX_LEADING_IN_BOX = 0.7, 1.55, 2.1
 TIGHT = 1.45
 ALIGNED = 0.45
+# Ems between two words of one line in a box.
+WIDE_SPACE = 1.2
 # A longer stack is a list, a table or a listing, whose lines are edited one by one.
 MAX_LINES = 5
 ITEM = re.compile(r"\d{1,2}[.)] ")
@@ -33,13 +38,35 @@ def join_lines(lines: Sequence[Line], picture: Pixels, nodes: Sequence[Node]) ->
         if line.box.gap(lines[j].box) < 1.6 * line.size
         and (strength := _wrapping(line, lines[j], picture, boxed=boxes[i] is not None and boxes[i] is boxes[j]))
     }
+    sharing: dict[Node | None, list[int]] = defaultdict(list)
+    for at, box in enumerate(boxes):
+        sharing[box] += [at] if box else []
+    links |= {
+        (i, j): "plain" for own in sharing.values() for i, j in permutations(own, 2) if _runs_on(lines[i], lines[j])
+    }
     # Lines that are only flush, each starting afresh, are one label if they are two, and else a list.
     pairs = [group for group in clusters(len(lines), links) if len(group) == 2]
     labels = []
     for group in clusters(len(lines), [link for link, strength in links.items() if strength == "plain"] + pairs):
-        stack = sorted((lines[i] for i in group), key=lambda line: line.upright.centre[1])
+        stack = sorted((lines[i] for i in group), key=cmp_to_key(_reading_order))
         labels += [Label(tuple(stack))] if len(stack) <= MAX_LINES else [Label((line,)) for line in stack]
     return tuple(sorted(labels, key=lambda label: (round(label.box.y0), label.box.x0)))
+
+
+def _runs_on(left: Line, right: Line) -> bool:
+    """A font that is narrower than the author's leaves a wide space between two parts of a line."""
+    is_alike = not (left.angle or right.angle) and abs(left.size - right.size) < 0.1 * left.size
+    is_next = _is_level(left, right) and 0 < right.box.x0 - left.box.x1 < WIDE_SPACE * left.size
+    return is_alike and is_next and _has_word(left) and right.text[0].islower() and left.colour == right.colour
+
+
+def _is_level(one: Line, other: Line) -> bool:
+    return abs(one.upright.centre[1] - other.upright.centre[1]) < 0.3 * one.size
+
+
+def _reading_order(one: Line, other: Line) -> int:
+    axis = int(not _is_level(one, other))
+    return 1 if one.upright.centre[axis] > other.upright.centre[axis] else -1
 
 
 def _boxes(lines: Sequence[Line], nodes: Sequence[Node]) -> list[Node | None]:

@@ -256,3 +256,12 @@ def test_two_arrows_from_one_point_of_a_box_are_not_one_with_two_heads():
     box = '<rect x="40" y="40" width="100" height="50" fill="#cfe2f7"/>'
     down, along = arrow((90, 90), (90, 220)), arrow((90, 90), (300, 90))
     assert [edge.heads for edge in read_scene(Figure.from_svg(svg([box, down, along]))).edges] == [1, 1]
+
+
+def test_a_wide_space_does_not_part_the_words_of_a_box():
+    box = '<rect x="100" y="80" width="190" height="30" fill="#eee"/>'
+    words = (
+        f'<text x="{x}" y="100" font-size="14" font-family="Arial">{text}</text>'
+        for x, text in ((112, "tokens after"), (197, "masking"))
+    )
+    assert texts(box, *words) == ["tokens after masking"]
