@@ -145,8 +145,7 @@ class Comparison(Correspondence):
 
     def _traits(self, x: Thing, y: Thing) -> set[Trait]:
         traits = differing(x, y, self.scale)
-        # A shape that keeps its size within the whole figure has not grown because the others shrank.
-        if "size" in traits and not isinstance(x, Label) and "size" not in differing(x, y, self.matching.frame.xx):
+        if "size" in traits and not isinstance(x, Label) and self._keeps_its_share(x, y):
             traits.remove("size")
         if isinstance(x, Edge) and isinstance(y, Edge):
             if x.heads == y.heads == 1 and self._way(x, y) == -1:
@@ -187,6 +186,13 @@ class Comparison(Correspondence):
         if isinstance(x, Label) and isinstance(y, Label) and traits:
             return traits - self._misreadings(x, y)
         return traits
+
+    def _keeps_its_share(self, x: Thing, y: Thing) -> bool:
+        """A shape that keeps its size within the whole figure has not grown because the text around it shrank."""
+        whole = onto(self.a.extent, self.b.extent)
+        is_a_part = x.box.area < self.a.extent.area / 2 and abs(whole.xx / whole.yy - 1) < 0.05
+        scales = (self.matching.frame.xx, whole.xx)[: 1 + is_a_part]
+        return any("size" not in differing(x, y, scale) for scale in scales)
 
     def _flare_alike(self, x: Edge, y: Edge) -> bool:
         """Whether each end that was read with a head in one figure alone shows one in the other too."""

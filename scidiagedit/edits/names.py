@@ -169,7 +169,8 @@ class Names:
                 and sum(frame in scene.ancestors(x) for x in alike) == 1
             ):
                 yield f"the {words} in {self.short(frame)}"
-        yield from self._beside(thing, words, alike)
+        if not isinstance(thing, Edge) or thing.geometry.length < 2 * NEARBY * scene.em:  # a long line is beside much
+            yield from self._beside(thing, words, alike)
         yield from self._ranked(thing, words, alike)
         rows = (
             grouped(alike, lambda a, b: abs(a.box.centre[1] - b.box.centre[1]) < CLEAR * scene.em / 2)
@@ -218,6 +219,9 @@ class Names:
             ways.append((f"from {start} to {end}" if edge.heads == 1 else f"between {start} and {end}", source, target))
         ways += [(f"{'from' if edge.heads == 1 else 'at'} {start}", source, None)] * bool(start)
         ways += [(f"{'into' if edge.heads == 1 else 'at'} {end}", None, target)] * bool(end)
+        # Among shapes that have no words, a reader cannot tell which a line is said to join.
+        if not any(isinstance(x, Label) or (x and title_of(x, self.scene)) for x in (source, target)):
+            return
         for way, *wanted in ways:
             for words, alike in list(self._looks(edge))[edge.dashed :]:
                 parallel = [
