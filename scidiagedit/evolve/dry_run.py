@@ -13,6 +13,7 @@ from scidiagedit.evolve.records import Setup
 from scidiagedit.evolve.search import Search
 from scidiagedit.llm.messages import CHARACTERS_PER_TOKEN, likely_tokens
 from scidiagedit.llm.model import Model
+from scidiagedit.llm.settings import likely_usage
 from scidiagedit.llm.usage import Usage
 
 # A patch of a few edits, before any hidden reasoning.
@@ -58,6 +59,4 @@ def _coach(plan: Plan, batches: list[tuple[str, ...]]) -> Usage:
     a_task = sum(sizes) // len(sizes) + TRACE_CHARACTERS // CHARACTERS_PER_TOKEN
     a_step = likely_tokens([briefing(plan.setup, list(TOOLS)), *plan.start.files.values()])
     sent, written = sum(a_step + a_task * len(batch) for batch in batches), PATCH_TOKENS * len(batches)
-    price = plan.coach.settings.price
-    cost = price.of(sent, written) if price else None
-    return Usage(calls=len(batches), input_tokens=sent, output_tokens=written, cost=cost)
+    return likely_usage(plan.coach.settings.price, sent, written, len(batches))

@@ -23,7 +23,7 @@ from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.editors.supplied import supplied_parts
 from scidiagedit.llm.messages import Entry, Message, Part, likely_tokens
 from scidiagedit.llm.model import Model
-from scidiagedit.llm.settings import ModelSettings, Price
+from scidiagedit.llm.settings import ModelSettings, Price, likely_usage
 from scidiagedit.llm.tools import offer
 from scidiagedit.llm.usage import Usage
 
@@ -115,9 +115,7 @@ class Agent(Editor):
         seen: list[Part] = [request.svg[: 2 * MOST_CHARACTERS], *[request.picture] * 2 * self._options.pictures]
         written = steps * LIKELY_OUTPUT_TOKENS
         sent = steps * (opening + (likely_tokens(seen) + written) // 2)
-        price = self._model.settings.price
-        cost = price.of(sent, written) if price else None
-        return Usage(calls=steps, input_tokens=sent, output_tokens=written, cost=cost)
+        return likely_usage(self._model.settings.price, sent, written, steps)
 
     def keep_replies_in(self, folder: Path) -> None:
         self._model = self._model.caching_in(folder)
