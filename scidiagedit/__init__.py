@@ -15,17 +15,17 @@ if TYPE_CHECKING:
     from scidiagedit.eval.comparison import compare as compare
     from scidiagedit.eval.reward import score as score
     from scidiagedit.eval.table import run_table as run_table
-    from scidiagedit.pipeline.api import build as build
-    from scidiagedit.pipeline.api import build_leaderboard as build_leaderboard
-    from scidiagedit.pipeline.api import demo as demo
-    from scidiagedit.pipeline.api import draw_diagrams as draw_diagrams
-    from scidiagedit.pipeline.api import edit_figure as edit_figure
-    from scidiagedit.pipeline.api import evaluate as evaluate
-    from scidiagedit.pipeline.api import evolve_skill as evolve_skill
-    from scidiagedit.pipeline.api import import_dataset as import_dataset
-    from scidiagedit.pipeline.api import rebuild as rebuild
-    from scidiagedit.pipeline.api import submit as submit
-    from scidiagedit.pipeline.api import verify as verify
+    from scidiagedit.pipeline.api.datasets import build as build
+    from scidiagedit.pipeline.api.datasets import import_dataset as import_dataset
+    from scidiagedit.pipeline.api.datasets import rebuild as rebuild
+    from scidiagedit.pipeline.api.demo import demo as demo
+    from scidiagedit.pipeline.api.drawing import draw_diagrams as draw_diagrams
+    from scidiagedit.pipeline.api.editing import edit_figure as edit_figure
+    from scidiagedit.pipeline.api.evaluation import evaluate as evaluate
+    from scidiagedit.pipeline.api.evolution import evolve_skill as evolve_skill
+    from scidiagedit.pipeline.api.leaderboard import build_leaderboard as build_leaderboard
+    from scidiagedit.pipeline.api.submissions import submit as submit
+    from scidiagedit.pipeline.api.submissions import verify as verify
     from scidiagedit.pipeline.models import ModelSpec as ModelSpec
     from scidiagedit.svg.figure import Figure as Figure
 else:
@@ -38,12 +38,16 @@ else:
         "eval.table": ("run_table",),
         "core.errors": ("UserError",),
         "svg.figure": ("Figure",),
-        "pipeline.api": (
-            "build", "build_leaderboard", "demo", "draw_diagrams", "edit_figure", "evaluate", "evolve_skill",
-            "import_dataset", "rebuild", "submit", "verify",
-        ),
+        "pipeline.api.datasets": ("build", "rebuild", "import_dataset"),
+        "pipeline.api.demo": ("demo",),
+        "pipeline.api.drawing": ("draw_diagrams",),
+        "pipeline.api.editing": ("edit_figure",),
+        "pipeline.api.evaluation": ("evaluate",),
+        "pipeline.api.evolution": ("evolve_skill",),
+        "pipeline.api.leaderboard": ("build_leaderboard",),
+        "pipeline.api.submissions": ("submit", "verify"),
         "pipeline.models": ("ModelSpec",),
-    }  # fmt: skip
+    }
     __all__ = sorted(name for names in _NAMES.values() for name in names)
 
     def __getattr__(name: str) -> object:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from scidiagedit import rebuild
 from scidiagedit.mining import artwork
 from scidiagedit.mining.archive import Archive
 from scidiagedit.mining.compare import compare
@@ -16,7 +17,6 @@ from scidiagedit.mining.ledger import Row, read_ledger
 from scidiagedit.mining.mine import mine
 from scidiagedit.mining.paper import Selection
 from scidiagedit.mining.pdf.figures import read_pdf
-from scidiagedit.pipeline.api import rebuild
 from tests.support.papers import PROSE, chain_pdf, document, tar_of
 from tests.support.programs import needs_tex
 
