@@ -25,10 +25,9 @@ class Report(Record):
     """The edits, and then what they leave over."""
 
 
-def compare_files(before: Path, after: Path, *, draw: bool = False) -> tuple[Report, bytes | None]:
+def compare_files(before: Path, after: Path, workers: Workers, *, draw: bool = False) -> tuple[Report, bytes | None]:
     """With `draw`, also a PNG of the two scenes and their matches."""
-    with Workers(1) as workers:
-        return workers.call(_compare, before, after, draw, timeout=TIME_LIMIT)
+    return workers.call(_compare, before, after, draw, timeout=TIME_LIMIT)
 
 
 def _compare(before: Path, after: Path, draw: bool) -> tuple[Report, bytes | None]:

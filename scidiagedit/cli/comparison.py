@@ -23,10 +23,12 @@ def diff(
     from scidiagedit.annotation.report import compare_files
     from scidiagedit.core.errors import UserError
     from scidiagedit.core.files import write_atomic
+    from scidiagedit.core.parallel import Workers
 
     if draw and (draw.suffix.lower() != ".png" or draw.resolve() in (before.resolve(), after.resolve())):
         raise UserError(f"--draw {draw}: name a file that ends in .png, other than the two figures.")
-    report, picture = compare_files(before, after, draw=draw is not None)
+    with Workers(1) as workers:
+        report, picture = compare_files(before, after, workers, draw=draw is not None)
     if draw and picture:
         write_atomic(draw, picture)
     if as_json:

@@ -55,11 +55,11 @@ def submit(run: Path, out: Path | None = None, *, dataset: Path | None = None, *
             raise UserError(f"another release scored {run}. Score it again first: scidiagedit eval DATASET --out {run}")
         data = dataset_for(result.dataset, dataset or _where_it_was(opened))
         out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out, prefix=".") as staging:
+        with tempfile.TemporaryDirectory(dir=out, prefix=".") as staging, Workers(None) as workers:
             draft = Path(staging) / "draft.json"
-            result, sealed = _pack(opened, result, data, draft.with_suffix(".zip"))
+            result, sealed = _pack(opened, result, data, draft.with_suffix(".zip"), workers)
             result.save(draft)
-            if problems := verify(draft, dataset=data.folder).problems:
+            if problems := verify(draft, dataset=data.folder, workers=workers).problems:
                 raise UserError(f"{run} does not bear out its scores ({problems[0]}). Run its `eval` command again.")
             if Receipts().of(result) is None:
                 Receipts().add(result, "own run")
@@ -83,12 +83,12 @@ def _where_it_was(run: Run) -> Path | None:
     return Path(folder) if folder and (Path(folder) / INFO_FILE).is_file() else None
 
 
-def _pack(run: Run, result: Result, dataset: Dataset, archive: Path) -> tuple[Result, int]:
+def _pack(run: Run, result: Result, dataset: Dataset, archive: Path, workers: Workers) -> tuple[Result, int]:
     """Write the archive. Returns the result with its tasks' digests, and the number of sealed outputs."""
     secrets, folders = Secrets("", {}), (run.folder, dataset.folder, Path.home())
     results = {found.task_id: found for found in run.results()}
     digests, sealed = {}, 0
-    with zipfile.ZipFile(archive, "w") as file, Workers(1) as workers:
+    with zipfile.ZipFile(archive, "w") as file:
         writer = ArchiveWriter(file, dataset.info.history)
         for task in track(dataset.tasks(result.dataset.split), "packing", len(results)):
             try:

@@ -1,6 +1,7 @@
 """Checking a submission: every score is worked out again from the archive and the verifier's own dataset."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from scidiagedit.benchmark.local_paths import without_folders
 from scidiagedit.benchmark.task import SPLITS, Task
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import write_atomic
-from scidiagedit.core.parallel import Workers, default_jobs, thread_map
+from scidiagedit.core.parallel import Workers, thread_map
 from scidiagedit.core.phrases import counted
 from scidiagedit.core.progress import track
 from scidiagedit.editors.output import read_output, suffix_of
@@ -75,7 +76,12 @@ def submissions_in(path: Path) -> list[Path]:
 
 
 def verify(
-    submission: Path, *, dataset: Path | None = None, judge: Model | None = None, receipts: Receipts | None = None
+    submission: Path,
+    *,
+    dataset: Path | None = None,
+    judge: Model | None = None,
+    receipts: Receipts | None = None,
+    workers: Workers | None = None,
 ) -> Verification:
     """Check a result file and the archive beside it. With a `judge`, also judge its outputs afresh.
 
@@ -90,10 +96,9 @@ def verify(
     found = Verification(result, data.info.name, list(_coverage_problems(result, data)))
     if found.problems:
         return found
-    jobs = default_jobs()
-    with Workers(jobs) as workers:
+    with nullcontext(workers) if workers else Workers(None) as workers:
         with reading(archive) as files:
-            _confirm_tasks(found, files, data, workers, jobs)
+            _confirm_tasks(found, files, data, workers)
             found.problems += (f"the archive's {name!r} belongs to no task" for name in files.leftovers())
             if difference := first_difference(_flat(result.by_tier), _flat(result.tiers_from_tasks())):
                 found.problems.append(difference)
@@ -174,7 +179,7 @@ def _flat(by_tier: Mapping[Tier, Mapping[str, Estimate]]) -> dict[str, float]:
     return {f"`{part}` of {name} in the tier {tier}": value for tier, name, found in estimates for part, value in found}
 
 
-def _confirm_tasks(found: Verification, files: ArchiveReader, dataset: Dataset, workers: Workers, jobs: int) -> None:
+def _confirm_tasks(found: Verification, files: ArchiveReader, dataset: Dataset, workers: Workers) -> None:
     result = found.result
     stated = {task.task_id: task for task in result.tasks}
 
@@ -184,7 +189,7 @@ def _confirm_tasks(found: Verification, files: ArchiveReader, dataset: Dataset, 
 
     like_input = 0
     for task, likeness in track(
-        thread_map(confirmed, dataset.tasks(result.dataset.split), jobs), "verifying", len(stated)
+        thread_map(confirmed, dataset.tasks(result.dataset.split), workers.jobs), "verifying", len(stated)
     ):
         if isinstance(likeness, ItemError):
             found.problems.append(f"{task.task_id}: {likeness}")

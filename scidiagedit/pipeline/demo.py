@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from scidiagedit.core.parallel import Workers
 from scidiagedit.eval.run import evaluate
 from scidiagedit.leaderboard.site import Site, build_leaderboard
 from scidiagedit.pipeline.build import build
@@ -15,6 +16,7 @@ def demo(out: Path) -> Site:
     dataset = out / "dataset"
     build([SAMPLE], dataset, work=out / "work", name="demo")
     runs = [out / "runs" / Path(editor).stem for editor in EDITORS]
-    for editor, run in zip(EDITORS, runs, strict=True):
-        evaluate(dataset, editor, run, split="all")
+    with Workers(None) as workers:
+        for editor, run in zip(EDITORS, runs, strict=True):
+            evaluate(dataset, editor, run, split="all", workers=workers)
     return build_leaderboard(runs, out / "site")

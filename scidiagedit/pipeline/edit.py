@@ -84,14 +84,14 @@ def edit_figure(
             raise UserError(f"the agent made no edit: {attempt.outcome.detail.rstrip('.')}. Its trace is in {kept}.")
         after, original = read_output(attempt.outcome, before), loop.tools.workspace.original
         content, drawn, more = workers.call(_exported, original, after, out.suffix.lower(), size, timeout=TIME_LIMIT)
-    write_atomic(out, content)
-    stopped = [f"the edit may be unfinished, since {loop.cut_short.detail}"] if loop.cut_short else []
-    warnings = [*stopped, *notes, *more]
-    try:
-        changes = _changes(before, after)
-    except ItemError as error:
-        changes = ()
-        warnings.append(f"the changes could not be listed: {error}")
+        write_atomic(out, content)
+        stopped = [f"the edit may be unfinished, since {loop.cut_short.detail}"] if loop.cut_short else []
+        warnings = [*stopped, *notes, *more]
+        try:
+            changes = _changes(before, after, workers)
+        except ItemError as error:
+            changes = ()
+            warnings.append(f"the changes could not be listed: {error}")
     said = " ".join("".join(c if c.isprintable() else " " for c in loop.last_words).split())
     edited = EditedFigure(out, picture, report, changes, said, tuple(warnings), attempt.cost)
     write_atomic(picture, before_after(png, drawn, changes))
@@ -129,9 +129,9 @@ def _exported(before: Figure, after: Figure, suffix: str, size: int) -> tuple[by
     return after.self_contained().encode() if suffix == ".svg" else render_png(after, size), drawn, notes
 
 
-def _changes(before: Figure, after: Figure) -> tuple[Claim, ...]:
+def _changes(before: Figure, after: Figure, workers: Workers) -> tuple[Claim, ...]:
     with TemporaryDirectory(prefix="scidiagedit-") as name:
         paths = Path(name, "before.svg"), Path(name, "after.svg")
         for path, figure in zip(paths, (before, after), strict=True):
             path.write_text(figure.self_contained(), encoding="utf-8")
-        return compare_files(*paths)[0].claims
+        return compare_files(*paths, workers)[0].claims

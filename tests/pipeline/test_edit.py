@@ -3,7 +3,6 @@ import os
 import numpy as np
 import pytest
 
-from scidiagedit.annotation import report
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.pictures import decode
 from scidiagedit.pipeline import edit
@@ -20,7 +19,6 @@ from tests.support.plain_tasks import png, svg
 @pytest.fixture
 def figure(tmp_path, monkeypatch):
     monkeypatch.setattr(edit, "Workers", InProcess)
-    monkeypatch.setattr(report, "Workers", InProcess)
     (tmp_path / "figure é.svg").write_text(diagram().svg)
     return tmp_path / "figure é.svg"
 
