@@ -28,14 +28,13 @@ from scidiagedit.eval.scoring import checks_id
 from scidiagedit.eval.selection import chosen_tasks, named_tasks, require_unseen, split_holding
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.settings import ModelSettings
 from scidiagedit.svg.render import renderer_id
 
 log = logging.getLogger(__name__)
 
-# As many as the paper runs.
-DEFAULT_CONCURRENCY = 8
 RUN_ENTRIES = ("summary.json", "report*.html", "tasks", HISTORY, "repeats", "replies")
 
 

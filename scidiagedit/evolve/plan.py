@@ -20,7 +20,6 @@ from scidiagedit.editors.agent.editor import open_agent
 from scidiagedit.editors.agent.options import NO_SKILL, Options
 from scidiagedit.editors.agent.skill import STARTING_SKILL, Origin, Skill
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import DatasetUsed
 from scidiagedit.eval.scoring import checks_id
 from scidiagedit.evolve.feedback import PROMPTS
@@ -28,6 +27,7 @@ from scidiagedit.evolve.records import Folder, Reward, Setup
 from scidiagedit.evolve.search import Search
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id, score_names
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.llm.model import Model
 from scidiagedit.svg.render import renderer_id
 

@@ -13,13 +13,13 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import Workers, thread_map
 from scidiagedit.core.progress import track
 from scidiagedit.eval.checking import CHECK_SECONDS
-from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import JUDGE_SCORES
 from scidiagedit.eval.verdicts import views_of
 from scidiagedit.judge.judgement import Evidence as Shown
 from scidiagedit.judge.verdict import judge_views
 from scidiagedit.leaderboard.archive import reading
 from scidiagedit.leaderboard.result import TOLERANCE, Result
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.llm.model import Model
 
 # With five scores to compare, an honest result of a few hundred tasks passes this more than 99 times in 100.

@@ -19,13 +19,13 @@ from scidiagedit.eval.calibration import findings
 from scidiagedit.eval.calibration.cases import KNOWN_CASES, Case, make_cases
 from scidiagedit.eval.calibration.findings import Calibration, Trial
 from scidiagedit.eval.calibration.labels import answered_rows, blank_sheet, picture_name, read_labels
-from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import Run
 from scidiagedit.eval.selection import task_ids_of
 from scidiagedit.judge.checklist import answer_checklist
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.pairwise import ORDERS, compare
 from scidiagedit.judge.verdict import judge_id
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.llm.failures import ModelFailure
 from scidiagedit.llm.model import Model
 

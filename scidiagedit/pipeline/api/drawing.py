@@ -7,7 +7,7 @@ from pydantic import PositiveInt, validate_call
 
 from scidiagedit.draw import batch
 from scidiagedit.draw.summary import Summary as DrawSummary
-from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.pipeline.api.arguments import AnyModel, AnyPath, budget_of, model_in_role
 
 

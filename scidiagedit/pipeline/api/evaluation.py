@@ -16,9 +16,9 @@ from scidiagedit.editors.host import scidiagedit_host
 from scidiagedit.editors.registry import require_known_cost
 from scidiagedit.editors.settings import EditorSettings
 from scidiagedit.eval import run as evaluation
-from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.eval.records import Summary
 from scidiagedit.judge.judgement import Evidence
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.pipeline.api.arguments import AnyModel, AnyPath, budget_of, folder_of, model_in_role, several
 from scidiagedit.pipeline.models import editor_model, spec_of
 

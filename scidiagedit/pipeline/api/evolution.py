@@ -8,11 +8,11 @@ from pydantic import PositiveInt, validate_call
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.core.parallel import default_jobs
-from scidiagedit.eval.plan import DEFAULT_CONCURRENCY
 from scidiagedit.evolve import run as evolution
 from scidiagedit.evolve.plan import Running
 from scidiagedit.evolve.records import Evolution
 from scidiagedit.evolve.search import Search
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.pipeline.api.arguments import AnyModel, AnyPath, budget_of, folder_of, model_in_role, path_of
 
 
