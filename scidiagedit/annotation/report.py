@@ -1,19 +1,16 @@
 """What changed between two figure files."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from scidiagedit.annotation.claims import claims_of, leftovers_of
 from scidiagedit.benchmark.task import Claim
-from scidiagedit.convert.convert import vectorize
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Record
 from scidiagedit.core.parallel import Workers
-from scidiagedit.edits.describe import describe
-from scidiagedit.edits.drawing import draw_revision
 from scidiagedit.edits.types import Verdict
-from scidiagedit.edits.verdict import verdict_of
-from scidiagedit.scene.read import read_scene
-from scidiagedit.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from scidiagedit.scene.scene import Scene
 
 TIME_LIMIT = 600
 
@@ -31,6 +28,12 @@ def compare_files(before: Path, after: Path, workers: Workers, *, draw: bool = F
 
 
 def _compare(before: Path, after: Path, draw: bool) -> tuple[Report, bytes | None]:
+    # Imported here, so that only the worker loads the native libraries.
+    from scidiagedit.annotation.claims import claims_of, leftovers_of
+    from scidiagedit.edits.describe import describe
+    from scidiagedit.edits.drawing import draw_revision
+    from scidiagedit.edits.verdict import verdict_of
+
     revision = describe(_read(before), _read(after))
     verdict = verdict_of(revision)
     claims = (
@@ -40,7 +43,10 @@ def _compare(before: Path, after: Path, draw: bool) -> tuple[Report, bytes | Non
     return report, draw_revision(revision) if draw else None
 
 
-def _read(path: Path) -> Scene:
+def _read(path: Path) -> "Scene":
+    from scidiagedit.convert.convert import vectorize
+    from scidiagedit.scene.read import read_scene
+
     try:
         return read_scene(vectorize(path).figure)
     except ItemError as error:

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from scidiagedit.convert.render_files import TIME_LIMIT, open_figure
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import Workers
 from scidiagedit.scene.lint import Finding, lint
 from scidiagedit.svg.document import SVG
 from scidiagedit.svg.render import prepare_with_warnings
+
+# Seconds to convert and draw one figure, on a busy machine.
+TIME_LIMIT = 180
 
 
 def lint_file(path: Path) -> tuple[list[Finding], list[str]]:
@@ -20,6 +22,9 @@ def lint_file(path: Path) -> tuple[list[Finding], list[str]]:
 
 
 def _lint(path: Path) -> tuple[list[Finding], list[str]]:
+    # Imported here, so that only the worker loads the PDF libraries.
+    from scidiagedit.convert.render_files import open_figure
+
     figure, notes = open_figure(path)
     root, warnings = prepare_with_warnings(figure)
     if root.find(f".//{SVG}text") is None:

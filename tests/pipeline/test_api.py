@@ -2,6 +2,8 @@
 
 import pkgutil
 import re
+import subprocess
+import sys
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
@@ -45,6 +47,13 @@ def test_every_name_resolves_is_typed_and_cannot_be_replaced_by_a_subpackage():
     assert [getattr(sde, name).__name__ for name in sde.__all__] == sde.__all__
     assert set(re.findall(r"import \w+ as (\w+)", Path(sde.__file__).read_text())) == set(sde.__all__)
     assert not {module.name for module in pkgutil.iter_modules(sde.__path__)} & set(sde.__all__)
+
+
+@pytest.mark.parametrize("names", ["scidiagedit import build_leaderboard", "scidiagedit.annotation import report"])
+def test_what_reads_no_figure_itself_loads_no_library_for_that(names):
+    program = f"import sys; from {names}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"pymupdf", "cv2", "scipy.optimize"} & set(loaded)
 
 
 def test_models_have_their_own_prices_and_options_and_share_one_limit(dataset, out, serve):
