@@ -1,19 +1,16 @@
 """What changed between two figure files."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from scidiagedit.annotation.claims import claims_of, leftovers_of
 from scidiagedit.benchmark.task import Claim
-from scidiagedit.convert.convert import vectorize
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import Record
 from scidiagedit.core.parallel import Workers
-from scidiagedit.edits.describe import describe
-from scidiagedit.edits.drawing import draw_revision
 from scidiagedit.edits.types import Verdict
-from scidiagedit.edits.verdict import verdict_of
-from scidiagedit.scene.read import read_scene
-from scidiagedit.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from scidiagedit.scene.scene import Scene
 
 TIME_LIMIT = 600
 
@@ -25,13 +22,18 @@ class Report(Record):
     """The edits, and then what they leave over."""
 
 
-def compare_files(before: Path, after: Path, *, draw: bool = False) -> tuple[Report, bytes | None]:
+def compare_files(before: Path, after: Path, workers: Workers, *, draw: bool = False) -> tuple[Report, bytes | None]:
     """With `draw`, also a PNG of the two scenes and their matches."""
-    with Workers(1) as workers:
-        return workers.call(_compare, before, after, draw, timeout=TIME_LIMIT)
+    return workers.call(_compare, before, after, draw, timeout=TIME_LIMIT)
 
 
 def _compare(before: Path, after: Path, draw: bool) -> tuple[Report, bytes | None]:
+    # Imported here, so that only the worker loads the native libraries.
+    from scidiagedit.annotation.claims import claims_of, leftovers_of
+    from scidiagedit.edits.describe import describe
+    from scidiagedit.edits.drawing import draw_revision
+    from scidiagedit.edits.verdict import verdict_of
+
     revision = describe(_read(before), _read(after))
     verdict = verdict_of(revision)
     claims = (
@@ -41,7 +43,10 @@ def _compare(before: Path, after: Path, draw: bool) -> tuple[Report, bytes | Non
     return report, draw_revision(revision) if draw else None
 
 
-def _read(path: Path) -> Scene:
+def _read(path: Path) -> "Scene":
+    from scidiagedit.convert.convert import vectorize
+    from scidiagedit.scene.read import read_scene
+
     try:
         return read_scene(vectorize(path).figure)
     except ItemError as error:
