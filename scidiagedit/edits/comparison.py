@@ -202,7 +202,7 @@ class Comparison(Correspondence):
             bare, headed = sorted(both, key=lambda end: end[0].heads > 1 - end[2])
             if (bare[0].heads > 1 - bare[2]) != (headed[0].heads > 1 - headed[2]):
                 seen, expected = (flare(edge, at, scene.picture) for edge, scene, at in (bare, headed))
-                if seen < 0.35 * expected and expected > 1:
+                if seen < 0.35 * expected if expected > 1 else not headed[0].traced:
                     return False
         return True
 

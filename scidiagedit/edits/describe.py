@@ -27,7 +27,7 @@ from scidiagedit.edits.kinds import (
 )  # fmt: skip
 from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
-from scidiagedit.scene.objects import Edge, Label, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 
@@ -79,21 +79,16 @@ def describe(before: Scene, after: Scene, panels: Iterable[str] = ()) -> Revisio
 
 
 def _specks(revision: Revision) -> set[Fact]:
-    """The few differences that are too small to notice beside a real one. Next to a label, a speck may be a prime."""
+    """The few differences that are too small to notice beside a real one. By a label, one may be a prime or a key."""
 
     def is_speck(thing: Thing | None, scene: Scene) -> bool:
-        if (
-            thing is None
-            or isinstance(thing, Label)
-            or scene.children(thing)
-            or (isinstance(thing, Edge) and thing.heads)
-        ):
-            return thing is None
-        is_by_words = isinstance(thing, Picture) and any(x.box.gap(thing.box) < 0.3 * x.size for x in scene.labels)
-        return (
-            max(thing.box.width, thing.box.height) < SPECK * scene.em / (1 + isinstance(thing, Edge))
-            and not is_by_words
-        )
+        if thing is None:
+            return True
+        if isinstance(thing, Label) or scene.children(thing) or (isinstance(thing, Edge) and thing.heads):
+            return False
+        reach = 0.3 if isinstance(thing, Picture) else 1.5 if isinstance(thing, Node) else 0
+        is_small = max(thing.box.width, thing.box.height) < SPECK * scene.em / (1 + isinstance(thing, Edge))
+        return is_small and not any(x.box.gap(thing.box) < reach * x.size for x in scene.labels)
 
     roles = revision.reference.roles
     differing = {at for at, _ in revision.open}

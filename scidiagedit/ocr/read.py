@@ -29,8 +29,11 @@ _RUN_TOGETHER = re.compile(
     r"|(?:[Kk]e|[Ii]nte|[Ee]xte|[Aa]lte|[Jj]ou|[Bb]e)(?=m(?:el|al|et\b|at[ei]|oulli)))m"
 )
 
-# So are l and I. No word starts with the first and then these letters, and no plural of capitals has it.
-_CAPITAL_I = re.compile(r"\bl(?=[nmds][a-z]{2}|Ds?\b)|(?<=[A-Z]{2})l(?=s?\b)|(?<=[a-z])l(?=n(?:dex|put|fo|terf|stan))")
+# So are l and I. These stems start with the second, which also ends a word in capitals, unless that names a chloride.
+_CAPITAL_I = re.compile(
+    r"\bl(?=n(?:put|dex|fo|fer|it|st|te|tr|ve|cre)|m(?:age|pl|po)|Ds?\b)|(?<=[A-Z]{2})(?<!C)l(?=s?\b)"
+    r"|(?<=[a-z])l(?=n(?:dex|put|fo|terf|stan))"
+)
 
 
 class OcrLine(Record):

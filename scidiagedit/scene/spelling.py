@@ -18,7 +18,7 @@ SAME_SIGN = str.maketrans(
     }
 )
 # What OCR cannot tell apart by shape.
-SAME_SHAPE = str.maketrans("Il|!OoQCcSsVvWwXxZzUuKkPp×", "1111000ccssvvwwxxzzuukkppx")
+SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
 SAME_SHAPE_OF_BOX = 1.06
 BULLETS = "•·▪■●◦∙‣➢✓"
 CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")
@@ -33,7 +33,8 @@ def key(text: str) -> str:
 @lru_cache(maxsize=8192)
 def loose_key(text: str) -> str:
     """`key`, also without what OCR gets wrong."""
-    return re.sub(r"[.,:;'\"]+$|[_^{}'\"]", "", key(text)).translate(SAME_SHAPE) or key(text)
+    tailless = re.sub("Q(?=U[A-Z]{2})", "O", key(text))
+    return re.sub(r"[.,:;'\"]+$|[_^{}'\"]", "", tailless).translate(SAME_SHAPE) or key(text)
 
 
 def agree(a: Label, b: Label) -> bool:

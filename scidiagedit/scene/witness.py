@@ -46,12 +46,16 @@ def shows_in_parts(
     Ink that was not understood may be several things, which need not move as one. `explained` has each scene's.
     """
     unseen: Bits | None = None
+    theirs = np.ones(other.picture.shape[:2], np.uint8)
+    footprint(explained[1], theirs, 3, value=0)
     for change in _changes(thing, scene, other, frames):
-        wrong = change.wrong.astype(np.uint8)
-        footprint(explained[0], wrong, 3, change.corner, 0)
-        theirs = np.ones(other.picture.shape[:2], np.uint8)
-        footprint(explained[1], theirs, 3, value=0)
-        wrong &= _seen_through(theirs, change.frame, change.corner, wrong.shape)[SLACK:-SLACK, SLACK:-SLACK]
+        free = _seen_through(theirs, change.frame, change.corner, change.wrong.shape)[SLACK:-SLACK, SLACK:-SLACK].copy()
+        footprint(explained[0], free, 3, change.corner, 0)
+        own = np.zeros_like(free)
+        footprint([thing], own, 1, change.corner)
+        if 2 * np.count_nonzero(own & free) < np.count_nonzero(own):
+            continue  # what is mostly written over may be gone
+        wrong = change.wrong.astype(np.uint8) & free
         spots = cv2.boxFilter(wrong, -1, (WINDOW, WINDOW), normalize=False) > MOST * scene.grain
         around = np.asarray(cv2.dilate(spots.astype(np.uint8), np.ones((2 * WINDOW,) * 2, np.uint8)), np.uint8)
         unseen = around if unseen is None else unseen & around

@@ -139,8 +139,8 @@ class _Coder:
         children = list(element)
         baselines = {name: value for name in BASELINES if (value := inherited(element, name))}
         # A length that is set for an element would not reach the words in it, so they stay one.
-        fitted = {name: given for name in FITTING if (given := element.get(name))}
-        pattern = r"(\S(?:.*\S)?)" if fitted and not children else r"(\S+)"
+        fitted = {name: given for name in FITTING if (given := element.get(name)) and not children}
+        pattern = r"(\S(?:.*\S)?)" if fitted else r"(\S+)"
         element.text, words = self._split(element.text, drawn, style, baselines | fitted, pattern)
         for child in children:
             if child.tag in SPANS:

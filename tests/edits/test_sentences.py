@@ -76,3 +76,25 @@ def test_words_that_leave_their_box_do_not_take_it_along():
 def test_a_label_that_is_lifted_off_its_arrow_is_said_to_be():
     before, after = ([LOAD, STORE, arrow(200, 380), label("batches", 290, y)] for y in (164, 153))
     assert said(before, after) == ["Move “batches” off its arrow, to just above it."]
+
+
+def test_the_small_keys_of_a_legend_are_no_specks():
+    def legend(upper, lower):
+        keys = ((240, upper, "trained"), (270, lower, "frozen"))
+        return [
+            f'<rect x="60" y="{y}" width="11" height="11" fill="{fill}"/>{label(words, 110, y + 10)}'
+            for y, fill, words in keys
+        ]
+
+    sentences = said(
+        [LOAD, STORE, *legend("red", "blue")], [LOAD, STORE.replace("Store", "Index"), *legend("blue", "red")]
+    )
+    assert len(sentences) > 1
+
+
+def test_a_formula_that_is_written_over_is_replaced_in_the_style_that_is_checked():
+    scribble = '<path d="M275 262c6 -16 10 -16 8 0s8 -14 12 -6s4 8 10 -4v4c-6 12 -8 10 -12 4s-12 18 -13 0z"/>'
+    words = label("Latent code", 290, 262, 14, 'fill="red"')
+    (sentence,) = said([LOAD, STORE, scribble], [LOAD, STORE, words])
+    assert sentence.startswith("Replace the formula")
+    assert sentence.endswith("with the red label “Latent code”.")

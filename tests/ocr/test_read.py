@@ -65,9 +65,15 @@ def test_a_sliver_of_noise_has_no_text(size):
 
 @pytest.mark.parametrize(
     ("read", "wanted"),
-    [("Few-shot Leaming", "Few-shot Learning"), ("Kemel pattems", "Kernel patterns"), ("gleaming Streaming item",) * 2],
+    [
+        ("Few-shot Leaming", "Few-shot Learning"),
+        ("Kemel pattems", "Kernel patterns"),
+        ("gleaming Streaming item",) * 2,
+        ("lnput APls", "Input APIs"),
+        ("lstm in HCl",) * 2,
+    ],
 )
-def test_rn_that_ran_together_is_parted_only_where_m_makes_no_word(picture, monkeypatch, tmp_path, read, wanted):
+def test_letters_of_one_shape_are_corrected_only_where_they_make_no_word(picture, monkeypatch, tmp_path, read, wanted):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     read_line = ocr.read_line
     monkeypatch.setattr(ocr, "read_line", lambda *given: read_line(*given)._replace(text=read))

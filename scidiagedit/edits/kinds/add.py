@@ -83,7 +83,8 @@ def adding_label(label: Label, revision: Revision) -> Iterator[Edit]:
         sentence = f"Add {opening} {quoted(label.text)} {place.words}{look.clause}."
         revision.introduce(label)
         if formula := _formula_under(label, revision):
-            sentence = f"Replace the formula {place.words} with {quoted(label.text)}."
+            styled = f"the {look.phrase} " if look.phrase != "label" else ""
+            sentence = f"Replace the formula {place.words} with {styled}{quoted(label.text)}{look.clause}."
             conditions.append(Gone(roles=revision.roles(formula)))
         yield Edit(
             "add_label", "relabel" if formula else "add_element", sentence, conditions, question, None, label.text
