@@ -265,9 +265,9 @@ def _misshapen(output: Output) -> Iterator[Damage]:
         return np.array((each.extent.width / each.width, each.extent.height / each.height))
 
     def stretch(view: Comparison) -> float:
-        ratios = (
-            growth(x, y, 1) for x, y in view.pairs.items() if isinstance(x, Node | Picture) and not view.a.is_frame(x)
-        )
+        shapes = ((x, y) for x, y in view.pairs.items() if isinstance(x, Node | Picture) and not view.a.is_frame(x))
+        # A small shape that was traced has lost or gained too much of its rim to tell.
+        ratios = (growth(x, y, 1) for x, y in shapes if not scene.rasters or min(y.box.width, y.box.height) > scene.em)
         return abs(median([math.log(wide / tall) for wide, tall in ratios] or [0]))
 
     if (filled(scene) < EMPTIEST * np.minimum(filled(reference.before), filled(reference.after))).any():
