@@ -16,6 +16,11 @@ def test_each_kind_of_edit_comes_back_and_nothing_else(seed, kind):
     assert mismatch(planted, made) is None
 
 
+def test_a_box_that_is_lined_up_is_told_though_others_make_room():
+    planted = plant(6023, ["restyle_class", "add_frame", "align"])
+    assert mismatch(planted, drafted_task(planted, "drawio", "svg")[1]) is None
+
+
 @pytest.mark.parametrize("route", ["outlined", "png"])
 def test_edits_come_back_from_outlines_and_from_pixels(route):
     planted = plant(1, ["relabel", "connect"])

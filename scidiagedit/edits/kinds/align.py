@@ -19,12 +19,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
         axis = int(abs(shift.offset[1]) > abs(shift.offset[0]))
         old = max(members_of(shift, revision), key=lambda thing: thing.box.area)
         is_straight = abs(shift.offset[1 - axis]) < 0.4 * abs(shift.offset[axis]) and not shift.flips
-        if (
-            not is_straight
-            or shift.makes_room
-            or (shift.slight and len(found.shifts) > 3)
-            or not (name := revision.names.short(old))
-        ):
+        if not is_straight or not (name := revision.names.short(old)):
             continue
         new, was = found.pairs[old], transformed_box(old.box, found.matching.frame)
         peers = [
@@ -32,6 +27,10 @@ def detect(revision: Revision) -> Iterator[Edit]:
             for x, y in found.pairs.items()
             if type(x) is type(old) and x not in moved and revision.before.whole(x) is x
         ]
+        if shift.makes_room or (shift.slight and len(found.shifts) > 3):
+            # Among many shifts, one is meant if it straightens a line between the two.
+            lines = set(revision.before.edges_at(old))
+            peers = [(x, y) for x, y in peers if lines.intersection(revision.before.edges_at(x))]
         for peer, now in sorted(peers, key=lambda pair: pair[1].box.gap(new.box))[:6]:
             is_near = (
                 0 < now.box.gap(new.box) < NEIGHBOURING * em
