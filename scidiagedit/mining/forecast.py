@@ -18,8 +18,8 @@ TASKS_PER_PAPER_UNDER_A_CAP = 0.33
 WIDER_TASKS_PER_PAPER = 0.15
 LICENCES_PER_PAPER = 1.0
 LISTINGS_PER_PAPER = 0.2
-CPU_SECONDS_PER_PAPER = 23
-CPU_SECONDS_PER_TASK = 9
+CPU_SECONDS_PER_PAPER = 13
+CPU_SECONDS_PER_TASK = 7
 # An answer's delay, and a file of 1.7 MB at 40 Mbit/s.
 SECONDS_PER_ANSWER = 0.5
 # The share of the shorter of downloading and computing that is not hidden behind the longer.
