@@ -28,6 +28,8 @@ OTHER_FILL, OTHER_INK = 4.0, 16.0
 PALER = 45.0
 # Pixels. A wider line shows its own colour.
 THIN = 2.8
+# Pixels. A smaller shape shows as little of its fill as a line does.
+TINY = 12
 # Ratios: of two sizes of text, of two widths of line, and of the sides of two shapes or two pictures.
 OTHER_TYPE_SIZE, OTHER_WIDTH, OTHER_SIZE, OTHER_PICTURE_SIZE = 1.17, 1.55, 1.3, 1.13
 # OCR knows the size of text only roughly.
@@ -120,7 +122,8 @@ def _of_nodes(a: Node, b: Node, scale: float) -> Iterator[Trait]:
     rough = a.traced or b.traced
     if _other_form(a, b, scale):
         yield "form"
-    if (a.filled or b.filled) and colours.distance(a.fill, b.fill) > OTHER_FILL * (1 + (a.traced and b.traced)):
+    least = OTHER_INK if max(b.box.width, b.box.height) < TINY else OTHER_FILL * (1 + (a.traced and b.traced))
+    if (a.filled or b.filled) and colours.distance(a.fill, b.fill) > least:
         yield "fill"
     if a.stroke and b.stroke:
         yield from _of_pens(a, b, scale)

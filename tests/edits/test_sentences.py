@@ -1,6 +1,7 @@
 """What is said of small invented revisions."""
 
 from scidiagedit.edits.describe import describe
+from scidiagedit.edits.traits import differing
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import label, svg
@@ -98,3 +99,13 @@ def test_a_formula_that_is_written_over_is_replaced_in_the_style_that_is_checked
     (sentence,) = said([LOAD, STORE, scribble], [LOAD, STORE, words])
     assert sentence.startswith("Replace the formula")
     assert sentence.endswith("with the red label “Latent code”.")
+
+
+def test_a_tiny_shape_has_another_fill_only_if_it_is_plainly_another():
+    def head(fill):
+        mark = f'<path d="M288 30h4.5l-2.2 4.5z" fill="{fill}" stroke="black" stroke-width="0.5"/>'
+        scene = read_scene(Figure.from_svg(svg([LOAD, STORE, mark])), ocr=False)
+        return min(scene.nodes, key=lambda node: node.box.area)
+
+    assert not differing(head("#e0e0e0"), head("white"), 1)
+    assert differing(head("red"), head("white"), 1) == {"fill"}
