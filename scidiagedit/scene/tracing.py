@@ -91,10 +91,10 @@ def _hugs(mark: Mark, rims: shapely.STRtree, page: Colour) -> bool:
     """Whether it is only a box's shadow or corner. A short arrow between two boxes is near them too."""
     if isinstance(mark, Stroke) and mark.heads and mark.length < 2 * DASH:
         return False
-    places = shapely.points(resampled(mark.ring if isinstance(mark, Patch) else mark.points, 5))
+    places = resampled(mark.ring if isinstance(mark, Patch) else mark.points, 5)
     paint = mark.colour if isinstance(mark, Stroke) else mark.fill or page
     reach = 2 * RIM if distance(paint, page) < PALE else RIM
-    return len(np.unique(rims.query(places, "dwithin", reach)[0])) == len(places)
+    return len(np.unique(rims.query(shapely.points(places), "dwithin", reach)[0])) == len(places)
 
 
 def _bridges(ink: Bits) -> Bits:
