@@ -15,11 +15,12 @@ EXACTLY, NEIGHBOURING = 0.12, 14.0
 def detect(revision: Revision) -> Iterator[Edit]:
     found, em = revision.found, revision.after.em
     moved = {x for shift in found.shifts for x in shift.things}
+    placed = {role for edit in revision.edits for role, aspect in edit.effect if aspect == "place"}
     for shift in found.shifts:
         axis = int(abs(shift.offset[1]) > abs(shift.offset[0]))
         old = max(members_of(shift, revision), key=lambda thing: thing.box.area)
         is_straight = abs(shift.offset[1 - axis]) < 0.4 * abs(shift.offset[axis]) and not shift.flips
-        if not is_straight or not (name := revision.names.short(old)):
+        if not is_straight or revision.role(old) in placed or not (name := revision.names.short(old)):
             continue
         new, was = found.pairs[old], transformed_box(old.box, found.matching.frame)
         peers = [
