@@ -38,9 +38,10 @@ def join_lines(lines: Sequence[Line], picture: Pixels, nodes: Sequence[Node]) ->
         if line.box.gap(lines[j].box) < 1.6 * line.size
         and (strength := _wrapping(line, lines[j], picture, boxed=boxes[i] is not None and boxes[i] is boxes[j]))
     }
-    sharing: dict[Node | None, list[int]] = defaultdict(list)
+    sharing: dict[Node, list[int]] = defaultdict(list)
     for at, box in enumerate(boxes):
-        sharing[box] += [at] if box else []
+        if box:
+            sharing[box].append(at)
     links |= {
         (i, j): "plain" for own in sharing.values() for i, j in permutations(own, 2) if _runs_on(lines[i], lines[j])
     }

@@ -23,21 +23,25 @@ def rewrapped(scene: Scene, like: Scene, sparing: Scene | None = None) -> Scene:
     Labels that `sparing` has stay as they are.
     """
     first = _rewrapped(scene, like, sparing, borrowing=False)
-    if sparing or not _lacking(first, like):
+    if sparing or not (lacking := _lacking(first, like)):
         return first
     # A part of a label may read like a whole label that is in pieces elsewhere.
     second = _rewrapped(_rewrapped(first, like, None, borrowing=True), like, None, borrowing=False)
-    return second if _lacking(second, like).total() < _lacking(first, like).total() else first
+    return second if _lacking(second, like) < lacking else first
 
 
-def _lacking(scene: Scene, like: Scene) -> Counter[str]:
-    return Counter(loose_key(x.text) for x in like.labels) - Counter(loose_key(x.text) for x in scene.labels)
+def _texts(scene: Scene) -> Counter[str]:
+    return Counter(loose_key(label.text) for label in scene.labels)
+
+
+def _lacking(scene: Scene, like: Scene) -> int:
+    return (_texts(like) - _texts(scene)).total()
 
 
 def _rewrapped(scene: Scene, like: Scene, sparing: Scene | None, *, borrowing: bool) -> Scene:
-    ours, theirs = (Counter(loose_key(label.text) for label in each.labels) for each in (scene, like))
+    ours, theirs = _texts(scene), _texts(like)
     wanted = theirs - ours
-    kept = theirs | Counter(loose_key(label.text) for label in (sparing.labels if sparing else ()))
+    kept = theirs | _texts(sparing) if sparing else theirs
     odd = [label for label in scene.labels if ours[loose_key(label.text)] > kept[loose_key(label.text)]]
     if borrowing and len(odd) < MAX_WORDS / 10:
         odd += [x for x in scene.labels if x not in odd and any(x.box.gap(y.box) < NEXT * x.size for y in odd)]

@@ -30,13 +30,12 @@ def detect(revision: Revision) -> Iterator[Edit]:
         if was_crossed and is_straight and side.count(0) == 1 and not is_said:
             moves[side, noun(line, revision.before)].append((label, line))
     for (side, word), members in moves.items() if not revision.shows_data else ():
-        is_plain = any(side_of(pairs[x].box, pairs[y].box) == side for x, y in members)
-        if is_plain and (name := revision.names.all([label for label, _ in members])):
-            conditions = [
-                Beside(roles=(revision.role(x),), anchors=(revision.role(y),), side=side)
-                for x, y in members
-                if side_of(pairs[x].box, pairs[y].box) == side
-            ]
+        conditions = [
+            Beside(roles=(revision.role(x),), anchors=(revision.role(y),), side=side)
+            for x, y in members
+            if side_of(pairs[x].box, pairs[y].box) == side
+        ]
+        if conditions and (name := revision.names.all([label for label, _ in members])):
             are_several = members[1:] and not name.startswith("every")
             lines = (
                 f"their {word}s, to just {SIDES[side]} them" if are_several else f"its {word}, to just {SIDES[side]} it"

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import PositiveInt, validate_call
 
 from scidiagedit.draw import batch
-from scidiagedit.draw.summary import Summary as DrawSummary
+from scidiagedit.draw.summary import Summary
 from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.pipeline.api.arguments import AnyModel, AnyPath, budget_of, model_in_role
 
@@ -22,7 +22,7 @@ def draw_diagrams(
     max_cost: float | None = None,
     concurrency: PositiveInt = DEFAULT_CONCURRENCY,
     jobs: PositiveInt | None = None,
-) -> DrawSummary:
+) -> Summary:
     """Draw each description in TikZ, and redraw it until it answers its questions."""
     budget = budget_of(max_cost)
     models = model_in_role(model, "editor", budget), model_in_role(judge or model, "judge", budget)
