@@ -20,7 +20,7 @@ def completion_of(leftovers: Sequence[Claim], revision: Revision) -> Completion:
     if len(leftovers) < len(open_facts(revision)):
         return Completion(barred=TOO_MANY)
     reference = revision.reference
-    unedited, authors = Output(reference, reference.before), Output(reference, reference.after)
+    unedited, authors = (Output(reference, scene) for scene in revision.as_read)
     # Asking for words is all that can add to the damage in the author's figure, so this covers any choice of changes.
     reworded = {(number, "text") for number, role in enumerate(reference.roles) if role.after}
     if damage(authors, reworded):  # type: ignore[arg-type]

@@ -70,7 +70,7 @@ def draft(pair: Pair) -> Drafted:
         tier=tier_of(claim.kind for claim in claims),
         supplied=tuple(pictures),
     )
-    supplied = {name: cut_out(picture, pair.after, after) for name, picture in pictures.items()}
+    supplied = {name: cut_out(picture, revision.after, pair.after, after) for name, picture in pictures.items()}
     dropped = {"claim whose checks were not proved": proof.untested} if proof.untested else {}
     leftovers = leftovers_of(revision)
     completion = completion_of(leftovers, revision) if proof.held_back else Completion()

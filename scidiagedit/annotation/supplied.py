@@ -9,6 +9,7 @@ from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.ink import paint_over
 from scidiagedit.scene.objects import Picture
 from scidiagedit.scene.read import Reading
+from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.walk import walk
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import DEFAULT_SIZE, prepare, rasterize
@@ -17,8 +18,8 @@ from scidiagedit.svg.render import DEFAULT_SIZE, prepare, rasterize
 SHARPNESS = 3
 
 
-def cut_out(picture: Picture, figure: Figure, reading: Reading) -> bytes:
-    root, scene = prepare(figure), reading.scene
+def cut_out(picture: Picture, scene: Scene, figure: Figure, reading: Reading) -> bytes:
+    root = prepare(figure)
     others = {name for thing in scene.things if thing is not picture for name in thing.ids}
     for drawn in walk(root, reading.to_pixels):
         if drawn.id not in picture.ids if picture.ids else (drawn.id in others or drawn.tag == "text"):

@@ -2,17 +2,21 @@
 
 import math
 from functools import cached_property
+from itertools import product
 from statistics import median
 
 import numpy as np
+import shapely
 
 from scidiagedit.edits.arrangement import Shift, shifts
 from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
 from scidiagedit.edits.traits import OTHER_INK, OTHER_STEM, Trait, differing, growth, heaviness, is_rough, other_course
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import chroma, distance
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align, onto
+from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import flare
@@ -23,6 +27,8 @@ from scidiagedit.scene.witness import look_alike, share_changed, shows, shows_in
 EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
 # Ems. A thing this near to one that came or went may have been squeezed or stretched by it.
 CROWDED = 3.0
+# Ems from a group within which an arrow ends at it.
+AT_A_GROUP = 1.5
 # A box that is this many times smaller both ways, and has lost nothing, was not only refitted.
 SHRUNK = 1.7
 # Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
@@ -37,8 +43,44 @@ class Comparison(Correspondence):
         found = {x: traits for x, y in self.pairs.items() if (traits := self._traits(x, y))}
         self.changed = {x: kept for x, traits in found.items() if (kept := traits - self._consequences(x, found))}
         """By the thing of `a`."""
+        self._doubt_the_spliced()
         self._excuse_tangles()
+        self._follow_groups()
         self._doubt_the_rerouted()
+
+    def _doubt_the_spliced(self) -> None:
+        """Two lines that meet end to end may be read as one in one figure, which then seems to have other heads."""
+        for x in (x for x, traits in self.changed.items() if traits & {"heads", "direction"}):
+            y = self.pairs[x]
+            short, scene = min((x, self.a), (y, self.b), key=lambda each: each[0].geometry.length / each[1].em)
+            pieces = [each.geometry.boundary for each in scene.edges if each in self.misread]
+            if shapely.dwithin(pieces, short.geometry.boundary, scene.em / 2).any():
+                self.doubtful |= {x, y}
+
+    def _follow_groups(self) -> None:
+        """An arrow at a group that moved is the same arrow, though it now meets another part of the group."""
+        olds, news = ([x for x in side if isinstance(x, Edge)] for side in (self.lost, self.new))
+        moved = [shift.things for shift in self.shifts if not shift.slight] if olds and news else []
+        groups = [(Box.union(x.box for x in each), Box.union(self.pairs[x].box for x in each)) for each in moved]
+
+        def follows(was: End, now: End) -> bool:
+            if was.target and self.pairs.get(was.target) is now.target:
+                return True
+            are_boxes = all(end.target and x.captions(end.target) for end, x in ((was, self.a), (now, self.b)))
+            return not are_boxes and any(
+                old.grown(AT_A_GROUP * self.a.em).holds(was.point)
+                and new.grown(AT_A_GROUP * self.b.em).holds(now.point)
+                for old, new in groups
+            )
+
+        for x, y in product(olds, news) if groups and len(olds) * len(news) < MAX_TANGLES**2 else ():
+            is_alike = x.block == y.block and differing(x, y, self.scale) <= {"width", "stroke"}
+            is_free = x not in self.pairs and y not in self.back
+            if is_free and is_alike and all(map(follows, self.a.ends[x], self.b.ends[y])):
+                self.pairs[x], self.back[y] = y, x
+                self.doubtful -= {x, y}
+                self.changed |= {x: traits} if (traits := differing(x, y, self.scale)) else {}
+        self.lost, self.new = self._unmatched()
 
     def _doubt_the_rerouted(self) -> None:
         """Where a box has moved, the pixels cannot vouch for a traced line at it. It may have been there, misread."""
@@ -65,7 +107,12 @@ class Comparison(Correspondence):
             is_large = max(thing.box.width, thing.box.height) > CROWDED * self.b.em
             frames = self.matching.frames_at(thing, backwards=backwards, count=PARTS if is_large else 1)
             scene, other, explained = (self.b, self.a, plain[::-1]) if backwards else (self.a, self.b, plain)
-            return self._is_tangle(thing) and shows_in_parts(thing, scene, other, frames, (explained[0], explained[1]))
+            if not self._is_tangle(thing):
+                # A line that came or went may have run into a picture.
+                is_grazed = isinstance(thing, Picture) and self.changed.get(self.back.get(thing, thing)) == {"look"}
+                lines = [[x for x in side if not isinstance(x, Picture)] for side in explained]
+                return is_grazed and shows_in_parts(thing, scene, other, frames[:2], (lines[0], lines[1]))
+            return shows_in_parts(thing, scene, other, frames, (explained[0], explained[1]))
 
         self.misread |= {x for x in self.lost if is_same(x, backwards=False)}
         self.misread |= {y for y in self.new if is_same(y, backwards=True)}
@@ -177,8 +224,9 @@ class Comparison(Correspondence):
             doubtful |= traits & {"stroke"} if is_faint or is_apart else set()
         if isinstance(x, Edge) and x.geometry.length < CROWDED * self.a.em and x.heads:
             doubtful |= traits & {"width"}  # a short arrow in one outline is mostly head
-        # The width of strokes is measured more finely than ink is compared.
-        doubtful = doubtful - {"bold"}
+        # The width of the strokes of plain words is measured more finely than ink is compared.
+        if isinstance(x, Label) and isinstance(y, Label) and x.sure and y.sure and x.glyphs.replace(" ", "").isalpha():
+            doubtful = doubtful - {"bold"}
         if doubtful and self._has_same_ink(x, y):
             traits -= doubtful
         if traits and not isinstance(x, Label) and (is_rough(x) or is_rough(y)):

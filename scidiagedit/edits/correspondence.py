@@ -1,15 +1,17 @@
 """Which objects of two scenes are one, which came or went, and which were only read in another way."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from statistics import median
 
 import numpy as np
 import shapely
 from fontTools.misc.transform import Transform
 
+from scidiagedit.edits.arrangement import PLAIN
 from scidiagedit.edits.traits import differing, growth
 from scidiagedit.edits.words import side_of
 from scidiagedit.geometry.paths import resampled, transformed, transformed_box
@@ -18,7 +20,7 @@ from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import share_changed, shows
+from scidiagedit.scene.witness import share_changed, shows, sought
 
 # Ems by which an end may draw away from its target and still be joined to it.
 LOOSER, LOOSER_AT_WORDS = 0.8, 2.0
@@ -113,7 +115,8 @@ class Correspondence:
             if is_fair(frame) or (at == 0 and other.rasters and not (scene.rasters and _has_words(thing, scene)))
         ]
         if not _is_traced(thing, scene):
-            return shows(thing, scene, other, fair)
+            nudged = filter(is_fair, self._nudged(thing, scene, other, frames[:2][-1]))
+            return shows(thing, scene, other, chain(fair, nudged)) or self._is_nearly_there(thing, scene, other, fair)
         share = share_changed(thing, scene, other, fair)
         is_arrow = isinstance(thing, Edge) and thing.heads and all(end.target for end in scene.ends[thing])
         least = (0.5 if is_arrow else math.inf) if _is_bent(thing) else PLAINLY
@@ -122,6 +125,28 @@ class Correspondence:
         return share < BLURRED * (1 + _is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)
         )
+
+    def _is_nearly_there(self, thing: Thing, scene: Scene, other: Scene, frames: list[Transform]) -> bool:
+        """Lettering that the other figure has most of did not come or go. OCR may have boxed a neighbour with it."""
+        if isinstance(thing, Label | Picture) and (share := share_changed(thing, scene, other, frames)) < PLAINLY:
+            self.doubtful.add(thing)
+            return share < BLURRED and isinstance(thing, Label) and not thing.live
+        return False
+
+    def _nudged(self, thing: Thing, scene: Scene, other: Scene, frame: Transform) -> Iterator[Transform]:
+        """What has shifted a little by itself, and was then read in another way, lies on things that have no match."""
+        reach, place = round(PLAIN * scene.em), transformed_box(thing.box, frame)
+        spare = [
+            x.box.grown(4)
+            for x in other.things
+            if x not in self.pairs and x not in self.back and x.box.gap(place) < PLAIN * other.em
+            if type(x) is not type(thing) or isinstance(x, Picture)
+        ]
+        if spare:
+            frame = sought(thing, scene, other, frame, reach)
+            place = transformed_box(thing.box, frame).grown(1)
+            if sum(map(place.overlap, spare)) > SAME_PLACE * place.area or any(map(place.grown(8).contains, spare)):
+                yield frame
 
     def _restore_stretched(self) -> None:
         """An arrow that was drawn on to something else still has all its old ink."""
@@ -139,11 +164,16 @@ class Correspondence:
             (self.new, self.b, self.a, self.matching.frame.inverse()),
         )
         for things, scene, other, frame in sides:
+            scale = frame.xx * frame.yy
             odd = [x for x in other.things if x in self.misread and not isinstance(x, Label)]
             tree = shapely.STRtree([x.geometry.boundary if isinstance(x, Node) else x.geometry for x in odd])
             for thing in (x for x in things if odd and not isinstance(x, Label) and not scene.captions(x)):
                 places = transformed(resampled(shapely.get_coordinates(thing.geometry), 9), frame)
-                if len(np.unique(tree.query(shapely.points(places), "dwithin", LOOSER * other.em)[0])) > 5:
+                if len(np.unique(tree.query(shapely.points(places), "dwithin", LOOSER * other.em)[0])) > 5 or (
+                    isinstance(thing, Picture)
+                    and not thing.ids
+                    and sum(x.box.overlap(transformed_box(thing.box, frame)) for x in odd) > thing.box.area * scale / 2
+                ):
                     self.doubtful.add(thing)
 
     def _doubt_the_run_together(self) -> None:

@@ -1,9 +1,9 @@
 """A revision as edits: the kinds, in the order in which they get to explain what differs."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection
 
-from scidiagedit.edits.comparison import compare
+from scidiagedit.edits.comparison import MAX_TANGLES, compare
 from scidiagedit.edits.kinds import (
     add,
     align,
@@ -27,6 +27,7 @@ from scidiagedit.edits.kinds import (
 )  # fmt: skip
 from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.sketches import with_sketches
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
@@ -48,6 +49,10 @@ DETECTORS = (
     reverse.detect,
     connect.detect,
     add.detect_remaining_labels,
+    # What had no landmark may have one by now.
+    add.detect,
+    brace.detect,
+    connect.detect,
     reorder.detect,
     align.detect,
     move.detect,
@@ -63,10 +68,21 @@ LEAST_MOVE = 1.2
 SPECK, MAX_SPECKS = 1.1, 3
 
 
-def describe(before: Scene, after: Scene, panels: Iterable[str] = ()) -> Revision:
+def describe(before: Scene, after: Scene, panels: Collection[str] = ()) -> Revision:
     """`panels` are the names that the input's own pictures have."""
     after = rewrapped(after, before)
-    revision = Revision(compare(rewrapped(before, after), after), panels)
+    before = rewrapped(before, after)
+    revision = _described(before, after, panels)
+    if 0 < len(revision.open) < MAX_TANGLES and not revision.shows_data and (scenes := with_sketches(revision)):
+        simpler = _described(*scenes, panels)
+        if len(simpler.open) < len(revision.open):
+            simpler.as_read = before, after
+            return simpler
+    return revision
+
+
+def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision:
+    revision = Revision(compare(before, after), panels)
     if not revision.open and not revision.shows_data:
         # Where nothing else has changed, a shift makes room for nothing.
         seen = (shift for shift in revision.found.shifts if math.hypot(*shift.offset) > LEAST_MOVE * after.em)

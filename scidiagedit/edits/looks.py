@@ -40,7 +40,8 @@ def look_of_node(node: Node, revision: Revision) -> Look:
     for traits, peer in sorted(unlike, key=lambda each: len(each[0]))[:8]:
         old = revision.found.back[peer]
         name = revision.names.short(old)
-        if name and len(name) < 45 and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
+        is_handy = name and len(name) < 45 and name not in revision.names.roundabout
+        if is_handy and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
             but = f" but filled {exactly(node.fill, node)}" if traits else ""
             alike: list[Condition] = [Has(roles=role, trait=trait) for trait in sorted(STYLE)]
             if trimmings := _trimmings_like(node, peer, revision):

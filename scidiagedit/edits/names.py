@@ -1,11 +1,14 @@
 """Names that pick out exactly the objects meant: by label, by look, by rank and by neighbour."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from scidiagedit.edits.words import SIDES, listed, main_colour, noun, opening, plural, quoted, side_of, title_of
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.ends import End
+from scidiagedit.scene.ink import is_coloured
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import key
@@ -13,20 +16,35 @@ from scidiagedit.scene.spelling import key
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 # For each axis: the words for the ends of two things and of more, and the side that is counted from.
 RANKS = ((("left", "right"), ("leftmost", "rightmost"), "left"), (("upper", "lower"), ("topmost", "lowest"), "top"))
+OUTERMOST = (("leftmost", "rightmost"), ("top", "bottom"))
 # Ems by which a rank must be clear, and within which a neighbour tells which one is meant.
 CLEAR, NEARBY = 1.0, 5.0
 # A sentence names at most this many things one by one.
 MAX_LISTED = 6
 # Of more odd shapes than this, none is singled out by its look; and of more like things than this, none by its row.
-MAX_SHAPES, MAX_IN_ROWS = 8, 24
+MAX_SHAPES, MAX_IN_ROWS = 8, 64
 # Ems, with its scripts and brackets.
 LINE_OF_TYPE = 1.8
+# A rank up to this is seen at a glance.
+EASILY_COUNTED = 4
+# The neighbours that are tried as a landmark. The name of one may have a rank and a colour, but no landmark of its own.
+NEIGHBOURS, RANKED = 8, re.compile(r"(the( \w+){0,3} ?)?(“[^”]*”( \w+)?)?")
+# The words for ink that was not read, if it is taller than a line of type and if it is not.
+UNREAD = ("drawing", "symbol")
+
+Description = tuple[Thing, str, Sequence[Thing]]
+"""A thing or its label, words for it, and all that those words fit."""
 
 
 class Names:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self._known: dict[tuple[Thing, bool], str | None] = {}
+        self.roundabout: set[str] = set()
+        """The names given so far that send a reader searching."""
+        self._kin: dict[str, list[Thing]] = defaultdict(list)
+        for thing in scene.things:
+            self._kin[_kin(noun(thing, scene))].append(thing)
 
     def of(self, thing: Thing) -> str | None:
         """As a subject: “X” for a label, and the “X” box for its box. None if nothing singles it out."""
@@ -43,7 +61,7 @@ class Names:
         meant = set(things)
         classes = [
             (words, meant & set(members))
-            for words, members in self._classes(things)
+            for words, members in sorted(self._classes(things), key=lambda each: len(each[1]) > 2 * len(meant))
             if all(x in meant or harmless(x) for x in members)
         ]
         parts: list[str | None] = []
@@ -87,8 +105,18 @@ class Names:
         return [other for other in self.scene.labels if key(opening(other.text)) == key(opening(label.text))]
 
     def _name(self, thing: Thing, *, short: bool) -> str | None:
+        if name := self._direct(thing, short=short):
+            return name
+        ways = (self._led_to, self._by_neighbour, self._counted)
+        further = (name for way in ways for each in self._descriptions(thing, short) for name in way(*each))
+        by_ends = self._edge_names(thing, self.short) if isinstance(thing, Edge) else ()
+        name = min((*further, *by_ends), key=_effort, default=None)
+        self.roundabout.update(filter(None, [name]))
+        return name
+
+    def _direct(self, thing: Thing, *, short: bool = True) -> str | None:
+        """A name that leans on no other but a label's own words."""
         if (thing, short) not in self._known:
-            self._known[thing, short] = None  # a name may not lean on itself
             self._known[thing, short] = next(self._candidates(thing, short=short), None)
         return self._known[thing, short]
 
@@ -100,42 +128,62 @@ class Names:
     def _candidates(self, thing: Thing, *, short: bool) -> Iterator[str]:
         scene = self.scene
         if isinstance(thing, Edge):
-            yield from self._edge_names(thing)
+            yield from self._edge_names(thing, self._direct)
         label = thing if isinstance(thing, Label) else title_of(thing, scene)
         if label and _is_legible(label):
-            is_bare = label is thing or (short and not scene.is_frame(thing))
-            words = quoted(opening(label.text)) + ("" if is_bare else f" {noun(thing, scene)}")
-            twins = self.twins(label)
+            _, words, twins = self._by_words(thing, label, short)
             if len(twins) == 1:
-                yield words if is_bare else f"the {words}"
+                yield words if words.endswith("”") else f"the {words}"
             yield from self._singled_out(label, words, twins)
         elif label is thing and not short:
             yield from self._beside(thing, "formula", [x for x in scene.labels if not _is_legible(x)])
-        if isinstance(thing, Label) or (isinstance(thing, Picture) and not self._is_plainly_a_picture(thing)):
+        if not self._has_a_look(thing):
             return
-        if (
-            isinstance(thing, Node)
-            and _kin(noun(thing, scene)) == "shape"
-            and len(next(self._looks(thing))[1]) > MAX_SHAPES
-        ):
-            return  # the faces of a solid or the parts of a drawing, which a reader does not count
         looks = list(self._looks(thing))
         yield from (f"the {words}" for words, alike in looks if len(alike) == 1)
         held = [x for x in scene.children(thing) if not isinstance(x, Edge) and self._is_plain(x)]
         if held and scene.is_frame(thing):
             ends = dict.fromkeys(self.short(x) or "" for x in (held[0], held[-1]))
             yield f"the {looks[-1][0]} around {listed(list(ends))}"
-        for words, alike in looks[::-1] if len(looks[-1][1]) < len(looks[0][1]) else looks[:1]:
-            yield from self._singled_out(thing, words, alike)
+        for description in self._by_look(thing):
+            yield from self._singled_out(*description)
+
+    def _descriptions(self, thing: Thing, short: bool) -> Iterator[Description]:
+        scene = self.scene
+        label = thing if isinstance(thing, Label) else title_of(thing, scene)
+        if label and _is_legible(label):
+            yield self._by_words(thing, label, short)
+        elif self._has_a_look(thing):
+            yield self._by_look(thing)[0]
+        elif short and isinstance(thing, Picture | Label):
+            unread = [x for x in scene.things if not self._has_a_look(x) and not self._is_worded(x)]
+            is_small = isinstance(thing, Label) or thing.box.height < LINE_OF_TYPE * scene.em
+            yield thing, UNREAD[is_small], unread
+
+    def _by_words(self, thing: Thing, label: Label, short: bool) -> Description:
+        is_bare = label is thing or (short and not self.scene.is_frame(thing))
+        return label, quoted(opening(label.text)) + f" {noun(thing, self.scene)}" * (not is_bare), self.twins(label)
+
+    def _by_look(self, thing: Thing) -> list[Description]:
+        looks = [(thing, words, alike) for words, alike in self._looks(thing)]
+        return [*looks[::-1]] if len(looks[-1][2]) < len(looks[0][2]) else [*looks[:1]]
+
+    def _has_a_look(self, thing: Thing) -> bool:
+        """Many odd shapes are the faces of a solid or the parts of a drawing, which a reader does not tell apart."""
+        if isinstance(thing, Node) and _kin(noun(thing, self.scene)) == "shape":
+            return len(self._kin["shape"]) <= MAX_SHAPES
+        return self._is_plainly_a_picture(thing) if isinstance(thing, Picture) else not isinstance(thing, Label)
+
+    def _is_worded(self, thing: Thing) -> bool:
+        return isinstance(thing, Label) and _is_legible(thing)
 
     def _is_plainly_a_picture(self, picture: Picture) -> bool:
-        """Loose ink no taller than a line of type may be words that were not read."""
-        return picture.pictorial and bool(picture.ids or picture.box.height > LINE_OF_TYPE * self.scene.em)
+        return picture.pictorial and not may_be_lettering(picture, self.scene)
 
     def _looks(self, thing: Thing) -> Iterator[tuple[str, list[Thing]]]:
         """Ever narrower descriptions, each with all that a reader might take it for."""
         word = noun(thing, self.scene)
-        alike = [x for x in self.scene.things if _kin(noun(x, self.scene)) == _kin(word)]
+        alike = self._kin[_kin(word)]
         yield word, alike
         if getattr(thing, "dashed", False):
             word, alike = f"dashed {word}", [x for x in alike if getattr(x, "dashed", False)]
@@ -171,19 +219,53 @@ class Names:
                 yield f"the {words} in {self.short(frame)}"
         if not isinstance(thing, Edge) or thing.geometry.length < 2 * NEARBY * scene.em:  # a long line is beside much
             yield from self._beside(thing, words, alike)
-        yield from self._ranked(thing, words, alike)
-        rows = (
-            grouped(alike, lambda a, b: abs(a.box.centre[1] - b.box.centre[1]) < CLEAR * scene.em / 2)
-            if len(alike) <= MAX_IN_ROWS
-            else []
-        )
-        rows.sort(key=lambda row: row[0].box.centre[1])
-        for at, row in enumerate(rows):
-            if thing in row and 1 < len(rows) <= 4 and len(row) > 1:
-                which = "top" if at == 0 else "bottom" if at == len(rows) - 1 else ORDINALS[at]
-                yield from (f"{name} in the {which} row of them" for name in self._ranked(thing, words, row))
+        yield from self._ranked(thing, words, alike, ORDINALS[:EASILY_COUNTED])
 
-    def _ranked(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
+    def _led_to(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
+        """By an arrow that it has, and none of its like, from or to something that its words name."""
+        scene = self.scene
+        wholes = {scene.whole(x) for x in alike}
+        for edge in scene.edges_at(scene.whole(thing)):
+            at = int(scene.ends[edge][0].target is scene.whole(thing))
+            other = scene.ends[edge][at].target
+            if other and edge.heads == 1 and self._is_plain(other):
+                pairs = (scene.ends[x] for x in scene.edges_at(other))
+                if sum(ends[1 - at].target in wholes for ends in pairs) == 1:
+                    name = self._direct(other)
+                    yield f"the {words} that leads into {name}" if at else f"the {words} fed by {name}"
+
+    def _by_neighbour(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
+        """By a neighbour that has a short name of any kind, and is plainly nearer to it than to its like."""
+        scene = self.scene
+        if isinstance(thing, Edge) and thing.geometry.length > 2 * NEARBY * scene.em:
+            return
+        box, rivals = scene.whole(thing).box, [scene.whole(x).box for x in alike if x is not thing]
+        others = (x for x in scene.things if not isinstance(x, Edge) and scene.whole(x) is x and not x.box.overlap(box))
+        for other in sorted(others, key=lambda x: x.box.gap(box))[:NEIGHBOURS]:
+            side, gap, name = side_of(box, other.box), other.box.gap(box), self._direct(other)
+            near = (x for x in rivals if other.box.gap(x) < 1.5 * gap + CLEAR * scene.em / 2)
+            is_alone = not any(_leans(side_of(x, other.box), side) for x in near)
+            if name and RANKED.fullmatch(name) and side in SIDES and gap < NEARBY * scene.em and is_alone:
+                yield f"the {words} just {SIDES[side]} {name}"
+
+    def _counted(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
+        scene = self.scene
+        if words in UNREAD:
+            return
+        yield from self._ranked(thing, words, alike)
+        if len(alike) > MAX_IN_ROWS or isinstance(thing, Edge):
+            return
+        for axis, word in ((1, "row"), (0, "column")):
+            lines = _lines_of(alike, axis, CLEAR * scene.em / 2)
+            at, line = next((at, line) for at, line in enumerate(lines) if thing in line)
+            which = {0: OUTERMOST[axis][0], len(lines) - 1: OUTERMOST[axis][1]}.get(at)
+            which = which or (ORDINALS[at] if len(lines) <= EASILY_COUNTED else None)
+            if which and len(lines) > 1 and len(line) > 1:
+                yield from (f"{name} in the {which} {word} of them" for name in self._ranked(thing, words, line))
+
+    def _ranked(
+        self, thing: Thing, words: str, alike: Sequence[Thing], ordinals: Sequence[str] = ORDINALS
+    ) -> Iterator[str]:
         def spread(axis: int) -> float:
             return min(abs(x.box.centre[axis] - thing.box.centre[axis]) for x in alike if x is not thing)
 
@@ -196,8 +278,8 @@ class Names:
             )
             if ranks[axis] in (0, len(alike) - 1):
                 yield f"the {(pair if len(alike) == 2 else ends)[bool(ranks[axis])]} {words}"
-            elif ranks[axis] < len(ORDINALS) and (is_in_line or len(alike) <= 4):
-                yield f"the {ORDINALS[ranks[axis]]} {words} from the {start}"
+            elif ranks[axis] < len(ordinals) and (is_in_line or len(alike) <= 4):
+                yield f"the {ordinals[ranks[axis]]} {words} from the {start}"
 
     def _beside(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
         scene, whole = self.scene, self.scene.whole
@@ -210,9 +292,9 @@ class Names:
                 if all(anchor.gap(rival) > 1.5 * gap + CLEAR * scene.em for rival in rivals):
                     yield f"the {words} {SIDES[side]} {self.short(label)}"
 
-    def _edge_names(self, edge: Edge) -> Iterator[str]:
+    def _edge_names(self, edge: Edge, name: Callable[[Thing], str | None]) -> Iterator[str]:
         ends = self.scene.ends
-        start, end = (each.target and self.short(each.target) for each in ends[edge])
+        start, end = (each.target and name(each.target) for each in ends[edge])
         source, target = (each.target for each in ends[edge])
         ways: list[tuple[str, Thing | None, Thing | None]] = []
         if start and end and start != end:
@@ -289,6 +371,22 @@ class Names:
                         f"arrows {word} {name}",
                         [x for x in scene.edges if x.heads and scene.ends[x][at].target is target],
                     )
+
+
+def may_be_lettering(picture: Picture, scene: Scene) -> bool:
+    """Loose ink no taller than a line of type may be words that were not read, unless much of it is coloured."""
+    is_low = not picture.ids and picture.box.height <= LINE_OF_TYPE * scene.em
+    return is_low and not is_coloured(scene.picture[picture.box.pixels()])
+
+
+def _lines_of(things: Sequence[Thing], axis: int, slack: float) -> list[list[Thing]]:
+    lines = grouped(things, lambda a, b: abs(a.box.centre[axis] - b.box.centre[axis]) < slack)
+    return sorted(lines, key=lambda line: line[0].box.centre[axis])
+
+
+def _effort(name: str) -> int:
+    """A reader miscounts, and sees things that the scene has as parts of a picture."""
+    return len(name) + 25 * bool(re.search("|".join(["of them", *ORDINALS[EASILY_COUNTED:]]), name))
 
 
 def _joins(ends: Sequence[End], wanted: Sequence[Thing | None], *, either_way: bool) -> bool:

@@ -13,7 +13,7 @@ from scidiagedit.scene.scene import ON_A_LINE
 # Ems: how far a landmark may be, and how near both must be to say "between".
 FURTHEST, BETWEEN = 9.0, 2.5
 # What counts against a landmark, in ems of distance.
-DIAGONAL, ELSEWHERE, HIDDEN, PER_LETTER = 3.0, 1.5, 4.0, 0.05
+DIAGONAL, ELSEWHERE, HIDDEN, ROUNDABOUT, PER_LETTER = 3.0, 1.5, 4.0, 2.0, 0.05
 # A landmark this many times as long as the thing needs one of its ends named.
 LONG = 2.5
 # A landmark that costs more than this gives only a rough place, and an instruction may give this many of those.
@@ -113,13 +113,14 @@ def _landmarks(things: Sequence[Thing], box: Box, revision: Revision) -> Iterato
             and other not in revision.ticks
             and other not in revision.line_numbers
             and (name := revision.landmark(other))
-            and "row of them" not in name
+            and "of them" not in name
         ):
             is_hidden = any(
                 side_of(box, x.box) == side == side_of(x.box, other.box) and not revision.is_open(x, "new")
                 for x in near
             )
             cost = gap + DIAGONAL * (0 not in side) + HIDDEN * is_hidden + PER_LETTER * len(name)
+            cost += ROUNDABOUT * (name in revision.names.roundabout)
             yield _Landmark(
                 other,
                 name,

@@ -15,8 +15,11 @@ UNEXPLAINED = "the claims leave some of the change unexplained"
 UNPROVED = "the checks could not be proved"
 MISREAD = "a changed label may be misread"
 TOO_MANY = "too many separate changes"
+HARD_TO_FOLLOW = "too many of the changed objects have no plain name"
 # A longer list of edits is a redesign. A new wording counts as half an edit.
 MAX_SENTENCES, MAX_LENGTH = 14, 1800
+# Where more sentences than this need a roundabout name, a reader loses the way, and the scene often has too.
+MAX_ROUNDABOUT = 2
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ def prove(revision: Revision) -> Proof:
     reference = revision.reference
     if not revision.edits:
         return Proof([], _incomplete(revision) or UNPROVED, 0)
-    unedited, authors = Output(reference, reference.before), Output(reference, reference.after)
+    unedited, authors = (Output(reference, scene) for scene in revision.as_read)
     edits, unmet = [], 0
     for edit in revision.edits:
         met = [each for each in edit.conditions if not each.check(authors)]
@@ -41,6 +44,8 @@ def prove(revision: Revision) -> Proof:
         edits.append(replace(edit, conditions=telling))
     is_long = is_too_long([(edit.sentence, edit.type == "relabel") for edit in edits])
     reason = _incomplete(revision) or (TOO_MANY if is_long else None)
+    roundabout = sum(any(name in edit.sentence for name in revision.names.roundabout) for edit in edits)
+    reason = reason or (HARD_TO_FOLLOW if roundabout > MAX_ROUNDABOUT else None)
     if not reason and (unmet or damage(authors, {fact for edit in edits for fact in edit.effect})):
         reason = UNPROVED
     return Proof(edits, reason, unmet)

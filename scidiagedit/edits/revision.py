@@ -21,6 +21,8 @@ class Revision:
     def __init__(self, found: Comparison, panels: Iterable[str] = ()) -> None:
         """`panels` are the names that the input's own pictures have."""
         self.found, self.before, self.after = found, found.a, found.b
+        self.as_read = found.a, found.b
+        """The scenes as the two figures give them, which is how an output is read. Their sketches are in pieces."""
         self.reference = Reference.of(found)
         self.names, self._names_after = Names(found.a), Names(found.b)
         self.panels = set(panels)

@@ -1,7 +1,8 @@
 """The words for objects, their looks and their sides."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from scidiagedit.edits.traits import Trait, is_rough
 from scidiagedit.geometry import colours
@@ -37,6 +38,11 @@ SMALLEST_PANEL = 0.06
 
 def quoted(text: str) -> str:
     return f"“{text}”"
+
+
+def all_quoted(labels: Iterable[Label]) -> str:
+    counts = Counter(label.text for label in labels)
+    return listed([quoted(text) + {1: "", 2: " (twice)"}.get(n, f" ({n} times)") for text, n in counts.items()])
 
 
 def opening(text: str) -> str:
@@ -128,7 +134,8 @@ def title_of(thing: Thing, scene: Scene) -> Label | None:
         x: min(x.box.x0 - box.x0, box.x1 - x.box.x1) if x.main.angle else min(x.box.y0 - box.y0, box.y1 - x.box.y1)
         for x in captions
     }
-    outer = [x for x in captions if rims[x] < 1.5 * x.size and x not in scene.lines_under and not is_number(x.glyphs)]
+    outer = [x for x in captions if rims[x] < 1.5 * x.size and x not in scene.lines_under]
+    outer = [x for x in outer if any(map(str.isalpha, x.glyphs)) and not is_number(x.glyphs)]
     return max(outer, key=lambda label: round(label.size / 3), default=None)
 
 

@@ -107,6 +107,14 @@ def paint_over(mask: NDArray[np.uint8], geometry: BaseGeometry, width: float, va
             cv2.polylines(mask, [points], False, (value,), max(1, round(width)), shift=3)
 
 
+def is_coloured(pixels: Pixels) -> bool:
+    """Whether more of them are coloured, and unlike the ground in their corners, than lettering would colour."""
+    if not pixels.size:
+        return False
+    ground = commonest(pixels[[0, 0, -1, -1], [0, -1, 0, -1]])
+    return bool(np.mean((np.ptp(pixels, axis=2) > VISIBLE) & (contrast(pixels, ground) > VISIBLE)) > 0.35)
+
+
 def is_photograph(pixels: Pixels) -> bool:
     """In a photograph most pixels differ a little from their neighbours. In a drawing few do."""
     steep = steepness(pixels)

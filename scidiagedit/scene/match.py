@@ -1,6 +1,7 @@
 """Which object of one scene is which of another: by text, look, contents and neighbours first, and by position last."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
@@ -52,6 +53,8 @@ class Matching:
         self._assign(a.nodes, b.nodes, self._nodes)
         self._assign(a.nodes, b.nodes, self._joined_alike)
         self._assign(a.labels, b.labels, self._other_words)
+        self._assign(a.labels, b.labels, self._unique_symbols)
+        self._assign(a.nodes, b.nodes, self._nodes)
         self._assign(a.edges, b.edges, self._edges)
 
     def frames_at(self, thing: Thing, *, backwards: bool = False, count: int = NEIGHBOURS) -> list[Transform]:
@@ -135,6 +138,15 @@ class Matching:
         same = self._agreeing(ours, theirs)
         is_word = np.array([len(key(x.glyphs)) > 2 for x in ours])
         return np.where(same & (same.sum(axis=0) == 1) & ((same.sum(axis=1) == 1) & is_word)[:, None], 0.0, NEVER)
+
+    def _unique_symbols(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
+        """A boxed symbol that no other label has taken the place of, and that each figure has once, has gone far."""
+        counts = Counter(key(x.text) for x in (*self.a.labels, *self.b.labels))
+        is_free = np.logical_and.outer(
+            [x.sure and counts[key(x.text)] == 2 and self.a.whole(x) not in (x, *self.pairs) for x in ours],
+            [self.b.whole(y) not in (y, *self.back) for y in theirs],
+        )
+        return np.where(self._agreeing(ours, theirs) & is_free, 0.0, NEVER)
 
     def _same_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         same, misses = self._agreeing(ours, theirs), self._misses(ours, theirs, flush=True)

@@ -120,6 +120,19 @@ def _changes(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transfor
         yield _Change(frame.translate(dx - SLACK, dy - SLACK), corner, wrong, float(share))
 
 
+def sought(thing: Thing, scene: Scene, other: Scene, frame: Transform, reach: int) -> Transform:
+    """The frame, shifted by up to `reach` pixels to where `other` has the ink that is most like the thing's."""
+    rows, columns = thing.box.grown(3).pixels()
+    own = scene.picture[rows, columns]
+    if not own.size:
+        return frame
+    shape = own.shape[0] + 2 * (reach - SLACK), own.shape[1] + 2 * (reach - SLACK)
+    seen = _seen_through(other.picture, frame, (columns.start - reach + SLACK, rows.start - reach + SLACK), shape)
+    blurred = [cv2.GaussianBlur(steepness(pixels), (0, 0), 1.5) for pixels in (seen, own)]
+    _, _, (dx, dy), _ = cv2.minMaxLoc(cv2.matchTemplate(blurred[0], blurred[1], cv2.TM_SQDIFF))
+    return frame.translate(dx - reach, dy - reach)
+
+
 def look_alike(one: Thing, scene: Scene, other: Thing, other_scene: Scene) -> bool:
     """Whether two pictures show the same, whatever their sizes."""
     stretch = onto(one.box, other.box)

@@ -10,7 +10,7 @@ from scidiagedit.edits.looks import Look, look_of_label, look_of_node
 from scidiagedit.edits.names import LINE_OF_TYPE
 from scidiagedit.edits.places import Place, place_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import an, listed, noun, quoted, side_of
+from scidiagedit.edits.words import an, listed, noun, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
@@ -44,7 +44,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
 def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | None:
     """A new node with its words, as “a box labelled “X””, and the conditions of that."""
     scene = revision.after
-    captions = [x for x in scene.captions(node) if revision.is_open(x, "new")] if not scene.is_frame(node) else []
+    captions = new_words(node, revision)
     # Pixels show a space between lines as a box too.
     is_doubtful = node.form in ("irregular", "polygon", "brace") or (
         node.traced and not (scene.children(node) or (node.filled and node.box.area > scene.em**2))
@@ -68,8 +68,16 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
             + type_look.clause
         )
         conditions += [*type_look.conditions, Inside(roles=(revision.role(label),), anchors=(role,))]
-    phrase = f"{an(look.phrase)} labelled {listed(words)}" if words else an(look.phrase)
-    return Look(phrase, look.clause, ()), conditions
+    labelled = f" {'titled' if scene.is_frame(node) else 'labelled'} {listed(words)}" if words else ""
+    return Look(an(look.phrase) + labelled, look.clause, ()), conditions
+
+
+def new_words(node: Node, revision: Revision) -> list[Label]:
+    """A box's labels, or a frame's title."""
+    scene = revision.after
+    title = title_of(node, scene)
+    own = scene.captions(node) if not scene.is_frame(node) else [title] if title and title.sure else []
+    return [x for x in own if revision.is_open(x, "new")]
 
 
 def adding_label(label: Label, revision: Revision) -> Iterator[Edit]:
@@ -131,9 +139,7 @@ def _node(node: Node, revision: Revision) -> Iterator[Edit]:
     description, place = described(node, revision), place_of([node], revision)
     if description and place:
         (look, conditions), scene = description, revision.after
-        text = (
-            None if scene.is_frame(node) else text_of([x for x in scene.captions(node) if revision.is_open(x, "new")])
-        )
+        text = text_of(new_words(node, revision))
         question = Asked(
             f"Is there {an(noun(node, scene))}{f' labelled {quoted(text)}' if text else ''} {place.shown}?"
         )

@@ -12,7 +12,7 @@ from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import PARTS, WAYS, an, listed, plural, quoted, sign_of
+from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, listed, noun, plural, sign_of
 from scidiagedit.scene.objects import Edge, Label, Picture
 from scidiagedit.scene.sampling import flare
 from scidiagedit.scene.scene import Scene
@@ -38,11 +38,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
             yield _between(_fan(edge, revision), revision)
-        elif (
-            _is_straight(edge, revision)
-            and not _is_fragment(edge, revision)
-            and all(name or not end.target for name, end in zip((source, target), ends[edge], strict=True))
-        ):
+        elif _is_straight(edge, revision) and not _is_fragment(edge, revision) and _has_its_ends(edge, revision):
             yield from _loose(edge, source, target, revision)
 
 
@@ -98,7 +94,7 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
     ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
     is_second = any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
     what = plural(phrase) if fan[1:] else f"another {phrase}" if is_second else an(phrase)
-    labelled = f", labelled {listed([quoted(label.text) for label in captions])}" if captions else ""
+    labelled = f", labelled {all_quoted(captions)}" if captions else ""
     start, end = (revision.shown(each.target) for each in ends[edge] if each.target)
     question = Asked(f"Is there {an(phrase)} from {start} to {end}?")
     joining = f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] else f"between {sources} and {targets}"
@@ -113,6 +109,12 @@ def _is_fragment(edge: Edge, revision: Revision) -> bool:
     return any(other.geometry.distance(end) < revision.after.em for other in others for end in loose)
 
 
+def _has_its_ends(edge: Edge, revision: Revision) -> bool:
+    """Whether all that it joins is there by now. A straight line finds even what has no name."""
+    targets = (end.target for end in revision.after.ends[edge] if end.target)
+    return all(revision.landmark(x) or not (edge.traced or (revision.role(x), "new") in revision.open) for x in targets)
+
+
 def _is_straight(edge: Edge, revision: Revision) -> bool:
     return bool(edge.geometry.length - edge.geometry.boundary.convex_hull.length < STRAIGHT * revision.after.em)
 
@@ -123,10 +125,13 @@ def _loose(edge: Edge, source: str | None, target: str | None, revision: Revisio
     if source and target:
         return
     if source or target:
+        other = revision.after.ends[edge][bool(source)].target
+        what = other and noun(other, revision.after).replace("mark", "drawing")
         words = (
-            f"that leads from {source} {WAYS[way]}"
+            f"that leads from {source} {WAYS[way]}" + f", as far as the next {what}" * bool(what)
             if source
-            else f"that comes to {target} from the {PARTS[-way[0], -way[1]]}"
+            else f"that comes to {target} from the "
+            + (f"{what} {SIDES[-way[0], -way[1]]} it" if what else PARTS[-way[0], -way[1]])
         )
         yield Edit(
             "connect",

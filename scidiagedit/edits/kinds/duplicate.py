@@ -32,7 +32,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
             for y in twins
             if all(each in found.back and found.back[each] not in found.changed for each in (y, *scene.contents(y)))
         )
-        name = next(filter(None, map(revision.names.of, untouched)), None)
+        name = min(filter(None, map(revision.names.of, untouched)), key=len, default=None)
         if name and (place := place_of([copy], revision)):
             role, inner, labels = (
                 (revision.role(copy),),

@@ -5,6 +5,7 @@ from itertools import count
 
 from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.names import may_be_lettering
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.scene.objects import Picture
@@ -14,6 +15,8 @@ from scidiagedit.scene.witness import look_alike, share_kept
 LARGEST = 0.35
 # One that keeps more than this share of its ink was touched up, and handing it over would hand over the answer.
 TOUCHED_UP = 0.6
+# Beside other edits, an icon of up to this share of the figure may keep the second share of its ink.
+ICON, PLAINLY_OTHER = 0.08, 0.85
 MAX_SUPPLIED = 6
 
 
@@ -29,6 +32,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
 
     for old in revision.before.pictures:
         new = revision.found.pairs.get(old)
+        is_a_detail = revision.edits and old.box.area < ICON * revision.before.extent.area
         if (
             (
                 revision.is_open(old, "look")
@@ -37,7 +41,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
                 and len(supplied) < MAX_SUPPLIED
             )
             and (name := revision.names.of(old))
-            and share_kept(old, revision.before, new, revision.after) < TOUCHED_UP
+            and share_kept(old, revision.before, new, revision.after) < (PLAINLY_OTHER if is_a_detail else TOUCHED_UP)
         ):
             file, place = supply(new), place_of([new], revision)
             sentence = f"Replace {name} with the supplied picture `{file}`."
@@ -66,6 +70,7 @@ def _may_be_supplied(picture: Picture, revision: Revision) -> bool:
     )
     return (
         picture.pictorial
+        and not may_be_lettering(picture, scene)
         and picture.box.area < LARGEST * scene.extent.area
         and not revision.shows_data
         and not is_drawn_on

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scidiagedit.edits.conditions.being import Present
-from scidiagedit.edits.conditions.placing import Around, Inside
+from scidiagedit.edits.conditions.placing import Around
 from scidiagedit.edits.edit import Asked, Edit
-from scidiagedit.edits.kinds.add import described
-from scidiagedit.edits.looks import look_of_label
+from scidiagedit.edits.kinds.add import described, new_words, text_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import an, listed, noun, quoted, title_of
+from scidiagedit.edits.words import an, listed, noun
 from scidiagedit.scene.objects import Edge, Node, Picture
 
 # A frame is described by at most this many of the things in it.
@@ -33,22 +31,12 @@ def detect(revision: Revision) -> Iterator[Edit]:
             continue
         (look, conditions), role = description, (revision.role(frame),)
         conditions.append(Around(roles=role, anchors=revision.roles(held)))
-        title, titled = title_of(frame, scene), ""
-        if title and title.sure and scene.is_frame(frame) and revision.is_open(title, "new"):
-            own = (revision.role(title),)
-            conditions += [
-                Present(roles=own),
-                look_of_label(title, revision).conditions[0],
-                Inside(roles=own, anchors=role),
-            ]
-            titled = f" titled {quoted(title.text)}"
+        title = text_of(new_words(frame, revision))
         revision.introduce(frame)
         is_partial = len(held) < sum(
             x in revision.found.back and not isinstance(x, Edge) for x in scene.children(frame)
         )
         what = listed([*map(str, names), *["all that lies between them"] * is_partial])
         question = Asked(f"Is there {an(noun(frame, scene))} around {listed([revision.shown(x) for x in held])}?")
-        sentence = f"Draw {look.phrase}{titled} around {what}{look.clause}."
-        yield Edit(
-            "regroup", "add_element", sentence, conditions, question, None, title.text if title and titled else None
-        )
+        sentence = f"Draw {look.phrase} around {what}{look.clause}."
+        yield Edit("regroup", "add_element", sentence, conditions, question, None, title)

@@ -6,7 +6,7 @@ from scidiagedit.edits.conditions.being import Gone
 from scidiagedit.edits.correspondence import joins_boxes
 from scidiagedit.edits.edit import Edit, denied
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import PARTS, listed, main_colour, noun, part_of, quoted, side_of, title_of
+from scidiagedit.edits.words import PARTS, all_quoted, listed, main_colour, noun, part_of, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
@@ -21,10 +21,15 @@ PANELS = {(0, -1): "top", (0, 1): "bottom", (-1, 0): "left-hand", (1, 0): "right
 
 
 def detect_parts(revision: Revision) -> Iterator[Edit]:
-    lost, em = [x for x in revision.found.lost if (revision.role(x), "gone") in revision.open], revision.before.em
-    groups = grouped(lost, lambda a, b: a.box.gap(b.box) < TOGETHER * em) if len(lost) < 400 else []
+    lost, scene = [x for x in revision.found.lost if (revision.role(x), "gone") in revision.open], revision.before
+    groups = grouped(lost, lambda a, b: a.box.gap(b.box) < TOGETHER * scene.em) if len(lost) < 400 else []
     for group in (lost, *groups):
         plain = [x for x in group if getattr(x, "pictorial", True) and not (isinstance(x, Edge) and x.traced)]
+        # One box with its arrows and their labels is no part, but a box.
+        boxes = [x for x in group if isinstance(x, Node) and not any(y in group for y in scene.ancestors(x))]
+        loose = [x for x in group if isinstance(x, Label | Picture) and scene.parents.get(x) not in group]
+        if len(boxes) == 1 and revision.names.of(boxes[0]) and all(x in scene.lines_under for x in loose):
+            continue
         if len(plain) >= FEWEST_IN_PART and all((revision.role(x), "gone") in revision.open for x in group):
             yield from _part(group, revision)
 
@@ -103,7 +108,7 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
             f"{'their' if twins[1:] else 'its'} {listed([word + 's' * (len(lines) > len(words)) for word in words])}"
         )
     if captions:
-        extras.append(f"the label{'s' * (len(captions) > 1)} {listed([quoted(label.text) for label in captions])}")
+        extras.append(f"the label{'s' * (len(captions) > 1)} {all_quoted(captions)}")
     keeping = f", but keep {'what is in it' if scene.is_frame(thing) else 'its text'}" if staying else ""
     opening = "the label " if isinstance(thing, Label) and name.startswith("“") else ""
     sentence = f"Remove {opening}{name}{', with ' + listed(extras) if extras else ''}{keeping}."
