@@ -197,7 +197,9 @@ class Comparison(Correspondence):
         if isinstance(x, Edge) and isinstance(y, Edge):
             if x.heads == y.heads == 1 and self._way(x, y) == -1:
                 traits.add("direction")
-            if "heads" in traits and (x.traced or y.traced) and self._flare_alike(x, y):
+            # A branch may be read up to the head that it shares, or only up to its trunk.
+            was, now = (sum(end.headed for end in ends) for ends in (self.a.ends[x], self.b.ends[y]))
+            if "heads" in traits and (x.traced or y.traced) and (was == now or self._flare_alike(x, y)):
                 traits.remove("heads")
             if (
                 not all(end.target for end in (*self.a.ends[x], *self.b.ends[y]))

@@ -73,9 +73,10 @@ def describe(before: Scene, after: Scene, panels: Collection[str] = ()) -> Revis
     after = rewrapped(after, before)
     before = rewrapped(before, after)
     revision = _described(before, after, panels)
-    if 0 < len(revision.open) < MAX_TANGLES and not revision.shows_data and (scenes := with_sketches(revision)):
+    may_help = (revision.open or revision.edits[1:]) and len(revision.open) < MAX_TANGLES and not revision.shows_data
+    if may_help and (scenes := with_sketches(revision)):
         simpler = _described(*scenes, panels)
-        if len(simpler.open) < len(revision.open):
+        if (len(simpler.open), len(simpler.edits)) < (len(revision.open), len(revision.edits)):
             simpler.as_read = before, after
             return simpler
     return revision

@@ -42,6 +42,7 @@ class Names:
         self._known: dict[tuple[Thing, bool], str | None] = {}
         self.roundabout: set[str] = set()
         """The names given so far that send a reader searching."""
+        self._pictures = {x for x in scene.pictures if is_plainly_a_picture(x, scene)}
         self._kin: dict[str, list[Thing]] = defaultdict(list)
         for thing in scene.things:
             self._kin[_kin(noun(thing, scene))].append(thing)
@@ -97,7 +98,7 @@ class Names:
 
     def of_symbols(self, mark: Picture) -> str | None:
         """For ink in a line of type that was not read."""
-        alike = [x for x in self.scene.pictures if not self._is_plainly_a_picture(x)]
+        alike = [x for x in self.scene.pictures if x not in self._pictures]
         is_type = mark.box.height < LINE_OF_TYPE * self.scene.em and mark.geometry.area > 0.4 * mark.box.area
         return next(self._beside(mark, "symbols", alike), None) if is_type else None
 
@@ -172,13 +173,10 @@ class Names:
         """Many odd shapes are the faces of a solid or the parts of a drawing, which a reader does not tell apart."""
         if isinstance(thing, Node) and _kin(noun(thing, self.scene)) == "shape":
             return len(self._kin["shape"]) <= MAX_SHAPES
-        return self._is_plainly_a_picture(thing) if isinstance(thing, Picture) else not isinstance(thing, Label)
+        return thing in self._pictures if isinstance(thing, Picture) else not isinstance(thing, Label)
 
     def _is_worded(self, thing: Thing) -> bool:
         return isinstance(thing, Label) and _is_legible(thing)
-
-    def _is_plainly_a_picture(self, picture: Picture) -> bool:
-        return picture.pictorial and not may_be_lettering(picture, self.scene)
 
     def _looks(self, thing: Thing) -> Iterator[tuple[str, list[Thing]]]:
         """Ever narrower descriptions, each with all that a reader might take it for."""
@@ -353,6 +351,8 @@ class Names:
             for family in dict.fromkeys(colours.family(x.main.colour) for x in things if isinstance(x, Label)):
                 yield f"{family} text", [x for x in text if colours.family(x.main.colour) == family]
             return
+        if not self._pictures.issuperset(x for x in things if isinstance(x, Picture)):
+            return
         for thing in {(noun(x, scene), main_colour(x), getattr(x, "dashed", False)): x for x in things}.values():
             for words, alike in self._looks(thing):
                 yield plural(words), alike
@@ -373,10 +373,13 @@ class Names:
                     )
 
 
-def may_be_lettering(picture: Picture, scene: Scene) -> bool:
-    """Loose ink no taller than a line of type may be words that were not read, unless much of it is coloured."""
-    is_low = not picture.ids and picture.box.height <= LINE_OF_TYPE * scene.em
-    return is_low and not is_coloured(scene.picture[picture.box.pixels()])
+def is_plainly_a_picture(picture: Picture, scene: Scene) -> bool:
+    """Loose ink with little colour may be words if it is as low as a line of type, and arrows if it joins two boxes."""
+    if not picture.pictorial or picture.ids or is_coloured(scene.picture[picture.box.pixels()]):
+        return picture.pictorial
+    boxes = (x for x in scene.nodes if scene.captions(x) and x not in scene.ancestors(picture))
+    joined = sum(x.geometry.distance(picture.geometry) < scene.em / 4 for x in boxes)
+    return picture.box.height > LINE_OF_TYPE * scene.em and joined < 2
 
 
 def _lines_of(things: Sequence[Thing], axis: int, slack: float) -> list[list[Thing]]:

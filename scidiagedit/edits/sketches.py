@@ -20,11 +20,17 @@ MANY = 6
 
 
 def with_sketches(revision: Revision) -> tuple[Scene, Scene] | None:
-    """The two scenes, with each sketch that has an unexplained piece as a picture. None if there is none."""
+    """The two scenes, with a picture for each sketch that has an unexplained piece, or is an icon that came or went."""
     found, roles = revision.found, revision.reference.roles
     unexplained = {x for at, _ in revision.open for x in (roles[at].before, roles[at].after) if x}
     groups = [list(_sketches(scene)) for scene in (revision.before, revision.after)]
-    pieces = {x for side in groups for group in side if not unexplained.isdisjoint(group) for x in group}
+    unmatched = {*found.lost, *found.new}
+    pieces = {
+        x
+        for group in (*groups[0], *groups[1])
+        if not unexplained.isdisjoint(group) or (unmatched.issuperset(group) and any(map(_is_picture, group)))
+        for x in group
+    }
     pieces |= {twins[x] for twins in (found.pairs, found.back) for x in pieces if x in twins}
     old, new = ([group for group in side if not pieces.isdisjoint(group)] for side in groups)
     return (_collapsed(revision.before, old), _collapsed(revision.after, new)) if old or new else None
@@ -60,7 +66,7 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
     if len(group) == 1 and getattr(group[0], "pictorial", True):
         return False
     forms = [x.form for x in group if isinstance(x, Node)]
-    is_odd = any(isinstance(x, Picture) for x in group) or not {"irregular", "polygon"}.isdisjoint(forms)
+    is_odd = any(map(_is_picture, group)) or not {"irregular", "polygon"}.isdisjoint(forms)
     is_heap = len(forms) >= (MANY if set(forms) <= {"rectangle", "rounded"} else MANY / 2)
     has_raster = any(isinstance(x, Picture) and x.ids for x in group)
     return is_heap or has_raster or (is_odd and is_coloured(scene.picture[box.pixels()]))
@@ -68,6 +74,10 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
 
 def _is_written_on(hull: shapely.Polygon, scene: Scene) -> bool:
     return any(hull.contains(x.geometry.centroid) for x in scene.labels)
+
+
+def _is_picture(thing: Thing) -> bool:
+    return isinstance(thing, Picture)
 
 
 def _extent(box: Box) -> float:

@@ -5,11 +5,11 @@ from itertools import count
 
 from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.edit import Asked, Edit
-from scidiagedit.edits.names import may_be_lettering
+from scidiagedit.edits.names import is_plainly_a_picture
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.scene.objects import Picture
-from scidiagedit.scene.witness import look_alike, share_kept
+from scidiagedit.scene.witness import look_alike, share_changed, share_kept, sought
 
 # A picture that covers more than this share of the figure is the figure.
 LARGEST = 0.35
@@ -32,7 +32,6 @@ def detect(revision: Revision) -> Iterator[Edit]:
 
     for old in revision.before.pictures:
         new = revision.found.pairs.get(old)
-        is_a_detail = revision.edits and old.box.area < ICON * revision.before.extent.area
         if (
             (
                 revision.is_open(old, "look")
@@ -41,7 +40,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
                 and len(supplied) < MAX_SUPPLIED
             )
             and (name := revision.names.of(old))
-            and share_kept(old, revision.before, new, revision.after) < (PLAINLY_OTHER if is_a_detail else TOUCHED_UP)
+            and _is_another(old, new, revision)
         ):
             file, place = supply(new), place_of([new], revision)
             sentence = f"Replace {name} with the supplied picture `{file}`."
@@ -60,6 +59,16 @@ def detect(revision: Revision) -> Iterator[Edit]:
             )
 
 
+def _is_another(old: Picture, new: Picture, revision: Revision) -> bool:
+    """The same ink may have been outlined otherwise, so it is also looked for around its place."""
+    before, after = revision.before, revision.after
+    is_a_detail = revision.edits and old.box.area < ICON * before.extent.area
+    frames = revision.found.matching.frames_at(old)
+    frames.append(sought(old, before, after, frames[-1], round(2 * before.em)))
+    kept = max(share_kept(old, before, new, after), 1 - share_changed(old, before, after, frames))
+    return kept < (PLAINLY_OTHER if is_a_detail else TOUCHED_UP)
+
+
 def _may_be_supplied(picture: Picture, revision: Revision) -> bool:
     """It is never a way to hand over labels, boxes, arrows or new data."""
     scene = revision.after
@@ -69,8 +78,7 @@ def _may_be_supplied(picture: Picture, revision: Revision) -> bool:
         if not x.live
     )
     return (
-        picture.pictorial
-        and not may_be_lettering(picture, scene)
+        is_plainly_a_picture(picture, scene)
         and picture.box.area < LARGEST * scene.extent.area
         and not revision.shows_data
         and not is_drawn_on

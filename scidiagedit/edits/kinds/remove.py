@@ -23,7 +23,8 @@ PANELS = {(0, -1): "top", (0, 1): "bottom", (-1, 0): "left-hand", (1, 0): "right
 def detect_parts(revision: Revision) -> Iterator[Edit]:
     lost, scene = [x for x in revision.found.lost if (revision.role(x), "gone") in revision.open], revision.before
     groups = grouped(lost, lambda a, b: a.box.gap(b.box) < TOGETHER * scene.em) if len(lost) < 400 else []
-    for group in (lost, *groups):
+    strays = [group[0] for group in groups if len(group) == 1 and isinstance(group[0], Label)]
+    for group in (lost, *([*each, *_subtitles(each, strays, scene.em)] for each in groups)):
         plain = [x for x in group if getattr(x, "pictorial", True) and not (isinstance(x, Edge) and x.traced)]
         # One box with its arrows and their labels is no part, but a box.
         boxes = [x for x in group if isinstance(x, Node) and not any(y in group for y in scene.ancestors(x))]
@@ -32,6 +33,11 @@ def detect_parts(revision: Revision) -> Iterator[Edit]:
             continue
         if len(plain) >= FEWEST_IN_PART and all((revision.role(x), "gone") in revision.open for x in group):
             yield from _part(group, revision)
+
+
+def _subtitles(part: Sequence[Thing], labels: Sequence[Thing], em: float) -> list[Thing]:
+    box = Box.union(x.box for x in part)
+    return [x for x in labels if side_of(x.box, box) in ((0, 1), (0, -1)) and x.box.gap(box) < 2 * TOGETHER * em]
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
