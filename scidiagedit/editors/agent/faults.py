@@ -1,48 +1,44 @@
 """Which of a figure's faults an edit brought. Objects are matched as the score matches them, and not by their ids."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import shapely
 
-from scidiagedit.editors.agent.listing import JITTER, place_of, touched_by, twins_of
+from scidiagedit.editors.agent.changes import PARTLY, WHOLLY, few
+from scidiagedit.editors.agent.listing import heading
+from scidiagedit.editors.agent.overlay import Overlay, overlay_of
 from scidiagedit.editors.sheet.arrows import joined
+from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.edits.comparison import compare
 from scidiagedit.edits.correspondence import LOOSER
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box, Point
-from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.lint import Finding, Suspect, suspects
 from scidiagedit.scene.lint.texts import HIDDEN
 from scidiagedit.scene.lint.untidiness import called
-from scidiagedit.scene.objects import Edge, Thing
+from scidiagedit.scene.objects import Edge, Label, Thing
 
 # A fault that has grown by less than this, as a factor and as an amount, is the old one read anew.
 WORSE, SLIGHTLY = 1.5, 0.3
 # Ems from what it points at, within which a new arrow has reached it.
 REACHED = 1.5
+# A new canvas can bring these where no pixel has changed.
+OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
 
 
 def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Finding]]:
     """The faults that an edit brought, and those that the original had too."""
-    olds = {new: old for old, new in twins_of(before, after).items()}
-    if not _is_named_alike(before, after, olds):
-        olds = dict(compare(before.scene, after.scene).matching.back)
+    overlay, olds = overlay_of(before, after), _olds(before, after)
 
-    def has_stayed(thing: Thing | str) -> bool:
-        if isinstance(thing, str) or thing not in olds:
-            return False
-        change = np.subtract(place_of(thing, after), place_of(olds[thing], before))
-        return bool(np.abs(change).max() * before.reading.scale < JITTER)
+    def is_brought(finding: Finding, about: Sequence[Thing | str] = ()) -> bool:
+        """A figure may be read anew where nothing has changed."""
+        things = [x for x in about if not isinstance(x, str)]
+        have_stayed = len(things) == 2 and overlay.touched.isdisjoint(after.parts(*things))
+        is_near = overlay.differs(finding.box.grown(REACHED * after.scene.em / after.reading.scale))
+        return finding.kind in OF_THE_CANVAS or (is_near and not have_stayed)
 
-    touched = touched_by(before, after)
-    changed = [
-        transformed_box(x.boxes[name].grown(JITTER), x.to_units)
-        for x in (before, after)
-        for name in touched & set(x.boxes)
-    ]
     known: dict[object, float] = {}
     for each in suspects(before):
         known[_key(each, {})] = max(each.amount, known.get(_key(each, {}), 0))
@@ -54,21 +50,35 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
         if (is_spoilt and was is None) or each.amount >= 1:
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
-            # Two things may be read anew, under other names, where nothing has changed.
-            is_apart = all(box.gap(each.finding.box) for box in changed)
-            is_as_it_was = len(each.about) == 2 and (is_apart or all(map(has_stayed, each.about)))
-            (new if is_worse and not is_as_it_was else old).append(each.finding)
-    once = {(each.kind, each.ids): each for each in reversed([*new, *_stranded(before, after, olds)])}
-    return list(once.values())[::-1], old
+            (new if is_worse and is_brought(each.finding, each.about) else old).append(each.finding)
+    new += [*filter(is_brought, _stranded(before, after, olds)), *_covered(overlay)]
+    return list({(each.kind, each.ids): each for each in reversed(new)}.values())[::-1], old
 
 
-def _is_named_alike(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> bool:
+def _olds(before: Survey, after: Survey) -> dict[Thing, Thing]:
     """The tools keep names, which saves matching. A rewritten file may give an old name to another object."""
+    named = {(before.names[x], type(x)): x for x in before.things}
+    olds = {x: named[key] for x in after.things if (key := (after.names[x], type(x))) in named}
     came_and_went = len(olds) < min(len(before.things), len(after.things))
     texts = {label.text for label in before.scene.labels}
-    return not came_and_went and all(
-        x.text == getattr(olds.get(x, x), "text", "") for x in after.scene.labels if x.text in texts
-    )
+    is_reworded = any(x.text != getattr(olds.get(x, x), "text", "") for x in after.scene.labels if x.text in texts)
+    return dict(compare(before.scene, after.scene).matching.back) if came_and_went or is_reworded else olds
+
+
+def _covered(overlay: Overlay) -> Iterator[Finding]:
+    """The scene holds only what is seen, so it takes a line that runs under a box for a shorter one."""
+    before, after = overlay.before, overlay.after
+    born = [x for x in after.things if after.names[x] not in before.leaves and not after.is_pixels(x)]
+    for survey, thing in (*((before, x) for x in before.things), *((after, x) for x in born)):
+        parts = [x for x in survey.own(thing) or survey.parts(thing) if x in after.leaves]
+        # A cell's rules are not its own, and its new outline is meant to lie on them.
+        if not parts or survey.sharers(thing):
+            continue
+        place = after.place_of(parts)
+        share, covers = overlay.covers(parts, place, holds=not isinstance(thing, Label | Edge))
+        if share > PARTLY and set(map(owner_of, covers)) != {survey.names[thing]}:
+            how = "covered" if share > WHOLLY else "partly covered"
+            yield Finding("obscured", (parts[0],), f"{heading(thing, survey)} is {how} by {few(covers)}.", place)
 
 
 def _key(suspect: Suspect, olds: Mapping[Thing, Thing]) -> object:

@@ -7,10 +7,12 @@ import numpy as np
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent.actions import carry_out
-from scidiagedit.editors.agent.arguments import Action
+from scidiagedit.editors.agent.arguments import Action, Restyle
+from scidiagedit.editors.agent.changes import differences
 from scidiagedit.editors.agent.elements import Change, changed
 from scidiagedit.editors.agent.faults import new_findings
-from scidiagedit.editors.agent.listing import canvas_of, differences, written
+from scidiagedit.editors.agent.listing import canvas_of, heading, written
+from scidiagedit.editors.agent.overlay import NOTICED, overlay_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.scene.ink import Pixels
@@ -20,8 +22,6 @@ from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render, render_warnings
 
 MOST_LINES = 40
-# Out of 255. Drawing the same shape from other numbers changes its edge by less.
-NOTICED = 3
 UNSEEN = "changes nothing that can be seen"
 
 
@@ -29,9 +29,12 @@ def acted(figure: Figure, action: Action) -> tuple[Figure, str]:
     """The changed figure, and the report. Raises `ItemError`."""
     before = survey_of(figure, ocr=True)
     after = survey_of(carry_out(figure, action), ocr=True)
-    if canvas_of(before.root) == canvas_of(after.root) and _are_alike(before.scene.picture, after.scene.picture):
+    if not (lines := differences(overlay := overlay_of(before, after))):
         raise ItemError(f"that {UNSEEN}, so it was not done. The figure is like that already, or it is hidden there.")
-    return after.figure, _report(before, after)
+    for thing in before.find_all(action.objects) if isinstance(action, Restyle) else ():
+        if not overlay.shows(before.parts(thing, *before.scene.captions(thing)), canvas_of(after.root)):
+            lines.append(f"Did not change: {heading(thing, before)}, which is like that already, or is hidden")
+    return after.figure, _report(lines, before, after)
 
 
 def edited(figure: Figure, changes: Sequence[Change], panels: Mapping[str, bytes]) -> tuple[Figure, str]:
@@ -54,23 +57,22 @@ def edited(figure: Figure, changes: Sequence[Change], panels: Mapping[str, bytes
                 f"nothing was changed, because edit {at + 1} ({change.id}) {UNSEEN}. A group has no x, y or size, "
                 "and passes no style to a member that has its own. Try the object tools."
             )
-    if _are_alike(before.scene.picture, after.scene.picture) and canvas_of(before.root) == canvas_of(after.root):
+    if not (lines := differences(overlay_of(before, after))):
         raise ItemError(f"nothing was changed, because the whole of it {UNSEEN}.")
     known = by_id(parse(figure.svg))
     new = [name for name in reversed(by_id(parse(result.svg))) if name not in known][:MOST_LINES]
     warnings = [each for each in render_warnings(result) if each not in render_warnings(figure)]
-    return result, "\n".join([_report(before, after), *[f"New ids: {', '.join(new)}."] * bool(new), *warnings])
+    return result, "\n".join([_report(lines, before, after), *[f"New ids: {', '.join(new)}."] * bool(new), *warnings])
 
 
 def review(original: Figure, figure: Figure) -> str:
     before, after = survey_of(original, ocr=True), survey_of(figure, ocr=True)
     new, old = new_findings(before, after)
-    parts = [_findings("New faults", new), _listed("Changes from the input", differences(before, after))]
+    parts = [_findings("New faults", new), _listed("Changes from the input", differences(overlay_of(before, after)))]
     return "\n".join([*parts, *[_findings("Faults that the input has too", old)] * bool(old)])
 
 
-def _report(before: Survey, after: Survey) -> str:
-    lines = differences(before, after) or ["The picture has changed, but in no object's words, place or style"]
+def _report(lines: Sequence[str], before: Survey, after: Survey) -> str:
     new = new_findings(before, after)[0]
     return "\n".join([_listed("Changes", lines), *[_findings("Faults that this brought", new)] * bool(new)])
 

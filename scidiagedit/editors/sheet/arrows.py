@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from shapely.ops import substring
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.editors.sheet.markup import fresh, number, path_data, set_style
+from scidiagedit.editors.sheet.markup import number, part_name, path_data, set_style
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.survey import SLACK, Survey
@@ -98,10 +98,11 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
             stroke = core.colour if look.stroke == like.stroke else look.stroke
             look = replace(look, stroke=stroke, width=look.width * core.width / like.width)
             like = replace(like, stroke=core.colour, width=core.width)
+    sheet.taken.add(name)
     points, heads = corners_of(look), list[list[Mark]]()
     for band in bands_of(sheet.survey, like):
         pen = {"stroke": to_hex(band.colour), "stroke-width": sheet.units(band.width)}
-        sheet.add_path(points, pen, fresh(f"{name}-band", sheet.taken), behind, closed=False)
+        sheet.add_path(points, pen, part_name(name, "band", sheet.taken), behind, closed=False)
     for _ in range(2):
         if look.heads > len(heads):
             marks, depth = _placed_head(sheet.survey, like, look, points)
@@ -122,12 +123,12 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
         source = sheet.survey.prepared.get(mark.ids[0]) if mark.ids and mark.ids[0] != MARKER else None
         style["stroke-linejoin"] = "miter" if source is None else inherited(source, "stroke-linejoin", "miter")
         style["stroke-width"] = sheet.units(mark.width * look.width / like.width)
-        paths.append((mark.points, style, fresh(f"{name}-head", sheet.taken), isinstance(mark, Patch)))
+        paths.append((mark.points, style, part_name(name, "head", sheet.taken), isinstance(mark, Patch)))
     if shadow := sheet.survey.shadow_of(like):
-        for points, style, own, closed in paths:
+        for points, style, _, closed in paths:
             part = "fill" if "fill" in style else "stroke"
             grey = style | {"stroke": "none", part: shadow.ink.colour, f"{part}-opacity": number(shadow.ink.opacity)}
-            sheet.add_path(points + shadow.offset, grey, fresh(f"{own}-shadow", sheet.taken), behind, closed=closed)
+            sheet.add_path(points + shadow.offset, grey, part_name(name, "shadow", sheet.taken), behind, closed=closed)
     for points, style, own, closed in paths:
         sheet.add_path(points, style, own, behind, closed=closed)
 
@@ -147,8 +148,7 @@ def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
         elif look and _relay(sheet, edge, look):
             spent -= set(parts)
         elif look:
-            draw(sheet, edge, look, shaft := fresh(name if name in parts else "line", sheet.taken), behind=parts[-1])
-            sheet.source[shaft].set("id", name if name in parts else shaft)
+            draw(sheet, edge, look, name, behind=parts[-1])
     sheet.remove(spent)
 
 

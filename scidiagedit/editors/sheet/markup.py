@@ -33,6 +33,15 @@ def fresh(stem: str, taken: set[str]) -> str:
     return name
 
 
+def part_name(owner: str, role: str, taken: set[str]) -> str:
+    """For an element that a tool adds to an object: the object's own name, if no element has that."""
+    return fresh(f"{owner}.{role}" if owner in taken else owner, taken)
+
+
+def owner_of(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
 def copy_of(element: Element, stem: str, taken: set[str]) -> Element:
     """Its parts are named for their kind: `stem-rect`, `stem-text`, `stem-text-2`."""
     twin = copy.deepcopy(element)

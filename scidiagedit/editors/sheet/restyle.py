@@ -12,7 +12,7 @@ from fontTools.misc.transform import Identity
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.arrows import bands_of, dashes, head_of, redraw
 from scidiagedit.editors.sheet.labels import ANCHORS, anchor_of
-from scidiagedit.editors.sheet.markup import copy_of, fresh, number, set_style
+from scidiagedit.editors.sheet.markup import copy_of, fresh, number, part_name, set_style
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance, to_hex
@@ -62,23 +62,21 @@ def restyle(sheet: Sheet, things: Sequence[Thing], look: Look) -> None:
     # The labels that one element draws are set together, and once.
     for together in {tuple(x for x in labels if x is label or x in survey.sharers(label)): 0 for label in labels}:
         _set_type(sheet, together, look)
+    anew: dict[Edge, Edge] = {}
     for thing in things if look.has_pen or look.fill else ():
-        _set_paint(sheet, thing, look)
-
-
-def _set_paint(sheet: Sheet, thing: Thing, look: Look) -> None:
-    if not isinstance(thing, Node | Edge):
-        is_label = isinstance(thing, Label)
-        advice = "Give text_colour, or name its box" if is_label else "Change its elements with edit-elements"
-        raise ItemError(f"{sheet.survey.names[thing]} has no fill or outline. {advice}.")
-    sheet.refuse_pixels(thing)
-    if isinstance(thing, Edge):
-        _restyle_edge(sheet, thing, look)
-        return
-    if look.fill:
-        _fill(sheet, thing, look.fill)
-    if look.has_pen:
-        _outline(sheet, thing, look)
+        if not isinstance(thing, Node | Edge):
+            is_label = isinstance(thing, Label)
+            advice = "Give text_colour, or name its box" if is_label else "Change its elements with edit-elements"
+            raise ItemError(f"{survey.names[thing]} has no fill or outline. {advice}.")
+        sheet.refuse_pixels(thing)
+        if isinstance(thing, Edge):
+            anew |= _restyle_edge(sheet, thing, look)
+        if isinstance(thing, Node) and look.fill:
+            _fill(sheet, thing, look.fill)
+        if isinstance(thing, Node) and look.has_pen:
+            _outline(sheet, thing, look)
+    # All at once, since one element may draw several of them.
+    redraw(sheet, anew)
 
 
 def draw_node(sheet: Sheet, node: Node, name: str) -> None:
@@ -120,7 +118,7 @@ def _fill(sheet: Sheet, node: Node, colour: str) -> None:
         sheet.style(name, style | ({"stroke": colour} if is_rimmed else {}))
     if not coats and node.form != "brace":
         inside = shapely.get_coordinates(node.geometry.buffer(-node.width / 2, join_style="mitre"))
-        sheet.add_path(inside, style, fresh(survey.names[node], sheet.taken), first, closed=True)
+        sheet.add_path(inside, style, part_name(survey.names[node], "fill", sheet.taken), first, closed=True)
 
 
 def _outline(sheet: Sheet, node: Node, look: Look) -> None:
@@ -137,15 +135,14 @@ def _outline(sheet: Sheet, node: Node, look: Look) -> None:
     # Its outline is a filled ring, loose dashes or the rules of a table.
     fills = survey.in_order(mark.ids[0] for mark in survey.marks(*own) if isinstance(mark, Patch) and mark.fill)
     spent = [] if survey.sharers(node) else [name for name in own if name not in fills[-1:]]
-    name = fresh(survey.names[node], sheet.taken)
+    name = survey.names[node] if survey.names[node] in spent else part_name(survey.names[node], "outline", sheet.taken)
     style = _pen(sheet, node, replace(whole, dashed=node.dashed if look.dashed is None else look.dashed), 0)
     sheet.add_path(np.array(node.outline), style, name, None, closed=node.form != "brace")
     sheet.remove(spent)
-    if survey.names[node] in spent:
-        sheet.source[name].set("id", survey.names[node])
 
 
-def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> None:
+def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> dict[Edge, Edge]:
+    """Returns its new look, if its elements cannot take that and it has to be drawn anew."""
     survey, colour = sheet.survey, look.stroke or look.fill
     if colour == "none" and not edge.block:
         raise ItemError(f"{survey.names[edge]} would be invisible. Use remove.")
@@ -159,7 +156,7 @@ def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> None:
                 name,
                 _pen(sheet, edge, look, drawn.scale) | ({"fill": fill} if fill and paint(drawn.style, "fill") else {}),
             )
-        return
+        return {}
     heads = {mark.ids[0] for end in (0, -1) for mark in head_of(survey, edge, end)}
     bands = {x.ids[0] for x in bands_of(survey, edge)}
     shafts = [name for name in own if name not in heads | bands]
@@ -168,10 +165,7 @@ def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> None:
     if survey.sharers(edge) or not (is_plain or (look.width is None and look.dashed is None)):
         stroke = paint(INITIAL | {"stroke": colour}, "stroke") if colour else edge.stroke
         dashed = edge.dashed if look.dashed is None else look.dashed
-        redraw(
-            sheet, {edge: replace(edge, stroke=stroke or edge.stroke, width=look.width or edge.width, dashed=dashed)}
-        )
-        return
+        return {edge: replace(edge, stroke=stroke or edge.stroke, width=look.width or edge.width, dashed=dashed)}
     for name in (name for name in survey.parts(edge) if name not in bands):
         drawn = survey.leaves[name][0]
         caster = survey.shadows[name].caster if name in survey.shadows else name
@@ -184,6 +178,7 @@ def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> None:
                 if (link := LOCAL_URL.search(drawn.style.get(end, ""))) and link[1] in sheet.source
             }
         sheet.style(name, style)
+    return {}
 
 
 def _is_ink(colour: Colour | None, edge: Edge) -> bool:

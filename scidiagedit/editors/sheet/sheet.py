@@ -167,8 +167,11 @@ class Sheet:
             self.transform([name], onto(box, bounds(warp(np.array(box.corners)))))
 
     def add(self, tag: str, style: Mapping[str, str], name: str, behind: str | None = None) -> Element:
-        """A new element in canvas units: just behind another, or else in front of everything."""
-        element = self.source[name] = self.root.makeelement(f"{SVG}{tag}", id=name)
+        """A new element in canvas units: just behind another, or else in front of everything.
+
+        It may take the name of one that is about to be removed, for which that name still stands on this sheet.
+        """
+        element = self.root.makeelement(f"{SVG}{tag}", id=name)
         if behind is None or self._is_clipped(self.source[behind]):
             self.root.append(element)
         else:

@@ -15,6 +15,7 @@ from scidiagedit.editors.sheet.shadows import Shadow, shadows_among
 from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.lint import Page
 from scidiagedit.scene.marks import Mark, Patch
 from scidiagedit.scene.nodes import SHADOW
@@ -23,6 +24,7 @@ from scidiagedit.scene.read import Reading
 from scidiagedit.scene.walk import Drawn, paint, points_drawn
 from scidiagedit.svg.document import by_id, elements, parse, serialize
 from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.markers import MARKER
 
 # Pixels by which a reading may miss the ink of a thing.
 SLACK = 4
@@ -43,7 +45,13 @@ class Survey(Page):
                 self.leaves.setdefault(each.id, []).append(each)
                 self.points.setdefault(each.id, []).extend(points)
         self.boxes = {name: Box.around(points) for name, points in self.points.items()}
-        self._order = {name: at for at, name in enumerate(self.leaves)}
+        self.markers: dict[str, list[Drawn]] = defaultdict(list)
+        """What the markers of each line draw."""
+        line = ""
+        for each in self.reading.elements:
+            line = line if each.id == MARKER else each.id
+            self.markers[line] += [each] * (each.id == MARKER)
+        self.order = {name: at for at, name in enumerate(self.leaves)}
         seen = {name for thing in self.scene.things for name in thing.ids}
         self.shadows = shadows_among(self.leaves, self.points, seen)
         if not seen.isdisjoint(self.shadows):
@@ -70,6 +78,10 @@ class Survey(Page):
         names = {name for x in things for name in (*self.own(x), *self._extras.get(x, ()))}
         return self.in_order(names | {name for name, shadow in self.shadows.items() if shadow.caster in names})
 
+    def place_of(self, names: Iterable[str]) -> Box:
+        """Of elements, in canvas units."""
+        return transformed_box(Box.union(self.boxes[name] for name in names), self.to_units)
+
     def shadow_of(self, thing: Thing) -> Shadow | None:
         return next((shadow for shadow in self.shadows.values() if shadow.caster in thing.ids), None)
 
@@ -77,7 +89,7 @@ class Survey(Page):
         return paint(self.leaves[name][0].style, part)
 
     def in_order(self, names: Iterable[str]) -> list[str]:
-        return sorted(names, key=self._order.__getitem__)
+        return sorted(names, key=self.order.__getitem__)
 
     def marks(self, *names: str) -> list[Mark]:
         marks: list[Mark] = [*self.reading.vectors.patches, *self.reading.vectors.strokes]
@@ -108,7 +120,7 @@ class Survey(Page):
         for thing in self.scene.things:
             own = [x for x in self.own(thing) or self.parts(thing) if len(self.owners.get(x, ())) < 2]
             # What a tool adds to an object is named after it.
-            own = [x for x in own[:20] if not any(x.startswith(f"{other}-") for other in own[:20])]
+            own = [x for x in own[:20] if not any(x.startswith((f"{other}-", f"{other}.")) for other in own[:20])]
             x, y = self.to_units.transformPoint(thing.box.centre)
             name = f"{type(thing).__name__.lower()}-at-{x:.4g}-{y:.4g}"
             if isinstance(thing, Node) and self.sharers(thing) and (title := title_of(thing, self.scene)):
@@ -153,7 +165,7 @@ class Survey(Page):
         """Without the head of another arrow that ends on its tail. A head is painted next to its own line."""
         for name in self.own(edge)[1:] if edge.heads == 2 else ():
             lines = (x for x in self.scene.edges if name in x.ids[1:] and self.own(x))
-            if min(lines, key=lambda x: abs(self._order[self.own(x)[0]] - self._order[name])) is not edge:
+            if min(lines, key=lambda x: abs(self.order[self.own(x)[0]] - self.order[name])) is not edge:
                 first, last = (self.boxes[name].gap(Box(*tip, *tip)) for tip in edge.points[[0, -1]])
                 route, ids = edge.route[:: 1 if first < last else -1], tuple(x for x in edge.ids if x != name)
                 edge = replace(edge, route=route, heads=1, ids=ids)

@@ -325,8 +325,8 @@ def test_words_in_pixels_move_in_their_own_kind_of_font_and_the_report_says_how(
     edited.do("move", objects=[words.line.split()[0]], by=[300, 120])
     [moved] = objects(edited.figure)[1]
     assert moved.box.centre == pytest.approx(words.box.shifted(300, 120).centre, abs=6)
-    assert f"set anew as {kind} text" in edited.report
-    assert re.findall(r"^- ([A-Z]\w+)", edited.report, re.M) == ["Changed"]
+    assert f"font={kind}" in moved.line
+    assert re.search("Added patch in .*\n- Changed .* set anew as text", edited.report)
 
 
 def test_a_new_arrow_reaches_its_box_though_its_model_stops_short():

@@ -3,12 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from scidiagedit.core.pictures import on_white, png_bytes
 from scidiagedit.editors.agent.faults import new_findings
-from scidiagedit.editors.agent.listing import differences
 from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.svg.figure import Figure
-from scidiagedit.svg.render import render
 from tests.support.diagrams import arrow, label, node, svg
 
 POLYGON = '<polygon points="125,39.3 162,39.3 162,36 170,40 162,44 162,40.7 125,40.7"/>'
@@ -48,15 +45,6 @@ def test_an_old_fault_stays_old_under_other_ids():
     long = node("A far too long name for it", 225, 40)
     new, old = found({"to": long}, {"from": None, "to": long.replace("<text", '<text id="other"') + PARTS["from"]})
     assert (new, {each.kind for each in old}) == ([], {"overflow"})
-
-
-def test_small_marks_in_covered_pixels_are_not_listed_as_arrows():
-    strokes = [arrow((x, 50), (x, 36)) for x in (40, 55, 70)]
-    figure = Figure.from_image(png_bytes(on_white(render(Figure.from_svg(svg([*strokes, PARTS["to"]], "0 0 400 80"))))))
-    patch = '<rect id="patch" x="90" y="80" width="160" height="100" fill="white"/></svg>'
-    covered = Figure.from_svg(figure.svg.replace("</svg>", patch), figure.panels)
-    [line] = differences(*(survey_of(each, ocr=True) for each in (figure, covered)))
-    assert line.startswith("No longer seen: small marks in the pixels")
 
 
 def test_a_collision_far_from_the_edit_is_old_even_if_it_is_read_anew():

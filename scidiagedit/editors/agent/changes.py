@@ -1,0 +1,192 @@
+"""What an edit visibly did, in canvas units.
+
+Two readings of a figure differ also where the figure does not, so they are never compared. Each element that changed
+is told of under the object that it drew, by its own paint and place, and only if a pixel of its own has changed.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+
+from scidiagedit.editors.agent.listing import (
+    canvas_of,
+    course_of,
+    heading,
+    line_of,
+    paints_of,
+    place_of,
+    stated,
+    written,
+)
+from scidiagedit.editors.agent.overlay import PLAIN, Overlay
+from scidiagedit.editors.sheet.labels import words_of
+from scidiagedit.editors.sheet.lettering import wording
+from scidiagedit.editors.sheet.markup import owner_of
+from scidiagedit.editors.sheet.survey import Survey
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.paths import Vector, transformed
+from scidiagedit.scene.objects import Edge, Label, Thing
+
+MOST_NAMED = 25
+# Pixels by which two readings of one place differ.
+JITTER = 2.5
+# Ems. A smaller shape or line in a raster may be a piece of a word that could not be read.
+SPECK = 2.5
+# The shares of a thing's ink at which it is partly covered, and wholly.
+PARTLY, WHOLLY = 0.12, 0.9
+
+
+def differences(overlay: Overlay) -> list[str]:
+    before, after = overlay.before, overlay.after
+    known, born = set(before.names.values()), defaultdict[str, list[str]](list)
+    for name in (name for name in after.leaves if name not in before.leaves):
+        born[name if name in known else owner_of(name)].append(name)
+    loose = overlay.touched.intersection(before.leaves).difference(before.parts(*before.things))
+    olds: list[tuple[Thing | None, str, list[str]]] = [(x, before.names[x], before.parts(x)) for x in before.things]
+    lines, moved = list[str](), defaultdict[str, list[str]](list)
+    for thing, name, old in [*olds, *((None, name, [name]) for name in before.in_order(loose))]:
+        new = [*(x for x in old if x in after.leaves), *born.pop(name, ())]
+        title = heading(thing, before) if thing else f"{name} {before.leaves[name][0].tag}"
+        if overlay.touched.isdisjoint([*old, *new]):
+            lines += _covered_pixels(thing, overlay) if thing and not old else []
+            continue
+        place = Box.union(survey.place_of(parts) for survey, parts in ((before, old), (after, new)) if parts)
+        place = place.grown(before.scene.em / before.reading.scale)
+        if not overlay.shows([*old, *new], place):
+            continue
+        # What lay hidden under it may stay.
+        is_removed = set(new) <= set(old).difference(before.own(thing) or old if thing else old)
+        if is_removed or overlay.has_vanished(new):
+            lines.append(f"{'Removed' if is_removed else 'No longer seen:'} {title}")
+            continue
+        offset = _offset(old, new, overlay)
+        changes = list(_restyled(thing, old, new, overlay))
+        changes += _reshaped(thing, old, new, overlay) if offset is None else ()
+        if offset is not None and offset.any():
+            moved[written(offset)].append(name)
+        elif not changes and overlay.shows([*old, *new], place_of(thing, before) if thing else place, PLAIN):
+            changes = ["it is drawn otherwise"]
+        lines += [f"Changed {title}: {'; '.join(changes)}"] * bool(changes)
+    # What concerns the whole comes first, as a long list is cut short.
+    first = [f"Moved by {offset}: {few(names)}" for offset, names in moved.items()]
+    if canvas_of(before.root) != canvas_of(after.root):
+        first.append(f"The canvas was {written(canvas_of(before.root))}, and is {written(canvas_of(after.root))}")
+    if stray := overlay.unexplained():
+        held = [before.names[x] for x in before.things if stray.holds(place_of(x, before).centre)]
+        first.append(f"The picture differs in {written(stray)}" + f", at {few(held)}" * bool(held))
+    return [*first, *_added([x for names in born.values() for x in names], overlay), *lines]
+
+
+def few(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+
+
+def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
+    """New elements that are no object of their own are told of as they are, and so never as a change to a neighbour."""
+    before, after = overlay.before, overlay.after
+    seen = {name for x in before.things for name in before.own(x) or before.parts(x)}
+    left, fresh = dict.fromkeys(born, "which is not listed as an object"), set(born)
+    for thing in after.things:
+        parts, place = after.parts(thing), place_of(thing, after)
+        own = after.own(thing) or parts
+        if own and fresh.issuperset(own) and overlay.shows(own, place):
+            yield f"Added {line_of(thing, after)}"
+            left = {name: note for name, note in left.items() if name not in parts}
+        elif seen.isdisjoint(own) and overlay.touched.isdisjoint(own) and overlay.shows(own, place, PLAIN):
+            yield f"Now seen: {line_of(thing, after)}"
+        else:
+            left |= dict.fromkeys(
+                left.keys() & parts, f"which is listed together with older ink, as {after.names[thing]}"
+            )
+    for note in dict.fromkeys(left.values()):
+        if names := [x for x in left if left[x] == note and overlay.shows([x], after.place_of([x]))]:
+            paints = stated(paints_of(names, after))
+            yield f"Added {few(names)} in {written(after.place_of(names))} {paints}, {note}. Look at the picture"
+
+
+def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
+    """A patch over a raster is told of by what it hides."""
+    before, is_label = overlay.before, isinstance(thing, Label)
+    share, _ = overlay.covers([], place_of(thing, before), holds=False)
+    if share > WHOLLY and (is_label or max(thing.box.width, thing.box.height) > SPECK * before.scene.em):
+        yield f"No longer seen: {heading(thing, before)}"
+    elif share > PARTLY and is_label:
+        yield f"Painted over: {heading(thing, before)}"
+
+
+def _offset(old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Vector | None:
+    """By how much they have all moved, if they have kept their shapes and their heads."""
+    sides = (overlay.before, overlay.after)
+    if old != new or any(len(overlay.before.markers[x]) != len(overlay.after.markers[x]) for x in old):
+        return None
+    were, are = (
+        transformed([point for x in old for point in (*y.boxes[x].corners, y.points[x][0])], y.to_units) for y in sides
+    )
+    steps, tolerance = are - were, 0.5 / overlay.before.reading.scale
+    if np.ptp(steps, axis=0).max() > tolerance:
+        return None
+    return np.where(np.abs(steps.mean(axis=0)) > tolerance, np.median(steps, axis=0), 0)
+
+
+def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Iterator[str]:
+    """Its words and paint. Those of a shadow, or of marks that merely lie in it, are not its own."""
+    before, after = overlay.before, overlay.after
+    others = set(old).difference(before.own(thing) or old) if thing else set()
+    old, new = ([x for x in y if x not in others and x not in after.shadows] for y in (old, new))
+    was, now = (
+        "\n".join(wording(x.element) for name in parts for x in survey.leaves[name] if x.tag == "text")
+        for survey, parts in ((before, old), (after, new))
+    )
+    were, are = paints_of(old, before, thing), paints_of(new, after, thing)
+    is_set_anew = isinstance(thing, Label) and bool(now) and not was
+    if now != (words_of(thing) if isinstance(thing, Label) and is_set_anew else was):
+        yield f"it reads {json.dumps(now, ensure_ascii=False)}"
+    if is_set_anew:
+        yield f"it is set anew as text, in the nearest font that there is: {stated(are)}"
+        return
+    # Dashes may be loose pieces, and a line a filled outline. The elements then state no pen.
+    if getattr(thing, "dashed", False):
+        were["dashed"] = ["yes"]
+        are["dashed"] = ["yes"] if any(getattr(x, "dashed", False) for x in _heirs(new, after)) else are["dashed"]
+    if isinstance(thing, Edge) and not were["width"]:
+        were["width"] = [f"{thing.width / before.reading.scale:.2g}"]
+    for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
+        gone, came = ([x for x in one[key] if x not in other[key]] for one, other in ((were, are), (are, were)))
+        # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
+        came = are[key] if isinstance(thing, Edge) or not came else came
+        if key in ("fill", "stroke") or (were[key] and are[key]):
+            yield f"{key} {few(gone or were[key]) or 'none'} → {few(came) or 'none'}"
+
+
+def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Iterator[str]:
+    """The new reading speaks only if it finds one object in just these elements."""
+    before, after = overlay.before, overlay.after
+    heirs, is_shared = _heirs(new, after), any(before.owners.get(name, [])[1:] for name in new)
+    heirs = [x for x in heirs if not (thing and is_shared) or after.names[x] == before.names[thing]]
+    twin = heirs[0] if len(heirs) == 1 and set(after.own(heirs[0])) <= set(new) else None
+    if thing and twin and after.names[twin] != before.names[thing]:
+        yield f"it is now named {after.names[twin]}"
+    reach = JITTER / before.reading.scale
+    if isinstance(thing, Edge) and isinstance(twin, Edge):
+        were, are = course_of(thing, before), course_of(twin, after)
+        one, other = transformed(thing.points, before.to_units), transformed(twin.points, after.to_units)
+        start, end = np.linalg.norm(one[[0, -1]] - other[[0, -1]], axis=1) > reach
+        is_turned = start and thing.heads == twin.heads == 1
+        is_bent = shapely.LineString(one).hausdorff_distance(shapely.LineString(other)) > reach
+        moves = {"from": start and (is_bent or is_turned), "to": end and (is_bent or is_turned)}
+        moves |= {"route": is_bent or is_turned, "heads": True}
+        yield from (f"{key} {were[key]} → {are[key]}" for key in moves if moves[key] and were[key] != are[key])
+    elif thing and twin:
+        if np.abs(np.subtract(place_of(thing, before), place_of(twin, after))).max() > reach:
+            yield f"its box is {written(place_of(twin, after))}"
+    elif not is_shared and (isinstance(thing, Edge) or not old or before.place_of(old) != after.place_of(new)):
+        yield f"it is drawn in {written(after.place_of(new))}"
+        if thing and heirs:
+            yield f"it is now listed in pieces or with other ink, as {few([after.names[x] for x in heirs])}"
+
+
+def _heirs(names: Sequence[str], survey: Survey) -> list[Thing]:
+    return list(dict.fromkeys(x for name in names for x in survey.owners.get(name, ())))

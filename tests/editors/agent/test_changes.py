@@ -1,0 +1,126 @@
+import re
+
+import pytest
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import on_white, png_bytes
+from scidiagedit.editors.agent.elements import Change
+from scidiagedit.editors.agent.reports import edited, review
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render
+from tests.editors.agent.test_actions import BOXES, MARKED, VIEW, Edited, box
+from tests.support.diagrams import arrow, node, svg
+
+PANEL = '<rect id="panel" x="10" y="5" width="250" height="70" fill="#eeeeee"/>'
+CLIPPED = '<clipPath id="clip"><rect id="window" width="270" height="110"/></clipPath><g clip-path="url(#clip)">{}</g>'
+
+
+def reported(body, *changes):
+    figure = body if isinstance(body, Figure) else Figure.from_svg(svg([body], VIEW))
+    return edited(figure, [Change(**change) for change in changes], figure.panels)[1]
+
+
+def test_a_fill_is_told_though_it_is_the_colour_of_its_ground():
+    sheet = Edited(PANEL + BOXES).do("restyle", objects=["panel", "a", "b"], fill="#ffd700")
+    assert sheet.report.count("→ #ffd700") == 3
+    assert "fill=#ffd700" in sheet.line("a")
+
+
+def test_an_object_that_a_restyle_left_as_it_was_is_named():
+    body = box("a", 20, "Encoder") + box("b", 160, "Decoder", 'fill="#ffd700" stroke="#333333"')
+    report = Edited(body).do("restyle", objects=["a", "b"], fill="#ffd700").report
+    assert re.findall(r"^- (Changed|Did not change:) (\w+)", report, re.M) == [
+        ("Changed", "a"),
+        ("Did not change:", "b"),
+    ]
+
+
+def test_a_new_line_that_is_read_as_one_with_an_old_line_is_told_as_new():
+    old, new = (f'<path id="{name}" d="M{x} 90h80" stroke="black"/>' for name, x in (("old", 20), ("new", 100)))
+    report = reported(BOXES + old, {"id": "svg", "append": new})
+    assert "Added new in [100 90 180 90] stroke=#000000 width=1, which is listed together with older ink" in report
+    assert "Changed" not in report
+
+
+def test_labels_that_come_to_be_read_as_one_keep_their_words():
+    body = '<text id="one" x="20" y="40">Hot</text><text id="two" x="150" y="40">cache</text>'
+    report = Edited(body).do("move", objects=["two"], by=[-102, 0]).report
+    assert report.partition("\nFaults")[0] == "Changes:\n- Moved by [-102 0]: two"
+
+
+def test_an_arrow_that_is_turned_round_has_not_moved():
+    report = Edited(BOXES + MARKED.replace("H160", "H156")).do("reroute", arrow="link", reverse=True).report
+    assert "from a → b; to b → a" in report
+    assert "Moved" not in report
+
+
+def test_lines_that_one_filled_path_draws_keep_their_names_and_are_all_restyled():
+    both = '<path id="both" d="M20 30h200v1.4h-200zM120 10v90h1.4v-90z"/>'
+    report = Edited(both).do("restyle", objects=["both"], stroke="#cc0000", width=4).report
+    assert re.findall(r"^- (\w+)", report.partition("\nFaults")[0], re.M) == ["Changed", "Changed"]
+    assert report.count("→ 4") == 2
+
+
+def test_loose_dashes_that_are_drawn_anew_were_dashed_before():
+    dashes = "".join(f"M{x} 34.3h5v1.4h-5z" for x in range(112, 210, 8))
+    body = f'{box("a", 20, "Encoder")}{box("b", 215, "Decoder")}<path id="link" d="{dashes}"/>'
+    report = Edited(body).do("reroute", arrow="link", via=[[160, 90]]).report
+    assert "route" in report
+    assert "dashed" not in report
+
+
+def test_a_change_that_shows_in_no_pixel_is_not_told_beside_one_that_does():
+    hidden = '<rect id="hidden" x="30" y="25" width="10" height="10" fill="red"/>'
+    figures = (Figure.from_svg(svg([x], VIEW)) for x in (hidden + BOXES, BOXES.replace("Decoder", "Head")))
+    assert re.findall(r"^- (?:Changed|Removed) (\S+)", review(*figures), re.M) == ["b-words"]
+
+
+def test_ink_that_changes_with_no_change_to_its_element_is_told():
+    report = reported(CLIPPED.format(BOXES), {"id": "window", "attributes": {"width": 140}})
+    assert re.search(r"The picture differs in \[159.* 250.*\], at b-words, b", report)
+
+
+def test_what_a_smaller_canvas_cuts_off_is_told():
+    assert ", at b" in reported(BOXES, {"id": "svg", "attributes": {"viewBox": "0 0 130 110"}})
+
+
+def test_an_element_that_leaves_its_clip_is_not_told_as_moved():
+    assert "No longer seen: b box" in reported(CLIPPED.format(BOXES), {"id": "b", "move": [130, 0]})
+
+
+def test_what_a_removal_uncovers_is_told():
+    cover = '<rect id="cover" x="150" y="10" width="110" height="50" fill="#eeeeee"/>'
+    report = reported(BOXES + cover, {"id": "cover", "remove": True})
+    assert re.search('Now seen: b box "Decoder".*\n- Removed cover box', report)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"id": "svg", "append": '<rect id="lid" x="120" y="25" width="22" height="20" fill="gold"/>'},
+        {"id": "link", "move": [180, 0]},
+    ],
+    ids=["a box is put on it", "it is put under a box"],
+)
+def test_an_arrow_that_is_partly_hidden_is_a_fault(change):
+    lid = '<rect id="old-lid" x="300" y="25" width="22" height="20" fill="gold"/>'
+    assert re.search("link arrow is partly covered by (old-)?lid", reported(BOXES + MARKED + lid, change))
+
+
+def test_a_translucent_highlight_and_a_new_box_in_a_panel_cover_nothing():
+    highlight = '<rect x="15" y="15" width="150" height="40" fill="gold" fill-opacity="0.2"/>'
+    inner = '<rect x="20" y="55" width="200" height="15" fill="gold"/>'
+    assert "covered by" not in reported(PANEL + BOXES + MARKED, {"id": "svg", "append": highlight + inner})
+
+
+def test_turning_a_plain_line_round_is_an_error():
+    with pytest.raises(ItemError, match="changes nothing that can be seen"):
+        Edited(BOXES + '<path id="link" d="M110 35L160 42" stroke="black"/>').do("reroute", arrow="link", reverse=True)
+
+
+def test_small_marks_in_covered_pixels_are_not_listed_as_arrows():
+    parts = [*(arrow((x, 50), (x, 36)) for x in (40, 55, 70)), node("Decoder", 225, 40)]
+    figure = Figure.from_image(png_bytes(on_white(render(Figure.from_svg(svg(parts, "0 0 400 80"))))))
+    patch = '<rect id="patch" x="90" y="80" width="160" height="100" fill="white"/>'
+    changes = reported(figure, {"id": "svg", "append": patch}).partition("\nFaults")[0]
+    assert re.findall(r"^- (\w+ \w+)", changes, re.M) == ["Added patch"]
