@@ -5,6 +5,7 @@ is told of under the object that it drew, by its own paint and place, and only i
 """
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -48,7 +49,7 @@ def differences(overlay: Overlay) -> list[str]:
     olds: list[tuple[Thing | None, str, list[str]]] = [(x, before.names[x], before.parts(x)) for x in before.things]
     lines, moved = list[str](), defaultdict[str, list[str]](list)
     for thing, name, old in [*olds, *((None, name, [name]) for name in before.in_order(loose))]:
-        new = [*(x for x in old if x in after.leaves), *born.pop(name, ())]
+        new = [*(x for x in old if x in after.leaves), *(x for owner in (name, *old) for x in born.pop(owner, ()))]
         title = heading(thing, before) if thing else f"{name} {before.leaves[name][0].tag}"
         if overlay.touched.isdisjoint([*old, *new]):
             lines += _covered_pixels(thing, overlay) if thing and not old else []
@@ -153,12 +154,14 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         are["dashed"] = ["yes"] if any(getattr(x, "dashed", False) for x in _heirs(new, after)) else are["dashed"]
     if isinstance(thing, Edge) and not were["width"]:
         were["width"] = [f"{thing.width / before.reading.scale:.2g}"]
+    if were["width"] and are["width"] and math.isclose(float(were["width"][0]), float(are["width"][0]), rel_tol=0.05):
+        were["width"] = are["width"]
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
-        gone, came = ([x for x in one[key] if x not in other[key]] for one, other in ((were, are), (are, were)))
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
-        came = are[key] if isinstance(thing, Edge) or not came else came
-        if key in ("fill", "stroke") or (were[key] and are[key]):
-            yield f"{key} {few(gone or were[key]) or 'none'} → {few(came) or 'none'}"
+        kept = set() if isinstance(thing, Edge) else set(were[key]) & set(are[key])
+        gone, came = (few([x for x in values if x not in kept] or values) for values in (were[key], are[key]))
+        if key in ("fill", "stroke") or (gone and came):
+            yield f"{key} {gone or 'none'} → {came or 'none'}"
 
 
 def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Iterator[str]:
@@ -173,12 +176,11 @@ def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     if isinstance(thing, Edge) and isinstance(twin, Edge):
         were, are = course_of(thing, before), course_of(twin, after)
         one, other = transformed(thing.points, before.to_units), transformed(twin.points, after.to_units)
-        start, end = np.linalg.norm(one[[0, -1]] - other[[0, -1]], axis=1) > reach
-        is_turned = start and thing.heads == twin.heads == 1
+        is_turned = math.dist(one[0], other[0]) > reach and thing.heads == twin.heads == 1
         is_bent = shapely.LineString(one).hausdorff_distance(shapely.LineString(other)) > reach
-        moves = {"from": start and (is_bent or is_turned), "to": end and (is_bent or is_turned)}
-        moves |= {"route": is_bent or is_turned, "heads": True}
-        yield from (f"{key} {were[key]} → {are[key]}" for key in moves if moves[key] and were[key] != are[key])
+        keys = [key for at, key in enumerate(("from", "to")) if _has_left(thing, twin, at, overlay)] + ["route"]
+        keys = [*(keys if is_bent or is_turned else ()), "heads"]
+        yield from (f"{key} {were[key]} → {are[key]}" for key in keys if were[key] != are[key])
     elif thing and twin:
         if np.abs(np.subtract(place_of(thing, before), place_of(twin, after))).max() > reach:
             yield f"its box is {written(place_of(twin, after))}"
@@ -186,6 +188,17 @@ def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         yield f"it is drawn in {written(after.place_of(new))}"
         if thing and heirs:
             yield f"it is now listed in pieces or with other ink, as {few([after.names[x] for x in heirs])}"
+
+
+def _has_left(old: Edge, new: Edge, at: int, overlay: Overlay) -> bool:
+    """An end that is as near to its object as it was is still on it, though another may be read as its target."""
+    before, after = overlay.before, overlay.after
+    target = before.scene.ends[old][at].target
+    twin = next((x for x in after.things if target and after.names[x] == before.names[target]), None)
+    if target is None or twin is None:
+        return True
+    was, now = (x.geometry.distance(shapely.Point(y.route[-at])) for x, y in ((target, old), (twin, new)))
+    return bool(now > was + JITTER or before.scene.is_frame(target))
 
 
 def _heirs(names: Sequence[str], survey: Survey) -> list[Thing]:

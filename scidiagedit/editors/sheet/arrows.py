@@ -113,10 +113,11 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
         points = points[::-1]
     pen = {"stroke": to_hex(look.stroke), "stroke-width": sheet.units(look.width), "stroke-linejoin": "round"}
     paths = [(points, pen | ({"stroke-dasharray": dashes(sheet, look)} if look.dashed else {}), name, False)]
+    is_recoloured = look.stroke != like.stroke
     for mark in (mark for marks in heads for mark in marks):
         fill, outline = (mark.fill, mark.stroke) if isinstance(mark, Patch) else (None, mark.colour)
         style = {
-            part: to_hex(look.stroke if distance(colour, like.stroke) < SAME_INK else colour)
+            part: to_hex(look.stroke if is_recoloured and distance(colour, like.stroke) < SAME_INK else colour)
             for part, colour in (("fill", fill), ("stroke", outline))
             if colour
         }

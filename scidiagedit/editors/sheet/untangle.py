@@ -7,7 +7,7 @@ from itertools import combinations
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.pens.svgPathPen import SVGPathPen
 
-from scidiagedit.editors.sheet.markup import emptied, fresh, give_ids, number, unlink, with_ids
+from scidiagedit.editors.sheet.markup import emptied, give_ids, number, part_name, unlink, with_ids
 from scidiagedit.editors.sheet.survey import SLACK, Survey
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.walk import paint
@@ -39,7 +39,7 @@ def _survey(svg: str, panels: tuple[tuple[str, bytes], ...], ocr: bool) -> Surve
             pieces = _lines(source[name], survey) if len(owners) > 1 and name_of(source[name]) == "text" else []
             pieces = pieces or _subpaths(source[name], survey)
             for piece in pieces if len(pieces) > 1 else ():
-                piece.set("id", name if piece is pieces[0] else fresh(name, taken))
+                piece.set("id", name if piece is pieces[0] else part_name(name, "part", taken))
                 source[name].addprevious(piece)
             if len(pieces) > 1:
                 remove(source[name])

@@ -171,7 +171,7 @@ def test_a_rule_stays_when_its_caption_moves_or_goes():
 
 
 def test_lines_that_one_path_draws_are_changed_apart():
-    edited = Edited('<path id="both" d="M20 30H200M20 80H300" stroke="black"/>').do("remove", objects=["both-2"])
+    edited = Edited('<path id="both" d="M20 30H200M20 80H300" stroke="black"/>').do("remove", objects=["both.part"])
     assert [round(each.box.x1) for each in objects(edited.figure)[1]] in ([200], [201])
 
 

@@ -124,3 +124,24 @@ def test_small_marks_in_covered_pixels_are_not_listed_as_arrows():
     patch = '<rect id="patch" x="90" y="80" width="160" height="100" fill="white"/>'
     changes = reported(figure, {"id": "svg", "append": patch}).partition("\nFaults")[0]
     assert re.findall(r"^- (\w+ \w+)", changes, re.M) == ["Added patch"]
+
+
+def test_a_label_whose_lines_come_to_be_read_apart_keeps_its_words():
+    spans = '<tspan x="170" y="40">Free</tspan><tspan x="170" y="58">Surfer</tspan>'
+    body = f'<text id="t" font-size="13">{spans}</text><path d="M20 84H300" stroke="black"/>'
+    report = Edited(body).do("move", objects=["t"], by=[0, 40]).report
+    assert not re.search("Added|it reads", report)
+    assert " t" in report
+
+
+def test_an_arrow_that_follows_its_box_onto_a_frame_still_points_at_the_box():
+    frame = '<rect id="frame" x="10" y="10" width="130" height="50" fill="none" stroke="grey"/>'
+    report = Edited(frame + BOXES + MARKED).do("resize", object="b", box=[143, 20, 250, 50]).report
+    assert "Changed link arrow: route" in report
+
+
+def test_a_head_that_is_drawn_anew_keeps_its_own_shade():
+    body = BOXES + '<path id="link" d="M110 35H153" stroke="#333333"/><path d="M152 31l8 4l-8 4z" fill="#555555"/>'
+    sheet = Edited(body).do("reroute", arrow="link", reverse=True)
+    assert sheet.figure.svg.count("#555555") == 1
+    assert "stroke" not in sheet.report
