@@ -30,7 +30,7 @@ def tools_in(folder, figure=None, skill=None):
     folder.mkdir()
     tools = Tools(Workspace(folder, request_of(figure), skill), list(TOOLS), InProcess(), None)
 
-    def call(name, **arguments):
+    def call(name, /, **arguments):
         return tools.call(ToolCall(id="1", name=name, arguments=json.dumps(arguments), echo={}), 600)
 
     call.workspace = tools.workspace

@@ -1,7 +1,7 @@
 """What an edit visibly did, in canvas units.
 
-Two readings of a figure differ also where the figure does not, so they are never compared. Each element that changed
-is told of under the object that it drew, by its own paint and place, and only if a pixel of its own has changed.
+Two readings of a figure differ also where the figure does not, so they do not decide what changed. Each element that
+changed is told of under the object that it drew, by its own paint, and only if a pixel of its own has changed.
 """
 
 import json
@@ -34,6 +34,8 @@ from scidiagedit.scene.objects import Edge, Label, Thing
 MOST_NAMED = 25
 # Pixels by which two readings of one place differ.
 JITTER = 2.5
+# The share by which two readings of one width differ.
+ROUNDED = 0.05
 # Ems. A smaller shape or line in a raster may be a piece of a word that could not be read.
 SPECK = 2.5
 # The shares of a thing's ink at which it is partly covered, and wholly.
@@ -99,9 +101,8 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
         elif seen.isdisjoint(own) and overlay.touched.isdisjoint(own) and overlay.shows(own, place, PLAIN):
             yield f"Now seen: {line_of(thing, after)}"
         else:
-            left |= dict.fromkeys(
-                left.keys() & parts, f"which is listed together with older ink, as {after.names[thing]}"
-            )
+            note = f"which is listed together with older ink, as {after.names[thing]}"
+            left |= dict.fromkeys(left.keys() & parts, note)
     for note in dict.fromkeys(left.values()):
         if names := [x for x in left if left[x] == note and overlay.shows([x], after.place_of([x]))]:
             paints = stated(paints_of(names, after))
@@ -154,7 +155,12 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         are["dashed"] = ["yes"] if any(getattr(x, "dashed", False) for x in _heirs(new, after)) else are["dashed"]
     if isinstance(thing, Edge) and not were["width"]:
         were["width"] = [f"{thing.width / before.reading.scale:.2g}"]
-    if were["width"] and are["width"] and math.isclose(float(were["width"][0]), float(are["width"][0]), rel_tol=0.05):
+    # A line that is drawn anew has its width from the reading, which is rounded.
+    if (
+        were["width"]
+        and are["width"]
+        and math.isclose(float(were["width"][0]), float(are["width"][0]), rel_tol=ROUNDED)
+    ):
         were["width"] = are["width"]
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.

@@ -24,6 +24,8 @@ from scidiagedit.scene.objects import Edge, Label, Thing
 WORSE, SLIGHTLY = 1.5, 0.3
 # Ems from what it points at, within which a new arrow has reached it.
 REACHED = 1.5
+# The share of a label's ink that a thin line through it hides.
+STRUCK = 0.04
 # A new canvas can bring these where no pixel has changed.
 OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
 
@@ -76,7 +78,8 @@ def _covered(overlay: Overlay) -> Iterator[Finding]:
             continue
         place = after.place_of(parts)
         share, covers = overlay.covers(parts, place, holds=not isinstance(thing, Label | Edge))
-        if share > PARTLY and set(map(owner_of, covers)) != {survey.names[thing]}:
+        least = STRUCK if isinstance(thing, Label) else PARTLY
+        if share > least and set(map(owner_of, covers)) != {survey.names[thing]}:
             how = "covered" if share > WHOLLY else "partly covered"
             yield Finding("obscured", (parts[0],), f"{heading(thing, survey)} is {how} by {few(covers)}.", place)
 
