@@ -95,14 +95,14 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
     for thing in after.things:
         parts, place = after.parts(thing), place_of(thing, after)
         own = after.own(thing) or parts
+        left |= dict.fromkeys(left.keys() & parts, f"which is listed together with other ink, as {after.names[thing]}")
         if own and fresh.issuperset(own) and overlay.shows(own, place):
             yield f"Added {line_of(thing, after)}"
-            left = {name: note for name, note in left.items() if name not in parts}
+            # Two new arrows may be read as one, but each has a head that is named after it.
+            others = {owner_of(x) for x in parts if x != owner_of(x)} - {after.names[thing]}
+            left = {name: note for name, note in left.items() if name not in parts or owner_of(name) in others}
         elif seen.isdisjoint(own) and overlay.touched.isdisjoint(own) and overlay.shows(own, place, PLAIN):
             yield f"Now seen: {line_of(thing, after)}"
-        else:
-            note = f"which is listed together with older ink, as {after.names[thing]}"
-            left |= dict.fromkeys(left.keys() & parts, note)
     for note in dict.fromkeys(left.values()):
         if names := [x for x in left if left[x] == note and overlay.shows([x], after.place_of([x]))]:
             paints = stated(paints_of(names, after))
@@ -155,13 +155,10 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         are["dashed"] = ["yes"] if any(getattr(x, "dashed", False) for x in _heirs(new, after)) else are["dashed"]
     if isinstance(thing, Edge) and not were["width"]:
         were["width"] = [f"{thing.width / before.reading.scale:.2g}"]
-    # A line that is drawn anew has its width from the reading, which is rounded.
-    if (
-        were["width"]
-        and are["width"]
-        and math.isclose(float(were["width"][0]), float(are["width"][0]), rel_tol=ROUNDED)
-    ):
-        were["width"] = are["width"]
+    # A line may have several widths, as of its head and its halo, and has them rounded once it is drawn anew.
+    alike = np.isclose(*np.ix_(*(np.array(x["width"], float) for x in (were, are))), rtol=ROUNDED)
+    were["width"] = [x for x, stays in zip(were["width"], alike.any(axis=1), strict=True) if not stays][:1]
+    are["width"] = [x for x, stays in zip(are["width"], alike.any(axis=0), strict=True) if not stays][:1]
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
         kept = set() if isinstance(thing, Edge) else set(were[key]) & set(are[key])

@@ -79,8 +79,8 @@ def paints_of(names: Sequence[str], survey: Survey, thing: Thing | None = None) 
         for drawn in (*survey.leaves[name], *survey.markers[name]):
             for key, value in paints(drawn, survey.scene.canvas, survey.reading.scale):
                 values = found[fill if key == "fill" else key]
-                # The largest element speaks for the pen, and not a head or a subscript.
-                if value not in values and not (values and key in ("size", "width", "dashed")):
+                # The largest element speaks for these, and not a head or a subscript.
+                if value not in values and not (values and key in ("size", "dashed")):
                     values.append(value)
     return found
 

@@ -38,7 +38,7 @@ def test_an_object_that_a_restyle_left_as_it_was_is_named():
 def test_a_new_line_that_is_read_as_one_with_an_old_line_is_told_as_new():
     old, new = (f'<path id="{name}" d="M{x} 90h80" stroke="black"/>' for name, x in (("old", 20), ("new", 100)))
     report = reported(BOXES + old, {"id": "svg", "append": new})
-    assert "Added new in [100 90 180 90] stroke=#000000 width=1, which is listed together with older ink" in report
+    assert "Added new in [100 90 180 90] stroke=#000000 width=1, which is listed together with other ink" in report
     assert "Changed" not in report
 
 
@@ -145,3 +145,20 @@ def test_a_head_that_is_drawn_anew_keeps_its_own_shade():
     sheet = Edited(body).do("reroute", arrow="link", reverse=True)
     assert sheet.figure.svg.count("#555555") == 1
     assert "stroke" not in sheet.report
+
+
+def test_two_new_arrows_that_meet_end_to_end_are_both_told():
+    sheet = Edited(BOXES)
+    original = sheet.figure
+    sheet.do("connect", source_point=[150, 90], target_point=[40, 90], name="west")
+    sheet.do("connect", source_point=[150, 90], target_point=[260, 90], name="east")
+    assert sorted(re.findall(r"^- Added (east|west)", review(original, sheet.figure), re.M)) == ["east", "west"]
+    assert "Changed" not in sheet.report
+
+
+def test_an_arrow_on_a_band_keeps_its_width_when_it_is_drawn_anew():
+    band = '<path d="M110 35H215" stroke="#cccccc" stroke-width="5"/>'
+    body = box("a", 20, "Encoder") + box("b", 215, "Decoder") + band + MARKED.replace("H160", "H215")
+    report = Edited(body).do("reroute", arrow="link", via=[[160, 90]]).report
+    assert "Changed link arrow" in report
+    assert "width" not in report.partition("\nFaults")[0]
