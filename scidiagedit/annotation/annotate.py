@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scidiagedit.annotation.draft import draft, proved_with
-from scidiagedit.benchmark.pictures import pictures_of
+from scidiagedit.annotation.draft import Drafted, draft, proved_with
+from scidiagedit.benchmark.pictures import cache_of, picture_path, pictures_of
+from scidiagedit.benchmark.task import Pair
 from scidiagedit.benchmark.work import Draft, Work
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest, locked
 from scidiagedit.core.parallel import Workers, thread_map
 from scidiagedit.core.progress import track
+from scidiagedit.edits.readings import Readings
+from scidiagedit.svg.figure import Figure
+from scidiagedit.svg.render import render_png
 
 if TYPE_CHECKING:
     from scidiagedit.llm.model import Model
@@ -51,7 +55,7 @@ def annotate(
     """Give each pair, or each in `only`, an instruction, claims, checks and questions. Finished pairs are skipped."""
     folder = Work(work)
     task_ids = [task_id for task_id in folder.task_ids() if only is None or task_id in only]
-    settings = digest(proved_with(), _annotator(model))
+    settings = _settings(model)
     annotated = Annotated(pairs=len(task_ids))
     with locked(work), Workers(jobs) as workers:
 
@@ -80,20 +84,33 @@ def annotate(
     return annotated
 
 
-def _annotator(model: "Model | None") -> str | None:
+def draft_files(pair: Pair, read: Readings) -> dict[Path, bytes]:
+    """What `annotate` with no model would store for a pair that is being mined, by its path in the work folder."""
+    work, made = Work(Path()), draft(pair, read)
+    svgs = pair.before.self_contained(), pair.after.self_contained()
+    files = {work.draft_path(pair.task_id): _stored(made, digest(*svgs), _settings(None)).to_bytes()}
+    figures = () if made.held_back else map(Figure.from_svg, svgs)
+    return files | {picture_path(figure, cache_of(work)): render_png(figure) for figure in figures}
+
+
+def _settings(model: "Model | None") -> str:
     if model is None:
-        return None
+        return digest(proved_with(), None)
     from scidiagedit.annotation.model import annotator_id
 
-    return annotator_id(model.settings)
+    return digest(proved_with(), annotator_id(model.settings))
 
 
 def _from_diff(work: Work, task_id: str, settings: str) -> Draft:
     made = draft(work.pair(task_id))
     if not made.held_back:
         pictures_of(work, task_id)  # they have just been drawn, which spares the export
+    return _stored(made, work.pair_file(task_id).figures, settings)
+
+
+def _stored(made: Drafted, figures: str, settings: str) -> Draft:
     return Draft(
-        figures=work.pair_file(task_id).figures,
+        figures=figures,
         settings=settings,
         proved_with=proved_with(),
         annotation=made.annotation,

@@ -12,14 +12,13 @@ from scidiagedit.benchmark.task import Annotation, Claim, Pair
 from scidiagedit.benchmark.work import Completion
 from scidiagedit.core.files import digest
 from scidiagedit.core.identity import code_id
-from scidiagedit.edits.describe import describe
 from scidiagedit.edits.edit import Edit
 from scidiagedit.edits.liveness import Liveness, liveness
 from scidiagedit.edits.proof import prove
+from scidiagedit.edits.readings import Readings
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.tiers import tier_of
 from scidiagedit.edits.words import quotations
-from scidiagedit.scene.read import Reading
 from scidiagedit.svg.render import renderer_id
 
 ORDER_NOTE = "Labels are named as they read before any of these changes."
@@ -46,9 +45,9 @@ def proved_with() -> str:
     return digest(code_id("annotation.draft", "benchmark.score"), renderer_id())
 
 
-def draft(pair: Pair) -> Drafted:
-    before, after = Reading(pair.before), Reading(pair.after)
-    revision = describe(before.scene, after.scene, pair.before.panels)
+def draft(pair: Pair, read: Readings | None = None) -> Drafted:
+    read = read or Readings(pair.before, pair.after)
+    before, after, revision = read.before, read.after, read.revision
     proof, reference = prove(revision), revision.reference
     claims = claims_of(revision.edits, revision)
     checks = (

@@ -18,9 +18,14 @@ from scidiagedit.svg.render import DEFAULT_SIZE, render_png, renderer_id
 SECONDS_PER_TASK = 120
 
 
+def picture_path(figure: Figure, cache: Path) -> Path:
+    return (
+        cache / f"{digest(renderer_id(), DEFAULT_SIZE, figure.svg, list(figure.panels), *figure.panels.values())}.png"
+    )
+
+
 def picture(figure: Figure, cache: Path) -> bytes:
-    key = digest(renderer_id(), DEFAULT_SIZE, figure.svg, list(figure.panels), *figure.panels.values())
-    path = cache / f"{key}.png"
+    path = picture_path(figure, cache)
     if not path.exists():
         write_atomic(path, render_png(figure))
     return path.read_bytes()

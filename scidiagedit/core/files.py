@@ -92,9 +92,12 @@ class Document(Record):
 
     FORMAT_VERSION: ClassVar[int] = 1
 
-    def save(self, path: Path) -> None:
+    def to_bytes(self) -> bytes:
         fields = {"format_version": self.FORMAT_VERSION, **self.model_dump(mode="json")}
-        write_atomic(path, json.dumps(fields, indent=1, ensure_ascii=False) + "\n")
+        return (json.dumps(fields, indent=1, ensure_ascii=False) + "\n").encode()
+
+    def save(self, path: Path) -> None:
+        write_atomic(path, self.to_bytes())
 
     @classmethod
     def load(cls, path: Path) -> Self:

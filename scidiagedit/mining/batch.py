@@ -4,18 +4,22 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scidiagedit.benchmark.funnel import FUNNEL_FILE, Funnel
 from scidiagedit.core.errors import StopRun
 from scidiagedit.core.files import locked
+from scidiagedit.core.parallel import Crashed, TimedOut
 from scidiagedit.core.progress import track
 from scidiagedit.mining.contact_sheet import write_contact_sheet
+from scidiagedit.mining.job import Job, Outcome, Sequel
 from scidiagedit.mining.keep import Keeper
 from scidiagedit.mining.ledger import count, read_ledger, write_ledger
 from scidiagedit.mining.paper import FolderPair, Paper, Selection
 from scidiagedit.mining.runners import open_runner
-from scidiagedit.mining.steps import Progress, mine_paper
+from scidiagedit.mining.steps import Progress, Runner, mine_paper
 from scidiagedit.mining.store import Store
 
 log = logging.getLogger(__name__)
@@ -32,12 +36,14 @@ def mine_papers(
     jobs: int | None = None,
     scheduler: str | None = None,
     total: int | None = None,
+    sequel: Sequel | None = None,
 ) -> Funnel:
     """Add `papers` to what `work` holds, and return the funnel of all of it.
 
     Results are stored in the order of `papers`, so they do not depend on `jobs` or on interruptions.
     """
-    with locked(work), open_runner(jobs, scheduler) as (run, at_once):
+    with locked(work), open_runner(jobs, scheduler) as (runner, at_once):
+        run = partial(_with_sequel, runner, sequel) if sequel else runner
         store = Store.open(work)
         keeper = Keeper(store, selection)
         results = _in_order(lambda paper: mine_paper(paper, store, selection, run), papers, at_once)
@@ -48,6 +54,13 @@ def mine_papers(
         finally:
             funnel = _write_accounts(store)
         return funnel
+
+
+def _with_sequel(run: Runner, sequel: Sequel, job: Job) -> Outcome:
+    try:
+        return run(replace(job, sequel=sequel))
+    except (Crashed, TimedOut):  # if the sequel was to blame, it must not cost the paper
+        return run(job)
 
 
 def _in_order(

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import pymupdf
@@ -127,10 +128,15 @@ def _judge(row: Row, old: Found, new: Found, job: Job, task: Wanted | None, outc
         before, after = finding.pictures
         outcome.thumbnails[row.task_id] = _thumbnail(before), _thumbnail(after)
         if finding.figures and not reason:
+            pair, files = Pair(row.task_id, *finding.figures, _provenance(judged, old, new)), {}
+            if job.sequel and finding.readings:
+                with suppress(Exception):  # the next stage will try for itself, and report the failure
+                    files = job.sequel(pair, finding.readings)
             outcome.candidates[row.task_id] = Candidate(
-                Pair(row.task_id, *finding.figures, _provenance(judged, old, new)),
+                pair,
                 (png_bytes(before, 1), png_bytes(after, 1)),
                 (look.ink_map(look.trimmed(before)).tobytes(), look.ink_map(look.trimmed(after)).tobytes()),
+                files,
             )
 
 

@@ -1,9 +1,11 @@
 """One comparison as it is sent to a worker, and what comes back. Workers need not share a file system."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version as installed_version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scidiagedit.benchmark.task import Pair
 from scidiagedit.core.bundled import manifest
@@ -12,8 +14,14 @@ from scidiagedit.core.files import digest
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.paper import Selection, Wanted
 
+if TYPE_CHECKING:
+    from scidiagedit.edits.readings import Readings
+
 # Seconds for one comparison. A thesis with two hundred redrawn rasters takes about ten minutes.
 TIME_LIMIT = 1800
+
+Sequel = Callable[[Pair, "Readings"], dict[Path, bytes]]
+"""The next stage's work on a pair, done while its figures are still read. It gives files for the work folder."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,7 @@ class Job:
     """Beside two sources, once they have been asked for: the versions' PDFs, or why they cannot be had."""
     known_ids: frozenset[str] = frozenset()
     """The pairs that the work folder holds. They keep their ids, to which drafts and decisions are tied."""
+    sequel: Sequel | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,8 @@ class Candidate:
     sources: tuple[bytes, bytes]
     """PNGs of the author's own files."""
     ink_maps: tuple[bytes, bytes]
+    files: dict[Path, bytes] = field(default_factory=dict)
+    """What the job's sequel made."""
 
 
 @dataclass

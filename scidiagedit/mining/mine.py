@@ -17,6 +17,7 @@ from scidiagedit.core.files import locked
 from scidiagedit.edits.tiers import Tier
 from scidiagedit.mining.batch import mine_papers
 from scidiagedit.mining.forecast import Headway
+from scidiagedit.mining.job import Sequel
 from scidiagedit.mining.ledger import Row, read_ledger
 from scidiagedit.mining.paper import FolderPair, Paper, Selection
 from scidiagedit.mining.recipe import Recipe
@@ -59,6 +60,7 @@ def mine_sources(
     jobs: int | None = None,
     scheduler: str | None = None,
     usable: Usable | None = None,
+    sequel: Sequel | None = None,
 ) -> Mined:
     wanted = {arxiv_id: tuple(tasks.values()) for arxiv_id, tasks in sources.wanted.items()}
     local = {p.arxiv_id: replace(p, wanted=wanted.get(p.arxiv_id, ())) for p in sources.local}
@@ -73,7 +75,7 @@ def mine_sources(
         papers = chain(papers, arxiv.whole_papers(whole), arxiv.wanted_papers(parts))
 
     with locked(work):
-        run = _Run(work, jobs, scheduler, usable)
+        run = _Run(work, jobs, scheduler, usable, sequel)
         task_ids = list(chain(*run.mine(papers, len(local) + len(sources.pairs) + len(whole) + len(parts)).values()))
         discovery = None
         if arxiv and sources.recipes:
@@ -90,9 +92,11 @@ class _Run:
 
     funnel: Funnel
 
-    def __init__(self, work: Path, jobs: int | None, scheduler: str | None, usable: Usable | None) -> None:
+    def __init__(
+        self, work: Path, jobs: int | None, scheduler: str | None, usable: Usable | None, sequel: Sequel | None
+    ) -> None:
         self._work = work
-        self._mine_papers = partial(mine_papers, work=work, jobs=jobs, scheduler=scheduler)
+        self._mine_papers = partial(mine_papers, work=work, jobs=jobs, scheduler=scheduler, sequel=sequel)
         self._usable = usable
         self._names: set[str] = set()
         self._labels_only: set[str] = set()

@@ -110,6 +110,8 @@ class Store:
         for side, picture in zip(SIDES, candidate.sources, strict=True):
             write_atomic(self.work.pair_folder(task_id) / f"{side}.source.png", picture)
         self.work.save_pair(replace(candidate.pair, provenance=_with(candidate.pair.provenance, details)))
+        for path, content in candidate.files.items():
+            write_atomic(self.work.folder / path, content)
         before, after = candidate.ink_maps
         return Kept(figures=self.work.pair_file(task_id).figures, ink_maps=(before.hex(), after.hex()))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from scidiagedit.edits.describe import describe
+from scidiagedit.edits.readings import Readings
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.types import Verdict
 from scidiagedit.edits.verdict import is_describable, verdict_of
@@ -36,6 +36,8 @@ class Finding:
     """Set if they had to be vectorized."""
     describable: bool = False
     kind: Kind | None = None
+    readings: Readings | None = None
+    """Set if their scenes had to be compared."""
 
 
 def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
@@ -53,11 +55,12 @@ def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
     figures = before.figure(), after.figure()
     if plain:
         return Finding(plain, pictures, figures, kind=kind_of(read_scene(figures[1])))
-    revision = describe(read_scene(figures[0]), read_scene(figures[1]))
+    readings = Readings(*figures)
+    revision = readings.revision
     verdict, describable = verdict_of(revision), is_describable(revision)
     if not describable and _is_rerun(revision, pictures):
         verdict = "cosmetic"
-    return Finding(verdict, pictures, figures, describable, kind_of(revision.after))
+    return Finding(verdict, pictures, figures, describable, kind_of(revision.after), readings)
 
 
 def _are_other_photographs(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> bool:

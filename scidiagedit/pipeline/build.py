@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scidiagedit.annotation.annotate import annotate
+from scidiagedit.annotation.annotate import annotate, draft_files
 from scidiagedit.annotation.export import export, exportable
 from scidiagedit.annotation.join import join
 from scidiagedit.benchmark.folder import require_ours
@@ -59,9 +59,9 @@ def build(
         return exportable(folder, pairs)
 
     with locked(folder):
-        mined = mine_sources(
-            read, folder, jobs=jobs, scheduler=scheduler, usable=None if read.published else tasks_among
-        )
+        usable = None if read.published else tasks_among
+        sequel = None if read.published or model else draft_files
+        mined = mine_sources(read, folder, jobs=jobs, scheduler=scheduler, usable=usable, sequel=sequel)
         if not mined.task_ids:
             raise UserError(f"these sources gave no task. {folder / 'ledger.jsonl'} says why for each figure.")
         if read.published:
