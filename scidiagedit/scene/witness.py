@@ -162,10 +162,11 @@ def _seen_through(picture: Pixels, frame: Transform, corner: tuple[int, int], sh
 
 
 def _best_offset(own: Pixels, seen: Pixels, mask: Bits) -> tuple[int, int]:
-    ys, xs = np.nonzero(mask)
-    ys, xs = ys[:: 1 + len(ys) // 700], xs[:: 1 + len(xs) // 700]
+    inside = np.flatnonzero(mask > 0)
+    ys, xs = np.divmod(inside[:: 1 + len(inside) // 700], mask.shape[1])
     down, across = np.divmod(np.arange((2 * SLACK + 1) ** 2), 2 * SLACK + 1)
-    errors = np.abs(seen[ys + down[:, None], xs + across[:, None], 1].astype(np.int16) - own[ys, xs, 1]).sum(axis=1)
+    around = np.lib.stride_tricks.sliding_window_view(cv2.extractChannel(seen, 1), (2 * SLACK + 1,) * 2)[ys, xs]
+    errors = np.abs(around.reshape(len(ys), -1) - own[ys, xs, 1, None].astype(np.int16)).sum(axis=0, dtype=np.int32)
     best = np.argmin(errors + 0.05 * len(ys) * np.hypot(down - SLACK, across - SLACK))
     return int(across[best]), int(down[best])
 
