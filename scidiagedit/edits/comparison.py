@@ -1,7 +1,7 @@
 """All that two scenes differ in, less what follows from the rest, and less what only their readings differ in."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from statistics import median
 
@@ -327,6 +327,7 @@ class Comparison(Correspondence):
         return {"size"} if follows or refilled or gone or come else set()
 
 
+@lru_cache(maxsize=4)  # a proof compares its two scenes, each way, several times
 def compare(a: Scene, b: Scene) -> Comparison:
     """Words that have moved may instead be new words in old places. The reading that takes less to say is taken."""
     by_words = Matching(a, b, align(a, b))
