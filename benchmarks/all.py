@@ -3,7 +3,7 @@
     python benchmarks/all.py
 
 It takes about 80 minutes on two cores, which should be otherwise idle, and needs the corpus in ../shared. Each script
-in this folder also runs alone.
+also runs alone.
 """
 
 import os
@@ -17,7 +17,7 @@ def main():
     # The scoring scripts call `scidiagedit` by name.
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     failed = []
-    for script in sorted(set(here.parent.glob("*.py")) - {here}):
+    for script in sorted(set(here.parent.glob("*.py")) - {here, here.with_name("clock.py")}):
         print(f"\n## {script.name}\n", flush=True)
         if subprocess.run([sys.executable, script], env=environment, check=False).returncode:
             failed.append(script.name)

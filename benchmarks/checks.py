@@ -11,10 +11,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import mean, median
 from unittest.mock import patch
+
+from clock import timed
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
@@ -119,9 +120,7 @@ def cost(dataset):
 
 def cpu(function, *arguments):
     _png.cache_clear()
-    start = time.process_time()
-    function(*arguments)
-    return time.process_time() - start
+    return timed(function, *arguments)[1]
 
 
 def main():

@@ -6,7 +6,6 @@ It takes about 6 minutes on one core, and needs Linux, git, pdflatex and bubblew
 """
 
 import os
-import resource
 import shlex
 import shutil
 import signal
@@ -19,6 +18,7 @@ from typing import NamedTuple
 
 import requests
 import typer
+from clock import cpu_seconds
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -173,15 +173,15 @@ class Bench:
         self._variables = inherited | server.environment | {"HOME": str(folder), "SCIDIAGEDIT_ARXIV_URL": "off"}
 
     def run(self, *arguments):
-        before = children_cpu()
+        before = cpu_seconds(own=False)
         with self._start(arguments) as process:
             printed, _ = process.communicate()
         if process.returncode:
             sys.exit(f"error: {shlex.join(arguments)} failed:\n{printed}")
-        return children_cpu() - before
+        return cpu_seconds(own=False) - before
 
     def serve(self, *arguments):
-        before = children_cpu()
+        before = cpu_seconds(own=False)
         with self._start(arguments) as process:
             try:
                 address = next((line.split()[1] for line in process.stdout if line.startswith("Open http")), None)
@@ -190,7 +190,7 @@ class Bench:
                 requests.get(address, timeout=60).raise_for_status()
             finally:
                 process.send_signal(signal.SIGTERM)
-        return children_cpu() - before
+        return cpu_seconds(own=False) - before
 
     def git(self, command, *arguments):
         line = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", command, *arguments]
@@ -206,11 +206,6 @@ class Bench:
         return subprocess.Popen(
             line, cwd=self.folder, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
-
-
-def children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def write_inputs(folder, size):

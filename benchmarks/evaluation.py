@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,8 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
+
+from clock import cpu_seconds
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -216,7 +217,7 @@ def scidiagedit(*arguments, server=None):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "SCIDIAGEDIT_"))}
     variables = inherited | {"SCIDIAGEDIT_ARXIV_URL": "off"} | (server.environment if server else {})
     command = [sys.executable, "-m", "scidiagedit", *map(str, arguments)]
-    started, used, peaks = time.perf_counter(), children_cpu(), {}
+    started, used, peaks = time.perf_counter(), cpu_seconds(own=False), {}
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
         printed = None
         while printed is None:
@@ -225,7 +226,7 @@ def scidiagedit(*arguments, server=None):
                 printed, _ = process.communicate(timeout=0.5)
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed")
-    return Took(time.perf_counter() - started, children_cpu() - used, sum(peaks.values()), printed)
+    return Took(time.perf_counter() - started, cpu_seconds(own=False) - used, sum(peaks.values()), printed)
 
 
 def peak_megabytes(parent):
@@ -237,11 +238,6 @@ def peak_megabytes(parent):
             if peak := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process}/status").read_text()):
                 peaks[process] = int(peak[1]) / 1000
     return peaks
-
-
-def children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":

@@ -34,9 +34,11 @@ from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
+from clock import timed
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from scidiagedit.annotation.annotate import annotate
+from scidiagedit.annotation.annotate import annotate, draft_files
 from scidiagedit.annotation.export import export, exportable
 from scidiagedit.benchmark.task import Pair, Provenance
 from scidiagedit.core.parallel import Workers
@@ -69,19 +71,13 @@ STAND_IN = gzip.compress(b"\\documentclass{article}")
 FIGURE = Figure('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>')
 
 
-def cpu_of(function):
-    before = sum(os.times()[:4])
-    function()
-    return sum(os.times()[:4]) - before
-
-
 def measure_corpus(scratch):
     """For each paper its versions, sizes, and kept pairs with their kinds and tiers; and each stage's CPU time."""
     work, papers = scratch / "work", read_sources([CORPUS / "sources", CORPUS / "pdfs"]).local
     with patch.dict(os.environ, XDG_CACHE_HOME=str(scratch / "cache")):
-        mining = cpu_of(lambda: mine_papers(papers, work, selection=Selection(distinct=True), jobs=1))
-        annotating = cpu_of(lambda: annotate(work, jobs=1))
-        exporting = cpu_of(lambda: export(work, scratch / "dataset", jobs=1))
+        _, mining = timed(mine_papers, papers, work, selection=Selection(distinct=True), jobs=1, sequel=draft_files)
+        _, annotating = timed(annotate, work, jobs=1)
+        _, exporting = timed(export, work, scratch / "dataset", jobs=1)
     kept = [row for row in read_ledger(work) if row.kept]
     tiers = exportable(work, [row.task_id for row in kept])
     return {

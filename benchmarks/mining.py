@@ -19,6 +19,7 @@ from itertools import count
 from pathlib import Path
 
 import psutil
+from clock import cpu_seconds
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 PDFS = sorted((SHARED / "corpus" / "pdfs").glob("*.pdf"))
@@ -63,7 +64,7 @@ class Cost:
 
 def python(*arguments: object) -> Cost:
     environment = os.environ | {"XDG_CACHE_HOME": str(next(folders)), "OMP_NUM_THREADS": "1"}
-    before, memory = os.times(), 0
+    started, used, memory = time.perf_counter(), cpu_seconds(own=False), 0
     process = psutil.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
@@ -71,9 +72,7 @@ def python(*arguments: object) -> Cost:
         time.sleep(0.2)
     if process.returncode:
         sys.exit(f"failed: {arguments}")
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Cost(cpu, after.elapsed - before.elapsed, memory)
+    return Cost(cpu_seconds(own=False) - used, time.perf_counter() - started, memory)
 
 
 @cache

@@ -17,7 +17,6 @@ import re
 import shutil
 import sys
 import tempfile
-import time
 import unicodedata
 from collections import Counter
 from contextlib import suppress
@@ -27,6 +26,7 @@ from pathlib import Path
 import numpy as np
 import pymupdf
 import resvg_py
+from clock import timed
 from lxml import etree
 from PIL import Image
 
@@ -140,11 +140,8 @@ def speed(_):
     render(Figure.from_svg("<svg><text>fonts are loaded once</text></svg>"))
     for path in svgs():
         render_size(path)
-        start = time.process_time()
-        render(Figure.from_svg(path.read_bytes()))
-        middle = time.process_time()
-        bare_resvg(path)
-        ours, bare = ours + middle - start, bare + time.process_time() - middle
+        ours += timed(lambda data: render(Figure.from_svg(data)), path.read_bytes())[1]
+        bare += timed(bare_resvg, path)[1]
     each = 1000 / len(svgs())
     yield "CPU to read, check and draw an SVG", f"{ours * each:.0f} ms", f"{bare * each:.0f} ms (resvg alone)", ""
 

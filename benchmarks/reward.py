@@ -11,10 +11,11 @@ import argparse
 import os
 import sys
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 from statistics import median, quantiles
+
+from clock import timed
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -56,11 +57,6 @@ def main():
         print(f"| Scoring {name} | {measured} | {median(drawing):.3f} s to draw | at most {MOST_DRAWINGS}x |")
     print(f"| Tasks scored as in a run | {same} of {len(tasks)} | | all |")
     sys.exit(same < len(tasks) or max(ratios) > MOST_DRAWINGS)
-
-
-def timed(function, *arguments):
-    started = time.process_time()
-    return function(*arguments), time.process_time() - started
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from clock import timed
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from scidiagedit.annotation.draft import draft
@@ -32,14 +34,14 @@ TASKS_A_PAPER = 2
 RUNS = 3
 # The command, which then reports on itself. Its own `ru_maxrss` would start from that of this script.
 MEASURED = """
-import json, os, re, resource, sys
+import json, re, resource, sys
 from scidiagedit.cli.main import main
 try:
     main()
 finally:
     peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
     workers = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(json.dumps([sum(os.times()[:4]), peak / 1024, workers / 1024]))
+    print(json.dumps([peak / 1024, workers / 1024]))
 """
 
 
@@ -120,10 +122,10 @@ def pair(number):
 
 def measured(*arguments):
     command = [sys.executable, "-c", MEASURED, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done, seconds = timed(subprocess.run, command, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)
-    return json.loads(done.stdout.splitlines()[-1])
+    return [seconds, *json.loads(done.stdout.splitlines()[-1])]
 
 
 if __name__ == "__main__":

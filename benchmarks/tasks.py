@@ -9,12 +9,13 @@ Each build starts with empty caches. COMMAND runs release 0.1, whose build of th
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+from clock import timed
 
 import scidiagedit as sde
 
@@ -27,12 +28,9 @@ TARGETS = {
 
 def cpu_of_build(command, name, out):
     with tempfile.TemporaryDirectory() as cache:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        arguments = ["build", SHARED / "corpus" / name, "--out", out]
-        subprocess.run(
-            [*command, *arguments], env=os.environ | {"XDG_CACHE_HOME": cache}, stdout=sys.stderr, check=True
-        )
-        return round(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+        line = [*command, "build", SHARED / "corpus" / name, "--out", out]
+        environment = os.environ | {"XDG_CACHE_HOME": cache}
+        return round(timed(subprocess.run, line, env=environment, stdout=sys.stderr, check=True)[1])
 
 
 def measured(name, scratch):

@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import unicodedata
 from collections import Counter
 from contextlib import contextmanager, suppress
@@ -20,6 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pymupdf
+from clock import cpu_seconds
 from PIL import ImageChops
 
 from scidiagedit.convert import selfcheck
@@ -68,9 +68,9 @@ def cost(pdfs):
 
     @contextmanager
     def timing(name):
-        started = time.process_time()
+        started = cpu_seconds()
         yield
-        spent[name] += time.process_time() - started
+        spent[name] += cpu_seconds() - started
 
     for pdf in pdfs:
         with pymupdf.open(pdf) as document, timing("baseline"):
