@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from functools import lru_cache
 
 from PIL import Image, ImageOps
 
@@ -39,8 +40,13 @@ def open_picture(data: bytes) -> Image.Image:
 
 def decode(data: bytes) -> Image.Image:
     """The pixels, upright, as RGB or RGBA."""
+    return _decoded(data).copy()
+
+
+@lru_cache(maxsize=2)  # a conversion looks at its picture, measures it, draws it, reads it and paints on it
+def _decoded(data: bytes) -> Image.Image:
     try:
-        picture = ImageOps.exif_transpose(open_picture(data))
+        ImageOps.exif_transpose(picture := open_picture(data), in_place=True)
     except (OSError, ValueError, SyntaxError) as error:
         raise ItemError(f"the picture is damaged ({error}). Export it again.") from None
     if picture.mode.startswith("I"):
@@ -68,7 +74,14 @@ def png_bytes(picture: Image.Image, compress_level: int = 6) -> bytes:
     return buffer.getvalue()
 
 
+def is_opaque(picture: Image.Image) -> bool:
+    """Many files have an alpha channel that hides nothing, and it doubles the cost of resizing them."""
+    if picture.mode == "RGBA":
+        return picture.getchannel("A").getextrema() == (255, 255)
+    return not picture.has_transparency_data
+
+
 def on_white(picture: Image.Image) -> Image.Image:
-    if not picture.has_transparency_data:
+    if is_opaque(picture):
         return picture.convert("RGB")
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("RGB")

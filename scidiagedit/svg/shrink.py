@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from PIL import Image
 
-from scidiagedit.core.pictures import decode, open_picture, png_bytes
+from scidiagedit.core.pictures import decode, is_opaque, open_picture, png_bytes
 from scidiagedit.svg.document import SVG, Element, href_of
 from scidiagedit.svg.panels import data_uri, embedded_picture
 from scidiagedit.svg.units import IDENTITY, Matrix, length, multiply, transform, view_box
@@ -63,4 +63,6 @@ def _matrix(element: Element, uses: dict[str, list[Element]]) -> Matrix | None:
 
 @lru_cache(maxsize=4)
 def _reduced(data: bytes, size: tuple[int, int]) -> str:
-    return data_uri(png_bytes(decode(data).resize(size, Image.Resampling.LANCZOS, reducing_gap=3), compress_level=0))
+    picture = decode(data)
+    picture = picture.convert("RGB") if is_opaque(picture) else picture
+    return data_uri(png_bytes(picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=3), compress_level=0))
