@@ -1,10 +1,10 @@
 """A quick look for ink that may be letters. The networks are slow, and are spared a picture that has none."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.networks import Pixels
@@ -19,22 +19,22 @@ DENSE = 0.25
 MANY = 300
 
 
-def letter_like(picture: Pixels) -> NDArray[np.int32]:
-    """The left, top, width and height of each blot that may be a letter, or several that have run together."""
+def letter_like(picture: Pixels) -> list[Box]:
+    """Each blot that may be a letter, or several that have run together."""
     edges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     red, green, blue = cv2.split(edges)
     _, _, stats, _ = cv2.connectedComponentsWithStats((cv2.max(cv2.max(red, green), blue) > EDGE).astype(np.uint8))
     sides, areas = stats[1:, 2:4], stats[1:, 4]
-    return np.asarray(stats[1:, :4][(sides.min(axis=1) >= THINNEST) & (areas > DENSE * sides.prod(axis=1))], np.int32)
+    blots = stats[1:, :4][(sides.min(axis=1) >= THINNEST) & (areas > DENSE * sides.prod(axis=1))]
+    return [Box(x, y, x + width, y + height) for x, y, width, height in blots.tolist()]
 
 
-def are_stacked(blots: NDArray[np.int32], read: Sequence[Box]) -> bool:
-    """Whether some that were not read yet may be a line that runs up or down."""
-    boxes = [Box(x, y, x + width, y + height) for x, y, width, height in blots.tolist()]
-    rest = np.array([box for box in boxes if not any(line.holds(box.centre) for line in read)]).reshape(-1, 4)
+def stacked(blots: Sequence[Box], read: Sequence[Box]) -> list[Box]:
+    """Those that were not read yet, and may be in a line that runs up or down."""
+    rest = [box for box in blots if not any(line.holds(box.centre) for line in read)]
     if len(rest) > MANY:
-        return True
-    x0, y0, x1, y1 = rest.T
+        return rest
+    x0, y0, x1, y1 = np.array(rest).reshape(-1, 4).T
     gaps = y0[:, None] - y1
     is_under = (np.minimum.outer(x1, x1) > np.maximum.outer(x0, x0)) & (gaps > -2) & (gaps < (x1 - x0) / 2)
-    return bool((y1 - y0 > 1.3 * (x1 - x0)).any() or is_under.any())
+    return list(compress(rest, (y1 - y0 > 1.3 * (x1 - x0)) | is_under.any(axis=0) | is_under.any(axis=1)))

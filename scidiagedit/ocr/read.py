@@ -12,7 +12,7 @@ from scidiagedit.core.files import Document, Record, cache_folder, digest
 from scidiagedit.core.identity import code_id
 from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box
-from scidiagedit.ocr.blots import are_stacked, letter_like
+from scidiagedit.ocr.blots import letter_like, stacked
 from scidiagedit.ocr.lines import SHORT, SURE, Reading, read_line
 from scidiagedit.ocr.lone import lone_characters
 from scidiagedit.ocr.regions import find_lines, find_vertical_lines
@@ -66,11 +66,11 @@ def read_text(picture: Image.Image) -> list[OcrLine]:
 
 def _read(picture: Image.Image) -> list[OcrLine]:
     pixels = np.asarray(picture)
-    if not len(blots := letter_like(pixels)):
+    if not (blots := letter_like(pixels)):
         return []
     readings = [reading for core in find_lines(pixels) if _is_text(reading := read_line(pixels, core))]
     settled = [reading.region.box for reading in readings if _is_settled(reading)]
-    for core in find_vertical_lines(pixels) if are_stacked(blots, settled) else ():
+    for core in find_vertical_lines(pixels, stacked(blots, settled)):
         if not any(box.overlap(core.box) for box in settled):
             reading = read_line(pixels, core)
             if _is_text(reading) and reading.region.angle:

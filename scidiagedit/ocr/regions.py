@@ -1,17 +1,19 @@
 """Where the lines of text are."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.ocr.networks import Pixels, text_probability
+from scidiagedit.ocr.networks import DETECTOR_STRIDE, Pixels, text_probability
 
 # The detector finds text from about 7 to 100 pixels high, and its cost grows with the area.
 SHORTEST_SIDE, LONGEST_SIDE, MAX_ENLARGEMENT = 1000, 1600, 3
+# Pixels that the detector is shown around a blot.
+CONTEXT = 32
 # RapidOCR's settings: what counts as a line's core, and how far the line reaches beyond it.
 CORE_PIXEL, CORE_MEAN, REACH = 0.3, 0.5, 1.6
 # A core's slope is noise if it moves its ends by less than this share of its height.
@@ -74,18 +76,23 @@ def reach_of(core: Region) -> float:
     return REACH * (core.width + 1) * (core.height + 1) / (2 * (core.width + core.height + 2)) + 0.5
 
 
-def find_vertical_lines(picture: Pixels) -> Iterator[Region]:
-    """The cores of lines that run up or down. The detector misses half of them unless the picture is turned."""
-    for core in find_lines(cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)):
+def find_vertical_lines(picture: Pixels, blots: Sequence[Box]) -> Iterator[Region]:
+    """The cores of lines that run up or down among the blots. The detector misses half unless the picture is turned."""
+    turned = [Box(len(picture) - y1, x0, len(picture) - y0, x1) for x0, y0, x1, y1 in blots]
+    for core in find_lines(cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE), turned) if blots else ():
         if core.angle == 0 and core.width > core.height:
             yield Region(core.y, picture.shape[0] - core.x, core.height, core.width)
 
 
-def find_lines(picture: Pixels) -> Iterator[Region]:
-    """The core of each line: a strip along its middle."""
+def find_lines(picture: Pixels, near: Sequence[Box] = ()) -> Iterator[Region]:
+    """The core of each line, or only of those `near` some boxes: a strip along its middle."""
     side = max(picture.shape[:2])
     scale = min(min(max(side, SHORTEST_SIDE), LONGEST_SIDE) / side, MAX_ENLARGEMENT)
-    probability = text_probability(resized(picture, scale))
+    picture = resized(picture, scale)
+    probability = np.zeros(picture.shape[:2], np.float32)
+    boxes = [box.scaled(scale, scale).grown(CONTEXT) for box in near] or [Box(0, 0, *probability.shape[::-1])]
+    for window in _windows(boxes, probability.shape):
+        probability[window] = text_probability(picture[window])
     count, labels, stats, _ = cv2.connectedComponentsWithStats((probability > CORE_PIXEL).astype(np.uint8))
     for label in range(1, count):
         x, y, width, height, _ = map(int, stats[label])
@@ -102,3 +109,16 @@ def find_lines(picture: Pixels) -> Iterator[Region]:
         else:
             core = Region(x + width / 2, y + height / 2, width, height)
         yield Region(core.x / scale, core.y / scale, core.width / scale, core.height / scale, core.angle)
+
+
+def _windows(boxes: Sequence[Box], shape: tuple[int, ...]) -> list[tuple[slice, slice]]:
+    """Parts of a picture that hold the boxes and do not touch, on the detector's grid."""
+    cells = np.zeros([math.ceil(side / DETECTOR_STRIDE) for side in shape], np.uint8)
+    parts, count = [box.scaled(1 / DETECTOR_STRIDE, 1 / DETECTOR_STRIDE) for box in boxes], -1
+    while count != len(parts):
+        count = len(parts)
+        for part in parts:
+            cells[part.pixels()] = 1
+        stats = cv2.connectedComponentsWithStats(cells, connectivity=4)[2]
+        parts = [Box(x, y, x + width, y + height) for x, y, width, height, _ in stats[1:].tolist()]
+    return [part.scaled(DETECTOR_STRIDE, DETECTOR_STRIDE).pixels() for part in parts]

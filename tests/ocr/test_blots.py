@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from scidiagedit.ocr.blots import are_stacked, letter_like
+from scidiagedit.ocr.blots import letter_like, stacked
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
 from tests.support.diagrams import label, svg
@@ -19,4 +19,4 @@ def test_boxes_and_lines_are_not_like_letters():
 
 @pytest.mark.parametrize("size", [5, 14, 60])
 def test_a_line_that_runs_upwards_is_looked_for(size):
-    assert are_stacked(blots(label("Accuracy", 300, 150, size, 'transform="rotate(-90 300 150)"')), [])
+    assert stacked(blots(label("Accuracy", 300, 150, size, 'transform="rotate(-90 300 150)"')), [])

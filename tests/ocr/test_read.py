@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 from PIL import Image
 
 from scidiagedit.ocr import read as ocr
+from scidiagedit.ocr import regions
+from scidiagedit.ocr.blots import letter_like
 from scidiagedit.ocr.read import read_text
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
@@ -78,3 +81,13 @@ def test_letters_of_one_shape_are_corrected_only_where_they_make_no_word(picture
     read_line = ocr.read_line
     monkeypatch.setattr(ocr, "read_line", lambda *given: read_line(*given)._replace(text=read))
     assert wanted in {line.text for line in read_text(picture)}
+
+
+def test_a_vertical_line_is_looked_for_only_where_its_blots_are(monkeypatch):
+    parts = [node("Encoder", 100, 40), label("Accuracy", 0, 0, extra='transform="translate(500 300) rotate(-90)"')]
+    pixels, areas = np.asarray(render(Figure.from_svg(svg(parts, "0 0 600 400")))), []
+    detect = regions.text_probability
+    monkeypatch.setattr(regions, "text_probability", lambda part: areas.append(part.size) or detect(part))
+    [core] = regions.find_vertical_lines(pixels, [blot for blot in letter_like(pixels) if blot.x0 > 900])
+    assert (core.x, core.y) == pytest.approx((992, 600), abs=8)
+    assert sum(areas) < pixels.size / 10
