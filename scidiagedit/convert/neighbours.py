@@ -11,6 +11,7 @@ from scidiagedit.convert.formulas import CLEARANCE, SNUG, THIN
 from scidiagedit.convert.paths import Affine
 from scidiagedit.convert.strips import sampled
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.fidelity import strongest_channel
 
 EM = 24  # pixels at which the line is looked at
 # All in ems, with y growing downwards from the baseline. The rest of a line would lie this near, after one space.
@@ -51,7 +52,7 @@ def neighbours_of(glyphs: Sequence[Glyph], pixels: np.ndarray, zoom: float) -> N
         return to_line.inverse().box(box).pixels()
 
     ground = np.median(patch[window(line.grown(0.15))].reshape(-1, 3), axis=0)
-    distance = np.abs(patch - ground).max(axis=2)
+    distance = strongest_channel(np.abs(patch - ground))
     ink = distance > INKED * distance[window(line)].max()
     for box in boxes:
         ink[window(box.grown(0.03 + 0.7 / (zoom * largest.size)))] = False

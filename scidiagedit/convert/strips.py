@@ -13,7 +13,7 @@ from scidiagedit.convert.letterforms import Ink
 from scidiagedit.convert.paths import Affine
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.fidelity import Mask
+from scidiagedit.geometry.fidelity import Mask, strongest_channel
 from scidiagedit.ocr.read import OcrLine
 
 HEIGHT = 64
@@ -119,7 +119,7 @@ class Strip:
         patch = sampled(pixels, to_pixels, self.shape).astype(np.float32)
         inner = patch[MARGIN - 6 : 6 - MARGIN, MARGIN - 6 : 6 - MARGIN]
         ground = np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]), axis=0)
-        distance = np.abs(patch - ground).max(axis=2)
+        distance = strongest_channel(np.abs(patch - ground))
         contrast = np.percentile(distance[MARGIN:-MARGIN, MARGIN:-MARGIN], 98)
         if contrast < MIN_CONTRAST:
             return None
@@ -140,7 +140,7 @@ class Strip:
             return None
         ink = ((distance / contrast).clip(0, 1) * _grown(letters, 2)).astype(np.float32)
         plain = sampled(pixels, to_pixels, self.shape, cv2.INTER_NEAREST).astype(np.float32)
-        strength = np.abs(plain - ground).max(axis=2) * letters
+        strength = strongest_channel(np.abs(plain - ground)) * letters
         return Print(ink, plain, ground, to_pixels.scale, strength, (rows, columns), covered)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.fidelity import strongest_channel
 from scidiagedit.mining.artwork import PageArt
 
 # Shares of the figure's long side: what rounding does to a point, and the furthest that a mark may slip.
@@ -51,7 +52,7 @@ def is_only_nudged(old: PageArt, new: PageArt, pictures: tuple[Image.Image, Imag
     if any(box.overlap(other) for art in (old, new) for other in _rasters(art) for box in moved):
         return False
     # Rasters, gradients and clips are not among the marks, so the rest has to look the same.
-    differs = np.abs(np.asarray(pictures[0], np.int16) - np.asarray(pictures[1])).max(axis=2) > SAME_SHADE
+    differs = strongest_channel(np.abs(np.asarray(pictures[0], np.int16) - np.asarray(pictures[1]))) > SAME_SHADE
     side = max(pictures[0].size)
     for box in moved:
         differs[box.scaled(side, side).grown(HALO).pixels()] = False

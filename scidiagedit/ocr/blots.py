@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.fidelity import strongest_channel
 from scidiagedit.ocr.networks import Pixels
 
 # Out of 255: the edge of the faintest letter.
@@ -22,8 +23,7 @@ MANY = 300
 def letter_like(picture: Pixels) -> list[Box]:
     """Each blot that may be a letter, or several that have run together."""
     edges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    red, green, blue = cv2.split(edges)
-    _, _, stats, _ = cv2.connectedComponentsWithStats((cv2.max(cv2.max(red, green), blue) > EDGE).astype(np.uint8))
+    _, _, stats, _ = cv2.connectedComponentsWithStats((strongest_channel(edges) > EDGE).astype(np.uint8))
     sides, areas = stats[1:, 2:4], stats[1:, 4]
     blots = stats[1:, :4][(sides.min(axis=1) >= THINNEST) & (areas > DENSE * sides.prod(axis=1))]
     return [Box(x, y, x + width, y + height) for x, y, width, height in blots.tolist()]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.fidelity import Mask
+from scidiagedit.geometry.fidelity import Mask, strongest_channel
 from scidiagedit.ocr.networks import Pixels
 from scidiagedit.ocr.regions import Region, reach_of
 
@@ -36,7 +36,7 @@ def ink_of(picture: Pixels, core: Region) -> Ink:
     around = _on_whole_pixels(core.grown(margin, margin))
     pixels = around.cut(picture)
     ground = commonest_colour(_inner(pixels, 0.6 * margin))
-    contrast = np.abs(pixels.astype(np.int16) - ground).max(axis=2)
+    contrast = strongest_channel(np.abs(pixels.astype(np.int16) - ground))
     level = max(MIN_CONTRAST, EDGE * float(np.percentile(_inner(contrast, margin), 97)))
     _, labels, stats, _ = cv2.connectedComponentsWithStats((contrast > level).astype(np.uint8))
     letters = np.isin(labels, _letters(labels, stats, margin))
