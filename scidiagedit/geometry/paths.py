@@ -135,7 +135,9 @@ def area_of(points: ArrayLike) -> shapely.Polygon:
 
 
 def hull_of(points: ArrayLike) -> BaseGeometry:
-    return shapely.MultiPoint(np.asarray(points, float)).convex_hull
+    corners = np.asarray(points, float)
+    # A line is made at once, and a MultiPoint point by point.
+    return (shapely.LineString if len(corners) > 1 else shapely.MultiPoint)(corners).convex_hull
 
 
 def overlap_share(one: BaseGeometry, other: BaseGeometry) -> float:
