@@ -50,7 +50,7 @@ def read_ink(ink: Ink) -> Reading:
         turns = [0, -90, 90] if ink.region.height < 2.5 * ink.region.width else [-90, 90, 0]
     readings = []
     for turn in turns:
-        readings.append(reading := _read_turned(ink, turn))
+        readings.append(reading := read_turned(ink, turn))
         if reading.confidence >= SURE and (len(reading.text) > SHORT if turn else len(reading.text) == 1):
             break
     return max(zip(turns, readings, strict=False), key=lambda pair: _merit(*pair))[1]
@@ -68,7 +68,7 @@ def _merit(turn: int, reading: Reading) -> float:
     return reading.confidence + length_bonus - TURN_PENALTY * {0: 0, -90: 1, 90: 1.5, 180: 1}[turn]
 
 
-def _read_turned(ink: Ink, turn: int) -> Reading:
+def read_turned(ink: Ink, turn: int) -> Reading:
     pixels = np.ascontiguousarray(np.rot90(ink.pixels, turn // 90))
     if ink.ground is not None:
         above, beside = (max(1, round(share * pixels.shape[0])) for share in (MARGIN_ABOVE, MARGIN_BESIDE))

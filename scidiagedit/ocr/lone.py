@@ -8,7 +8,7 @@ import numpy as np
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.ink import MIN_CONTRAST, Ink, commonest_colour
-from scidiagedit.ocr.lines import Reading, read_ink
+from scidiagedit.ocr.lines import Reading, read_ink, read_turned
 from scidiagedit.ocr.networks import Pixels
 from scidiagedit.ocr.regions import Region
 
@@ -24,12 +24,12 @@ CHARACTERS = frozenset(ascii_letters + digits + "αβγδεθλμπρστφψω"
 
 def lone_characters(picture: Pixels, known: Sequence[Reading]) -> list[Reading]:
     blots = list(_blots(picture, [reading.region.box.grown(2) for reading in known]))
-    readings = map(read_ink, blots if len(blots) <= MAX_BLOTS else ())
-    return [
-        reading
-        for reading in readings
-        if reading.text in CHARACTERS and reading.confidence >= MIN_CONFIDENCE and not reading.region.angle
-    ]
+    likely = (blot for blot in blots if len(blots) <= MAX_BLOTS and _is_character(read_turned(blot, 0)))
+    return list(filter(_is_character, map(read_ink, likely)))
+
+
+def _is_character(reading: Reading) -> bool:
+    return reading.text in CHARACTERS and reading.confidence >= MIN_CONFIDENCE and not reading.region.angle
 
 
 def _blots(picture: Pixels, taken: Sequence[Box]) -> Iterator[Ink]:
