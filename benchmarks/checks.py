@@ -27,7 +27,7 @@ from scidiagedit.editors.rules.editor import edit  # noqa: E402
 from scidiagedit.pipeline.build import build  # noqa: E402
 from scidiagedit.scene.read import Reading  # noqa: E402
 from scidiagedit.svg.figure import Figure  # noqa: E402
-from scidiagedit.svg.render import _png, render  # noqa: E402
+from scidiagedit.svg.render import _png, _prepared, render  # noqa: E402
 from tests.support.lookalikes import as_png, retypeset  # noqa: E402
 
 SHARED = ROOT.parent / "shared"
@@ -120,6 +120,7 @@ def cost(dataset):
 
 def cpu(function, *arguments):
     _png.cache_clear()
+    _prepared.cache_clear()
     return timed(function, *arguments)[1]
 
 

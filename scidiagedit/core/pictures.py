@@ -43,7 +43,7 @@ def decode(data: bytes) -> Image.Image:
     return _decoded(data).copy()
 
 
-@lru_cache(maxsize=2)  # a conversion looks at its picture, measures it, draws it, reads it and paints on it
+@lru_cache(maxsize=3)  # a conversion looks at its picture, measures it, draws it, reads it and paints on it
 def _decoded(data: bytes) -> Image.Image:
     try:
         ImageOps.exif_transpose(picture := open_picture(data), in_place=True)

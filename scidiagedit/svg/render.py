@@ -79,6 +79,13 @@ def pixel_size(root: Element, size: int) -> tuple[int, int]:
 
 def prepare_with_warnings(figure: Figure) -> tuple[Element, list[str]]:
     """`prepare` and `render_warnings` in one pass."""
+    root, warnings = _prepared(figure.svg, tuple(figure.panels.items()))
+    return copy.deepcopy(root), list(warnings)
+
+
+@lru_cache(maxsize=4)
+def _prepared(svg: str, panels: tuple[tuple[str, bytes], ...]) -> tuple[Element, list[str]]:
+    figure = Figure(svg, dict(panels))
     root = figure.tree()
     etree.strip_tags(root, etree.Comment)
     own_fonts = any("@font-face" in (sheet.text or "") for sheet in root.iter("{*}style"))
