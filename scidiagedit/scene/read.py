@@ -159,7 +159,8 @@ class Reading:
     def _is_faint(self, panel: Panel) -> bool:
         pixels = self.picture[panel.box.pixels()]
         return not pixels.size or (
-            np.ptp(pixels, axis=(0, 1)).max() < 8 and Surroundings(self.picture, panel.area).shown < 0.2
+            all(np.ptp(pixels[..., channel]) < 8 for channel in range(3))
+            and Surroundings(self.picture, panel.area).shown < 0.2
         )
 
     def _is_drawing(self, panel: Panel) -> bool:

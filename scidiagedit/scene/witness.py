@@ -177,7 +177,8 @@ def _without_words(
     """Labels answer for themselves. But what one scene reads as a label, the other may have left as a picture."""
     theirs = [] if isinstance(thing, Picture) and not thing.pictorial else other.lines
     back, window = frame.inverse(), Box(0, 0, *mask.shape[::-1]).shifted(*corner)
-    rest = mask.copy()
+    seen, rest = transformed_box(window.grown(1), frame), mask.copy()
+    theirs = [line for line in theirs if not line.box.gap(seen)]
     for box in (*(line.box for line in scene.lines), *(transformed_box(line.box, back) for line in theirs)):
         if box.overlap(window):
             rest[box.grown(2).shifted(-corner[0], -corner[1]).pixels()] = 0
