@@ -52,7 +52,8 @@ def _with_blank_panels(figure: Figure) -> Pixels:
     """The panels still cover what is under them: a drawing beneath a picture of itself cannot be edited."""
     root = prepare(figure)
     for image in (each for each in root.iter(f"{SVG}image") if href_of(each).startswith("data:")):
-        blank = Image.new("P", open_picture(embedded_picture(image)).size)
+        is_stretched = image.get("preserveAspectRatio") == "none" and image.get("width") and image.get("height")
+        blank = Image.new("P", (1, 1) if is_stretched else open_picture(embedded_picture(image)).size)
         blank.putpalette(BLANK)
         image.attrib.update({"href": data_uri(png_bytes(blank)), "image-rendering": "optimizeSpeed"})
     return np.asarray(rasterize(root, ground="white"))
