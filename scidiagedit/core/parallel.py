@@ -3,6 +3,7 @@
 The standard pools cannot stop one call, and they import the user's main script again in every worker.
 """
 
+import gc
 import logging
 import os
 import queue
@@ -27,6 +28,10 @@ log = logging.getLogger(__name__)
 
 # The workers are the parallelism: a thread pool in each would only make them contend.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+# glibc would hand each large array back to the system, and fault its pages in again for the next.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+# New objects between two searches for cycles. A figure is many small objects, and few of them are in one.
+COLLECT_AFTER = 50_000
 START = "import sys; sys.path[:] = sys.argv[2:]; from scidiagedit.core.parallel import serve; serve(int(sys.argv[1]))"
 
 
@@ -112,7 +117,7 @@ class Worker:
         return [sys.executable, "-c", START, str(descriptor), *sys.path]
 
     def environment(self) -> dict[str, str]:
-        return ONE_THREAD | dict(os.environ)
+        return ONE_THREAD | KEEP_MEMORY | dict(os.environ)
 
     def call(self, function: object, arguments: tuple[object, ...], timeout: float) -> Any:
         pipe = self._pipe()
@@ -172,6 +177,7 @@ def serve(descriptor: int) -> None:
     os.set_inheritable(descriptor, False)
     logging.basicConfig(format="warning: %(message)s")
     _die_with_parent()
+    gc.set_threshold(COLLECT_AFTER)
     with Connection(descriptor) as pipe, suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_attempt(*pipe.recv()))
