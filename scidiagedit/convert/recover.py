@@ -37,7 +37,8 @@ def find_text(drawing: Drawing, picture: Image.Image) -> list[Found]:
     if letters < MIN_LETTER_SHAPES and raster is None:
         return []
     unit = drawing.canvas.width / picture.width
-    lines = [line for line in read_text(picture) if line.confidence >= MIN_CONFIDENCE and line.height]
+    parts = None if raster else [part.box.scaled(1 / unit, 1 / unit) for mark in outlined for part in subpaths(mark)]
+    lines = [line for line in read_text(picture, parts) if line.confidence >= MIN_CONFIDENCE and line.height]
     found = in_outlines(lines, unit, inked, set(outlined)) if letters >= MIN_LETTER_SHAPES else []
     found = [*_joined(found), *_joined(in_pixels(lines, unit, raster) if raster else [])]
     pixels, whole = np.asarray(picture), []

@@ -1,6 +1,6 @@
 """Characters that stand alone, as in a graph's nodes. The detector, which looks for lines, misses many."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from string import ascii_letters, digits
 
 import cv2
@@ -22,9 +22,10 @@ MAX_BLOTS = 150
 CHARACTERS = frozenset(ascii_letters + digits + "αβγδεθλμπρστφψω") - frozenset("oO0xXvVlILT")
 
 
-def lone_characters(picture: Pixels, known: Sequence[Reading]) -> list[Reading]:
+def lone_characters(picture: Pixels, known: Sequence[Reading], is_wanted: Callable[[Box], bool]) -> list[Reading]:
     blots = list(_blots(picture, [reading.region.box.grown(2) for reading in known]))
-    likely = (blot for blot in blots if len(blots) <= MAX_BLOTS and _is_character(read_turned(blot, 0)))
+    wanted = (blot for blot in blots if len(blots) <= MAX_BLOTS and is_wanted(blot.region.box))
+    likely = (blot for blot in wanted if _is_character(read_turned(blot, 0)))
     return list(filter(_is_character, map(read_ink, likely)))
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -15,11 +16,13 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.blots import letter_like, stacked
 from scidiagedit.ocr.lines import SHORT, SURE, Reading, read_line
 from scidiagedit.ocr.lone import lone_characters
-from scidiagedit.ocr.regions import find_lines, find_vertical_lines
+from scidiagedit.ocr.regions import find_lines, find_vertical_lines, reach_of
 
 MIN_CONFIDENCE = 0.6
 # Arrowheads, nodes and icons are read as single characters, though with less confidence.
 MIN_CONFIDENCE_ALONE = 0.8
+# Pixels by which a letter's outline may reach beyond the ink that shows.
+SLACK = 3
 
 # The recogniser sometimes gives brackets and commas in their full-width forms.
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
@@ -51,31 +54,38 @@ class _Stored(Document):
     lines: tuple[OcrLine, ...]
 
 
-def read_text(picture: Image.Image) -> list[OcrLine]:
-    """The lines of text in a picture, from top to bottom."""
+def read_text(picture: Image.Image, letters: Sequence[Box] | None = None) -> list[OcrLine]:
+    """The lines of text in a picture, from top to bottom. Given `letters`, only those that may hold one are read."""
     picture = on_white(picture)
-    key = digest(code_id("ocr.read"), picture.size, picture.tobytes())
+    key = digest(code_id("ocr.read"), picture.size, picture.tobytes(), letters)
     path = cache_folder("ocr") / f"{key}.json"
     with suppress(OSError, UserError):
         return list(_Stored.load(path).lines)
-    lines = _read(picture)
+    lines = _read(picture, letters)
     with suppress(OSError):
         _Stored(lines=tuple(lines)).save(path)
     return lines
 
 
-def _read(picture: Image.Image) -> list[OcrLine]:
+def _read(picture: Image.Image, letters: Sequence[Box] | None = None) -> list[OcrLine]:
     pixels = np.asarray(picture)
     if not (blots := letter_like(pixels)):
         return []
-    readings = [reading for core in find_lines(pixels) if _is_text(reading := read_line(pixels, core))]
+    boxes = np.array(letters or ()).reshape(-1, 4)
+
+    def is_wanted(box: Box) -> bool:
+        x0, y0, x1, y1 = box.grown(SLACK)
+        return letters is None or bool(((boxes >= (x0, y0) * 2) & (boxes <= (x1, y1) * 2)).all(axis=1).any())
+
+    cores = (core for core in find_lines(pixels) if is_wanted(core.box.grown(2 * reach_of(core))))
+    readings = [reading for core in cores if _is_text(reading := read_line(pixels, core))]
     settled = [reading.region.box for reading in readings if _is_settled(reading)]
-    for core in find_vertical_lines(pixels, stacked(blots, settled)):
+    for core in find_vertical_lines(pixels, stacked(list(filter(is_wanted, blots)), settled)):
         if not any(box.overlap(core.box) for box in settled):
             reading = read_line(pixels, core)
             if _is_text(reading) and reading.region.angle:
                 readings = _with(readings, reading)
-    readings += lone_characters(pixels, readings)
+    readings += lone_characters(pixels, readings, is_wanted)
     # Squares, bars and grids look like the simplest Chinese characters.
     if not any(len(set(filter(_is_wide, reading.text))) > 2 for reading in readings):
         readings = [reading for reading in readings if not all(map(_is_wide, reading.text.replace(" ", "")))]

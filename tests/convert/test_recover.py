@@ -37,7 +37,7 @@ def ocr_reads(monkeypatch):
         for words, part in readings:
             ink = Box(*pixels_of(picture_of(part)).point(lambda value: 255 * (value < 128)).getbbox())
             lines.append(OcrLine(text=words, box=ink, angle=0, confidence=0.99, height=ink.height))
-        monkeypatch.setattr(recover, "read_text", lambda picture: lines)
+        monkeypatch.setattr(recover, "read_text", lambda *_: lines)
 
     return arrange
 
@@ -124,7 +124,7 @@ def test_text_on_a_photograph_stays_as_it_is(ocr_reads):
 
 
 def test_a_figure_of_live_text_and_round_markers_needs_no_ocr(monkeypatch):
-    monkeypatch.setattr(recover, "read_text", lambda picture: pytest.fail("OCR was run"))
+    monkeypatch.setattr(recover, "read_text", lambda *_: pytest.fail("OCR was run"))
     turns = np.linspace(0, 2 * np.pi, 40)
     dot = " ".join(f"{4 * np.cos(turn):.2f} {4 * np.sin(turn):.2f} {'l' if turn else 'm'}" for turn in turns)
     content = "".join(f"q 1 0 0 1 {x} 30 cm {dot} f Q " for x in (50, 90, 130, 170)) + text("Samples", 20, 80)

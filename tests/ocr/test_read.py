@@ -47,7 +47,7 @@ def test_a_box_fits_the_ink(lines):
 
 def test_a_picture_is_read_once_unless_its_stored_reading_is_damaged(picture, lines, monkeypatch):
     reads = []
-    monkeypatch.setattr(ocr, "_read", lambda _: reads.append(1) or list(lines.values()))
+    monkeypatch.setattr(ocr, "_read", lambda *_: reads.append(1) or list(lines.values()))
     assert read_text(picture) == read_text(picture) == list(lines.values())
     assert len(reads) == 1
     [stored] = ocr.cache_folder("ocr").iterdir()
@@ -91,3 +91,9 @@ def test_a_vertical_line_is_looked_for_only_where_its_blots_are(monkeypatch):
     [core] = regions.find_vertical_lines(pixels, [blot for blot in letter_like(pixels) if blot.x0 > 900])
     assert (core.x, core.y) == pytest.approx((992, 600), abs=8)
     assert sum(areas) < pixels.size / 10
+
+
+def test_only_the_lines_that_hold_one_of_the_given_letters_are_read(picture, lines):
+    first_letter = lines["Encoder"].box._replace(x1=lines["Encoder"].box.x0 + 14)
+    assert read_text(picture, [first_letter]) == [lines["Encoder"]]
+    assert read_text(picture, [lines["B"].box]) == [lines["B"]]
