@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from scidiagedit.convert.drawing import Glyph
@@ -12,6 +11,7 @@ from scidiagedit.convert.paths import Affine
 from scidiagedit.convert.strips import sampled
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import strongest_channel
+from scidiagedit.geometry.masks import blots_in
 
 EM = 24  # pixels at which the line is looked at
 # All in ems, with y growing downwards from the baseline. The rest of a line would lie this near, after one space.
@@ -56,8 +56,7 @@ def neighbours_of(glyphs: Sequence[Glyph], pixels: np.ndarray, zoom: float) -> N
     ink = distance > INKED * distance[window(line)].max()
     for box in boxes:
         ink[window(box.grown(0.03 + 0.7 / (zoom * largest.size)))] = False
-    _, _, stats, _ = cv2.connectedComponentsWithStats(ink.astype(np.uint8))
-    blobs = [to_line.box(Box(x, y, x + w, y + h)) for x, y, w, h, area in stats[1:].tolist() if area > SPECK * EM**2]
+    blobs = [to_line.box(box) for _, box, area in blots_in(ink)[1] if area > SPECK * EM**2]
     level = [blob for blob in blobs if blob.height < LARGEST_LETTER and _is_level(blob)]
     whole = [blob for blob in level if seen.grown(-0.1).contains(blob)]
     unread = any(blob.x0 < line.x1 + SAME_LINE and blob.x1 > line.x0 - SAME_LINE for blob in whole)

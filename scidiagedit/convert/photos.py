@@ -5,6 +5,7 @@ import numpy as np
 from PIL import Image
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import blots_in
 
 TILE = 16
 # A tile of lines and text is mostly its two commonest colours. One of a photograph is not.
@@ -24,11 +25,10 @@ def find_photos(picture: Image.Image) -> list[Box]:
     flat = np.array([np.sort(np.unique(tile, return_counts=True)[1])[-2:].sum() for tile in tiles]) / TILE**2
     busy = (flat < MAX_FLAT_SHARE).reshape(rows, columns).astype(np.uint8)
     solid = cv2.morphologyEx(busy, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    _, _, stats, _ = cv2.connectedComponentsWithStats(solid)
     found: list[Box] = []
-    for x, y, width, height, area in stats[1:].tolist():
+    for _, core, area in blots_in(solid)[1]:
         if area >= MIN_TILES:
-            box = _grown_to_edges(pixels, Box(x, y, x + width, y + height).scaled(TILE, TILE))
+            box = _grown_to_edges(pixels, core.scaled(TILE, TILE))
             touching = [other for other in found if other.overlap(box)]
             found = [other for other in found if other not in touching] + [Box.union([box, *touching])]
     return sorted(found, key=lambda box: (box.y0, box.x0))

@@ -16,6 +16,7 @@ from scidiagedit.convert.panels import FAST_PNG
 from scidiagedit.convert.paths import Path
 from scidiagedit.core.pictures import decode, png_bytes
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import spread
 from scidiagedit.ocr.read import read_text
 
 MIN_CONFIDENCE = 0.85
@@ -141,7 +142,7 @@ def _raster_diagram(drawing: Drawing) -> Picture | None:
 def _painted_out(picture: Picture, lines: Sequence[Found]) -> Picture:
     pixels = np.array(decode(picture.content))
     for window, covered in (part for line in lines for part in line.erase):
-        around = cv2.dilate(covered.astype(np.uint8), np.ones((3, 3), np.uint8)).astype(bool) & ~covered
+        around = spread(covered, 1) & ~covered
         pixels[window][covered] = np.median(pixels[window][around], axis=0)
     return replace(picture, content=png_bytes(Image.fromarray(pixels), FAST_PNG))
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -18,6 +17,7 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pictures import decode, open_picture, png_bytes
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import Fidelity, Mask, compare, wrong_pixels
+from scidiagedit.geometry.masks import blots_in, spread
 from scidiagedit.llm.failures import BadReply, Rejected
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.prompts import Prompts
@@ -182,9 +182,8 @@ def _text_problems(wanted: list[OcrLine], drawn: list[OcrLine]) -> list[str]:
 
 
 def _drawing_problems(wrong: Mask, fidelity: Fidelity) -> list[str]:
-    _, _, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(wrong.astype(np.uint8), np.ones((5, 5), np.uint8)))
-    largest = sorted(stats[1:].tolist(), key=lambda blob: -blob[4])[:MAX_LISTED]
-    boxes = (Box(x, y, x + width, y + height).scaled(REDUCTION, REDUCTION) for x, y, width, height, _ in largest)
+    largest = sorted(blots_in(spread(wrong, 2))[1], key=lambda blot: -blot.area)[:MAX_LISTED]
+    boxes = (blot.box.scaled(REDUCTION, REDUCTION) for blot in largest)
     return [f"{fidelity.ink:.0%} of the drawing agrees; it differs at {', '.join(map(_place, boxes))}"]
 
 

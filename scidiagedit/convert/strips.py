@@ -14,6 +14,7 @@ from scidiagedit.convert.paths import Affine
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.fidelity import Mask, strongest_channel
+from scidiagedit.geometry.masks import blots_in, spread
 from scidiagedit.ocr.read import OcrLine
 
 HEIGHT = 64
@@ -123,14 +124,14 @@ class Strip:
         contrast = np.percentile(distance[MARGIN:-MARGIN, MARGIN:-MARGIN], 98)
         if contrast < MIN_CONTRAST:
             return None
-        _, owner, stats, _ = cv2.connectedComponentsWithStats((distance > INKED * contrast).astype(np.uint8))
-        ours = [n for n, (x, y, w, h, _) in enumerate(stats.tolist()) if n and self.holds(Box(x, y, x + w, y + h))]
+        owner, blots = blots_in(distance > INKED * contrast)
+        ours = [blot.number for blot in blots if self.holds(blot.box)]
         if not ours:
             return None
         letters = np.isin(owner, ours)
         halo = math.ceil(HALO / to_pixels.scale)
-        near, others = _grown(letters, halo), _grown((owner > 0) & ~letters, math.ceil(halo / 2))
-        behind = _grown(near, halo) & ~near & ~_grown(others, halo)
+        near, others = spread(letters, halo), spread((owner > 0) & ~letters, math.ceil(halo / 2))
+        behind = spread(near, halo) & ~near & ~spread(others, halo)
         if not behind.any() or np.percentile(distance[behind], 90) > FLAT or (letters & others).any():
             return None
         rows, columns = to_pixels.box(self.box).grown(1).pixels()
@@ -138,14 +139,10 @@ class Strip:
         covered = sampled((near & ~others).astype(np.float32), back, pixels[rows, columns].shape[:2], edge=False) > 0.5
         if covered.all() or not covered.any():
             return None
-        ink = ((distance / contrast).clip(0, 1) * _grown(letters, 2)).astype(np.float32)
+        ink = ((distance / contrast).clip(0, 1) * spread(letters, 2)).astype(np.float32)
         plain = sampled(pixels, to_pixels, self.shape, cv2.INTER_NEAREST).astype(np.float32)
         strength = strongest_channel(np.abs(plain - ground)) * letters
         return Print(ink, plain, ground, to_pixels.scale, strength, (rows, columns), covered)
-
-
-def _grown(mask: Mask, reach: int) -> Mask:
-    return cv2.dilate(mask.astype(np.uint8), np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)).astype(bool)
 
 
 def sampled(

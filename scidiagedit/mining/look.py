@@ -5,6 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from scidiagedit.geometry.masks import extent_of
+
 Pixels = NDArray[np.uint8]
 
 # Pixels on the long side: enough to match figures, and enough to see one changed digit.
@@ -16,8 +18,8 @@ INK_LEVEL = 245
 def trimmed(picture: Image.Image) -> Pixels:
     """Without its white margins."""
     pixels = np.asarray(picture)
-    x, y, width, height = cv2.boundingRect((cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) < INK_LEVEL).astype(np.uint8))
-    return pixels[y : y + height, x : x + width] if width else pixels
+    ink = extent_of(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) < INK_LEVEL)
+    return pixels[ink.pixels()] if ink.width else pixels
 
 
 def ink_map(pixels: Pixels) -> Pixels:

@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from scidiagedit.geometry.fidelity import excess
+from scidiagedit.geometry.masks import extent_of
 from scidiagedit.mining.look import Pixels
 
 # Lengths are pixels of a picture of `look.CLOSE`. Ink this dark marks its extent, however faint its anti-aliasing.
@@ -42,7 +44,7 @@ def enlargement(old: Pixels, new: Pixels, *, rasterised: bool = False) -> float 
     moved = cv2.warpAffine(after, onto, before.shape[1::-1], flags=flags, borderValue=WHITE)
     for blur, tolerance in BLURS:
         first, second = (cv2.GaussianBlur(each, (0, 0), blur) for each in (before, moved))
-        if max(_excess(first, second), _excess(second, first)) > tolerance:
+        if _excess(first, second) > tolerance:
             return None
     hues = (cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb)[..., 1:] for each in (first, second))
     if _gap(first, second, 7) > (TINT_IF_RASTERISED if rasterised else TINT) or _gap(next(hues), next(hues), 3) > HUE:
@@ -55,7 +57,7 @@ def only_jitters(old: Pixels, new: Pixels) -> bool:
     scaled = cv2.resize(new, old.shape[1::-1], interpolation=cv2.INTER_AREA)
     blur, tolerance = BLURS[0]
     first, second = (cv2.GaussianBlur(each, (0, 0), blur) for each in (old, scaled))
-    return max(_excess(first, second, JITTER), _excess(second, first, JITTER)) <= tolerance
+    return _excess(first, second, JITTER) <= tolerance
 
 
 def same_panels(old: Pixels, new: Pixels, cuts: int = MAX_CUTS) -> bool:
@@ -89,8 +91,8 @@ def _extent(darkness: MatLike) -> cv2.typing.Rect:
 
 
 def _cropped(pixels: Pixels) -> Pixels:
-    x, y, width, height = cv2.boundingRect(_darkness(pixels))
-    return pixels[y : y + height, x : x + width] if width else pixels
+    ink = extent_of(_darkness(pixels))
+    return pixels[ink.pixels()] if ink.width else pixels
 
 
 def _gutters(pixels: Pixels, axis: int) -> list[float]:
@@ -119,11 +121,8 @@ def _registration(old: MatLike, new: MatLike) -> MatLike | None:
         return None
 
 
-def _excess(pixels: MatLike, other: MatLike, reach: int = 1) -> int:
-    """The most by which a shade lies outside those that `other` has within `reach` of it."""
-    near = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
-    darker, lighter = cv2.subtract(cv2.erode(other, near), pixels), cv2.subtract(pixels, cv2.dilate(other, near))
-    return int(max(darker.max(), lighter.max()))
+def _excess(one: MatLike, other: MatLike, reach: int = 1) -> int:
+    return int(max(excess(one, other, reach).max(), excess(other, one, reach).max()))
 
 
 def _gap(old: MatLike, new: MatLike, width: int) -> int:

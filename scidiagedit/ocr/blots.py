@@ -8,6 +8,7 @@ import numpy as np
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import strongest_channel
+from scidiagedit.geometry.masks import blots_in
 from scidiagedit.ocr.networks import Pixels
 
 # Out of 255: the edge of the faintest letter.
@@ -23,10 +24,8 @@ MANY = 300
 def letter_like(picture: Pixels) -> list[Box]:
     """Each blot that may be a letter, or several that have run together."""
     edges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    _, _, stats, _ = cv2.connectedComponentsWithStats((strongest_channel(edges) > EDGE).astype(np.uint8))
-    sides, areas = stats[1:, 2:4], stats[1:, 4]
-    blots = stats[1:, :4][(sides.min(axis=1) >= THINNEST) & (areas > DENSE * sides.prod(axis=1))]
-    return [Box(x, y, x + width, y + height) for x, y, width, height in blots.tolist()]
+    _, blots = blots_in(strongest_channel(edges) > EDGE)
+    return [box for _, box, area in blots if min(box.width, box.height) >= THINNEST and area > DENSE * box.area]
 
 
 def stacked(blots: Sequence[Box], read: Sequence[Box]) -> list[Box]:

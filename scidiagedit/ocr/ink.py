@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.fidelity import Mask, strongest_channel
+from scidiagedit.geometry.fidelity import strongest_channel
+from scidiagedit.geometry.masks import Blot, blots_in, extent_of, spread
 from scidiagedit.ocr.networks import Pixels
 from scidiagedit.ocr.regions import Region, reach_of
 
@@ -38,17 +38,17 @@ def ink_of(picture: Pixels, core: Region) -> Ink:
     ground = commonest_colour(_inner(pixels, 0.6 * margin))
     contrast = strongest_channel(np.abs(pixels.astype(np.int16) - ground))
     level = max(MIN_CONTRAST, EDGE * float(np.percentile(_inner(contrast, margin), 97)))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((contrast > level).astype(np.uint8))
-    letters = np.isin(labels, _letters(labels, stats, margin))
+    labels, blots = blots_in(contrast > level)
+    letters = np.isin(labels, _letters(labels, blots, margin))
     others = (labels > 0) & ~letters
     if np.count_nonzero(_inner(others, margin)) > 2 or not letters.any():
         # Some letters touch a frame or an arrow, or lie on a photograph.
         _inner(letters, 0.65 * margin)[...] |= _inner(others, 0.65 * margin)
-        region = around.part(_bounds(letters)) if letters.any() else core
+        region = around.part(extent_of(letters)) if letters.any() else core
         side = min(region.width, region.height)
         return Ink(region, region.grown(0.25 * side, 0.2 * side).cut(picture), None)
-    pixels[(_spread(others, 3) & ~letters) | (~_spread(letters, 5) & (contrast < MIN_CONTRAST))] = ground
-    box = _bounds(letters)
+    pixels[(spread(others, 1) & ~letters) | (~spread(letters, 2) & (contrast < MIN_CONTRAST))] = ground
+    box = extent_of(letters)
     return Ink(around.part(box), pixels[box.grown(1).pixels()], tuple(map(float, ground)))
 
 
@@ -58,11 +58,10 @@ def commonest_colour(pixels: Pixels) -> Pixels:
     return np.asarray(np.median(colours[bins == np.bincount(bins).argmax()], axis=0), np.int16)
 
 
-def _letters(labels: Pixels, stats: Pixels, margin: float) -> list[int]:
+def _letters(labels: Pixels, found: list[Blot], margin: float) -> list[int]:
     """The blots that stay inside the cut, and either touch the core or are dots, accents and brackets beside it."""
     inside = Box(1, 1, labels.shape[1] - 1, labels.shape[0] - 1)
-    blots = {label: Box(x, y, x + width, y + height) for label, (x, y, width, height, _) in enumerate(stats.tolist())}
-    blots = {label: box for label, box in blots.items() if label and inside.contains(box)}
+    blots = {label: box for label, box, _ in found if inside.contains(box)}
     core = blots.keys() & set(np.unique(_inner(labels, margin)).tolist())
     if not core:
         return []
@@ -75,15 +74,6 @@ def _letters(labels: Pixels, stats: Pixels, margin: float) -> list[int]:
         for label, box in blots.items()
         if label in core or (near.contains(box) and line.gap(box) < 0.35 * size and not box.contains(line))
     ]
-
-
-def _bounds(mask: Mask) -> Box:
-    x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
-    return Box(x, y, x + width, y + height)
-
-
-def _spread(mask: Mask, width: int) -> Mask:
-    return cv2.dilate(mask.astype(np.uint8), np.ones((width, width), np.uint8)).astype(bool)
 
 
 def _inner(pixels: NDArray[Any], margin: float) -> NDArray[Any]:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import blots_in
 from scidiagedit.ocr.ink import MIN_CONTRAST, Ink, commonest_colour
 from scidiagedit.ocr.lines import Reading, read_ink, read_turned
 from scidiagedit.ocr.networks import Pixels
@@ -38,11 +39,10 @@ def _blots(picture: Pixels, taken: Sequence[Box]) -> Iterator[Ink]:
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     tallest = MAX_HEIGHT * max(grey.shape)
     marks = cv2.absdiff(grey, cv2.medianBlur(grey, 2 * min(round(tallest / 4), 60) + 3)) > CONTRAST
-    _, _, stats, _ = cv2.connectedComponentsWithStats(marks.astype(np.uint8))
-    for x, y, width, height, area in stats[1:].tolist():
+    for _, box, area in blots_in(marks)[1]:
+        width, height = box.width, box.height
         if not (MIN_HEIGHT <= height <= tallest and 0.25 <= width / height <= 1.5 and area < 0.7 * width * height):
             continue
-        box = Box(x, y, x + width, y + height)
         around = picture[box.grown(max(3, 0.25 * height)).pixels()].astype(np.int16)
         rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
         ground = commonest_colour(rim)

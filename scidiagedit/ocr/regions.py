@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import blots_in
 from scidiagedit.ocr.networks import DETECTOR_STRIDE, Pixels, text_probability
 
 # The detector finds text from about 7 to 100 pixels high, and its cost grows with the area.
@@ -54,19 +55,17 @@ class Region:
         x, y = self.x + along * cos - across * sin, self.y + along * sin + across * cos
         return Region(x, y, box.width, box.height, self.angle)
 
-    def cut(self, picture: Pixels, scale: float = 1.0) -> Pixels:
+    def cut(self, picture: Pixels) -> Pixels:
         """Its pixels, upright."""
         width, height = max(1, round(self.width)), max(1, round(self.height))
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         first = self.part(Box(0, 0, 1, 1))
         matrix = np.array([[cos, -sin, first.x - 0.5], [sin, cos, first.y - 0.5]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return resized(
-            cv2.warpAffine(picture, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE), scale
-        )
+        return cv2.warpAffine(picture, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
-def resized(picture: Pixels, scale: float) -> Pixels:
+def _resized(picture: Pixels, scale: float) -> Pixels:
     size = max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale))
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
@@ -88,16 +87,15 @@ def find_lines(picture: Pixels, near: Sequence[Box] = ()) -> Iterator[Region]:
     """The core of each line, or only of those `near` some boxes: a strip along its middle."""
     side = max(picture.shape[:2])
     scale = min(min(max(side, SHORTEST_SIDE), LONGEST_SIDE) / side, MAX_ENLARGEMENT)
-    picture = resized(picture, scale)
+    picture = _resized(picture, scale)
     probability = np.zeros(picture.shape[:2], np.float32)
     boxes = [box.scaled(scale, scale).grown(CONTEXT) for box in near] or [Box(0, 0, *probability.shape[::-1])]
     for window in _windows(boxes, probability.shape):
         probability[window] = text_probability(picture[window])
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((probability > CORE_PIXEL).astype(np.uint8))
-    for label in range(1, count):
-        x, y, width, height, _ = map(int, stats[label])
-        inside = labels[y : y + height, x : x + width] == label
-        if min(width, height) < 2 or probability[y : y + height, x : x + width][inside].mean() < CORE_MEAN:
+    labels, cores = blots_in(probability > CORE_PIXEL)
+    for label, box, _ in cores:
+        inside = labels[box.pixels()] == label
+        if min(box.width, box.height) < 2 or probability[box.pixels()][inside].mean() < CORE_MEAN:
             continue
         (across, down), (long, short), angle = cv2.minAreaRect(np.argwhere(inside)[:, ::-1].astype(np.float32))
         if long < short:
@@ -105,9 +103,9 @@ def find_lines(picture: Pixels, near: Sequence[Box] = ()) -> Iterator[Region]:
         angle = (angle + 90) % 180 - 90
         slope = math.radians(min(abs(angle), 90 - abs(angle)))
         if long >= MIN_SLANTED_ASPECT * short and long * math.sin(slope) > SLOPE_NOISE * (short + 1):
-            core = Region(x + across + 0.5, y + down + 0.5, long + 1, short + 1, angle)
+            core = Region(box.x0 + across + 0.5, box.y0 + down + 0.5, long + 1, short + 1, angle)
         else:
-            core = Region(x + width / 2, y + height / 2, width, height)
+            core = Region(*box.centre, box.width, box.height)
         yield Region(core.x / scale, core.y / scale, core.width / scale, core.height / scale, core.angle)
 
 

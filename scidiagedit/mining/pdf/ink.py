@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import extent_of
 from scidiagedit.mining.pdf.embedded import Graphic
 from scidiagedit.mining.pdf.text import Line
 
@@ -90,5 +91,5 @@ def _components(mask: NDArray[np.generic], least: int = 0) -> list[Box]:
 
 def _tight(mask: NDArray[np.uint8], box: Box) -> Box | None:
     rows, columns = box.pixels()
-    x, y, width, height = cv2.boundingRect(mask[rows, columns])
-    return Box(x, y, x + width, y + height).shifted(columns.start, rows.start) if width else None
+    tight = extent_of(mask[rows, columns])
+    return tight.shifted(columns.start, rows.start) if tight.width else None
