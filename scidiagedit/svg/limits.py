@@ -19,7 +19,7 @@ from scidiagedit.svg.document import (
 )
 from scidiagedit.svg.panels import PANEL_NAME
 from scidiagedit.svg.paths import bounds
-from scidiagedit.svg.units import length, multiply, numbers, to_canvas, transform
+from scidiagedit.svg.units import length, numbers, to_canvas, transform
 
 # All count a thing once for each time that it is drawn. A page of small print has 10,000 characters, and a grid of a
 # hundred photographs some 100 million pixels.
@@ -110,7 +110,7 @@ def check_tiles(root: Element, scale: float) -> None:
 
 
 def _tile_area(pattern: Element, painted: Element) -> float:
-    a, b, c, d, _, _ = multiply(to_canvas(painted), transform(pattern.get("patternTransform")))
+    a, b, c, d, _, _ = to_canvas(painted).transform(transform(pattern.get("patternTransform")))
     width, height = (length(pattern.get(side), whole=1) or 0 for side in ("width", "height"))
     if pattern.get("patternUnits") != "userSpaceOnUse":
         width *= box.area if (box := bounds(painted)) else 0

@@ -2,8 +2,6 @@
 
 import copy
 
-from fontTools.misc.transform import Transform
-
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.document import LOCAL_URL, SVG, Element, by_id, name_of
@@ -39,7 +37,7 @@ def _is_plainly_placed(element: Element) -> bool:
 
 def _shadow(root: Element, element: Element) -> Element | None:
     picture = rasterize(_alone(root, element), SIZE)
-    placing = Transform(*to_canvas(next(element.iterancestors())))
+    placing = to_canvas(next(element.iterancestors()))
     if (edges := picture.getbbox()) is None or placing.xx * placing.yy == placing.xy * placing.yx:
         return None
     left, top, width, height = view_box(root) or (0, 0, 1, 1)

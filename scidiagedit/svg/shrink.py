@@ -7,12 +7,13 @@ break up.
 import math
 from functools import lru_cache
 
+from fontTools.misc.transform import Identity, Transform
 from PIL import Image
 
 from scidiagedit.core.pictures import decode, is_opaque, open_picture, png_bytes
 from scidiagedit.svg.document import SVG, Element, href_of
 from scidiagedit.svg.panels import data_uri, embedded_picture
-from scidiagedit.svg.units import IDENTITY, Matrix, length, multiply, transform, view_box
+from scidiagedit.svg.units import length, transform, view_box
 
 # Up to this many source pixels for each drawn one, the renderer's own filter misses none.
 HARMLESS_REDUCTION = 1.5
@@ -32,7 +33,7 @@ def shrink_panels(root: Element, scale: float) -> None:
         own = _matrix(image, {} if places else uses)
         if not width or not height or own is None or None in places:
             continue
-        matrices = [own, *(multiply(place, transform(image.get("transform"))) for place in places if place)]
+        matrices = [own, *(place.transform(transform(image.get("transform"))) for place in places if place)]
         matrices = matrices[1:] if next(image.iterancestors(f"{SVG}defs"), None) is not None and places else matrices
         across = scale * width * max(math.hypot(a, b) for a, b, *_ in matrices)
         down = scale * height * max(math.hypot(c, d) for _, _, c, d, *_ in matrices)
@@ -45,9 +46,9 @@ def shrink_panels(root: Element, scale: float) -> None:
                 image.set("preserveAspectRatio", "none")  # or rounding would leave a sliver at one side
 
 
-def _matrix(element: Element, uses: dict[str, list[Element]]) -> Matrix | None:
+def _matrix(element: Element, uses: dict[str, list[Element]]) -> Transform | None:
     """From an element's units to the canvas, without shifts. None if it is also drawn at some other size."""
-    total = IDENTITY
+    total = Identity
     for ancestor in (element, *element.iterancestors()):
         if ancestor.tag in _ELSEWHERE or ancestor.get("id") in uses:
             return None
@@ -56,8 +57,8 @@ def _matrix(element: Element, uses: dict[str, list[Element]]) -> Matrix | None:
             if not width or not height:
                 return None
             stretch = max(width / box[2], height / box[3])
-            total = multiply((stretch, 0, 0, stretch, 0, 0), total)
-        total = multiply(transform(ancestor.get("transform")), total)
+            total = Identity.scale(stretch).transform(total)
+        total = transform(ancestor.get("transform")).transform(total)
     return total
 
 

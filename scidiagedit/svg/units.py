@@ -3,10 +3,10 @@
 import math
 import re
 
+from fontTools.misc.transform import Identity, Transform
+
 from scidiagedit.svg.document import Element
 
-Matrix = tuple[float, float, float, float, float, float]
-IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 DEFAULT_FONT_SIZE = 16.0
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -36,29 +36,23 @@ def view_box(root: Element) -> tuple[float, float, float, float] | None:
     return (box[0], box[1], box[2], box[3]) if min(box[2:]) > 0 else None
 
 
-def multiply(outer: Matrix, inner: Matrix) -> Matrix:
-    a, b, c, d, e, f = outer
-    g, h, i, j, k, m = inner
-    return a * g + c * h, b * g + d * h, a * i + c * j, b * i + d * j, a * k + c * m + e, b * k + d * m + f
-
-
-def transform(text: str | None) -> Matrix:
+def transform(text: str | None) -> Transform:
     """The matrix of a `transform` attribute."""
-    total = IDENTITY
+    total = Identity
     for name, arguments in re.findall(r"(\w+)\s*\(([^()]*)\)", text or ""):
-        total = multiply(total, _step(name, numbers(arguments)))
+        total = total.transform(_step(name, numbers(arguments)))
     return total
 
 
-def to_canvas(element: Element) -> Matrix:
+def to_canvas(element: Element) -> Transform:
     """Its own transform and those of its ancestors."""
-    total = IDENTITY
+    total = Identity
     for ancestor in (element, *element.iterancestors()):
-        total = multiply(transform(ancestor.get("transform")), total)
+        total = transform(ancestor.get("transform")).transform(total)
     return total
 
 
-def _step(name: str, values: list[float]) -> Matrix:
+def _step(name: str, values: list[float]) -> tuple[float, ...]:
     match name, [value for value in values if math.isfinite(value)]:
         case "matrix", [a, b, c, d, e, f]:
             return a, b, c, d, e, f
@@ -74,4 +68,4 @@ def _step(name: str, values: list[float]) -> Matrix:
             return 1, 0, math.tan(math.radians(degrees)), 1, 0, 0
         case "skewY", [degrees]:
             return 1, math.tan(math.radians(degrees)), 0, 1, 0, 0
-    return IDENTITY
+    return 1, 0, 0, 1, 0, 0
