@@ -11,8 +11,9 @@ from scidiagedit.annotation import annotate
 from scidiagedit.annotation.export import export
 from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.licences import may_publish
+from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import UserError
-from scidiagedit.core.parallel import Workers
+from scidiagedit.core.parallel import Crashed, Workers
 from scidiagedit.pipeline.build import build
 from tests.support.arxiv import (
     ARXIV_ONLY,
@@ -25,7 +26,7 @@ from tests.support.arxiv import (
     status,
 )
 from tests.support.in_process import InProcess, command  # noqa: F401 (a fixture)
-from tests.support.papers import pdf_with, source_with
+from tests.support.papers import chain_pdf, pdf_with, source_with
 
 CHAINS = {
     "hep-th/9901001": (["Quarks", "Strings", "Branes"], "Loops"),
@@ -187,3 +188,36 @@ def test_a_folder_that_is_not_ours_is_refused_before_any_request(arxiv, tmp_path
     with pytest.raises(UserError, match="inside the dataset"):
         build(["2401.00003"], tmp_path / "new", work=tmp_path / "new" / "work")
     assert not arxiv.requests
+
+
+@pytest.fixture
+def pairs(tmp_path, monkeypatch):
+    monkeypatch.setattr(Workers, "call", InProcess.call)
+    (folder := tmp_path / "pairs" / "chain").mkdir(parents=True)
+    for side, last in (("before", "Mapper"), ("after", "Planner")):
+        (folder / f"{side}.pdf").write_bytes(chain_pdf(["Camera", "Tracker", last]))
+    return folder.parent
+
+
+def test_a_build_stores_what_annotate_would_without_reading_a_pair_again(pairs, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(annotate, "_from_diff", lambda *_: pytest.fail("the pair was read again"))
+        patch.setattr("scidiagedit.benchmark.pictures.render_png", lambda _: pytest.fail("it was drawn again"))
+        work = Work(build([pairs], tmp_path / "out").work)
+    made = work.draft("chain")
+    work.remove_draft("chain")
+    annotate.annotate(work.folder)
+    assert work.draft("chain") == made
+
+
+@pytest.mark.parametrize("fault", [ValueError("a fault"), Crashed("it died")])
+def test_a_pair_is_kept_though_its_draft_fails_while_it_is_mined(pairs, tmp_path, monkeypatch, fault):
+    def fail(*_):
+        raise fault
+
+    def call(workers, function, job, *arguments, timeout):
+        return fail() if isinstance(fault, Crashed) and getattr(job, "sequel", None) else function(job, *arguments)
+
+    monkeypatch.setattr("scidiagedit.pipeline.build.draft_files", fail)
+    monkeypatch.setattr(Workers, "call", call)
+    assert build([pairs], tmp_path / "out").mined.task_ids == ["chain"]
