@@ -156,7 +156,7 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     if isinstance(thing, Edge) and not were["width"]:
         were["width"] = [f"{thing.width / before.reading.scale:.2g}"]
     # A line may have several widths, as of its head and its halo, and has them rounded once it is drawn anew.
-    alike = np.isclose(*np.ix_(*(np.array(x["width"], float) for x in (were, are))), rtol=ROUNDED)
+    alike = np.isclose(np.array(were["width"], float)[:, None], np.array(are["width"], float), rtol=ROUNDED)
     were["width"] = [x for x, stays in zip(were["width"], alike.any(axis=1), strict=True) if not stays][:1]
     are["width"] = [x for x, stays in zip(are["width"], alike.any(axis=0), strict=True) if not stays][:1]
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
