@@ -20,6 +20,8 @@ FLAT = 6
 OVERPRINT = 0.08
 # A stroke or a second printing that adds fewer ems than this leaves a letter's weight as it was.
 THICKENED = 0.015
+# Ems by which the bounds of a letter and of its stroke may differ.
+TRACED = 0.02
 # Pixels to the em. Smaller text is only a texture.
 LEGIBLE = 2.5
 OPAQUE, CLEAR = 0.99, 0.004
@@ -101,10 +103,11 @@ def _is_stroke_of(stroked: Shape, filled: Shape) -> bool:
 
 
 def _traces(stroked: Shape, glyph: Glyph) -> bool:
-    outline = glyph.letter.outline
-    if stroked.stroke is None or stroked.stroke.colour != glyph.fill:
+    """The stroke may start at another corner of the letter, or close its contours with lines of their own."""
+    if stroked.stroke is None or stroked.stroke.colour != glyph.fill or not stroked.box.overlap(glyph.box):
         return False
-    return stroked.path.steps == outline.steps and abs(stroked.path.points[0] - glyph.matrix(outline.points[0])) < 0.02
+    gaps = np.subtract(stroked.path.box, glyph.letter.outline.mapped(glyph.matrix).box)
+    return bool(np.abs(gaps).max() < TRACED * glyph.size)
 
 
 def _trim(mark: Mark, canvas: Box, slack: float) -> bool:

@@ -21,7 +21,7 @@ from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import flare
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import look_alike, share_changed, shows, shows_in_parts
+from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows, shows_in_parts
 
 # These are read off the source exactly, so a difference in them needs no second look at the pixels.
 EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
@@ -187,8 +187,14 @@ class Comparison(Correspondence):
             and abs(x.geometry.length * self.scale - y.geometry.length) < 8
         )
         return shows(x, self.a, self.b, frames) and (
-            is_coextensive or shows(y, self.b, self.a, [frame.inverse() for frame in frames])
+            is_coextensive or self._was_cropped(x, y) or shows(y, self.b, self.a, [frame.inverse() for frame in frames])
         )
+
+    def _was_cropped(self, x: Thing, y: Thing) -> bool:
+        """A larger canvas shows more of a picture that its edge cut off."""
+        whole, canvas = transformed_box(y.box, self.matching.frame.inverse()), self.a.canvas
+        seen = np.clip(whole, 0, (canvas.x1, canvas.y1) * 2)
+        return isinstance(x, Picture) and not canvas.grown(2).contains(whole) and np.abs(seen - x.box).max() < 4
 
     def _traits(self, x: Thing, y: Thing) -> set[Trait]:
         traits = differing(x, y, self.scale)
@@ -229,13 +235,26 @@ class Comparison(Correspondence):
         # The width of the strokes of plain words is measured more finely than ink is compared.
         if isinstance(x, Label) and isinstance(y, Label) and x.sure and y.sure and x.glyphs.replace(" ", "").isalpha():
             doubtful = doubtful - {"bold"}
+        if isinstance(x, Label) and isinstance(y, Label) and self._is_renumbered(x, y):
+            doubtful = doubtful - {"text"}
         if doubtful and self._has_same_ink(x, y):
             traits -= doubtful
+        traits -= self._overpainted(x, y, traits)
         if traits and not isinstance(x, Label) and (is_rough(x) or is_rough(y)):
             return traits - self._mistracings(x, y, traits)
         if isinstance(x, Label) and isinstance(y, Label) and traits:
             return traits - self._misreadings(x, y)
         return traits
+
+    def _overpainted(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
+        """Where shapes or lines lie on each other, a reading may take the paint of either."""
+        same: set[Trait] = set()
+        if "fill" in traits and isinstance(x, Node) and isinstance(y, Node) and keeps_its_fill(x, self.a, y, self.b):
+            same.add("fill")
+        if traits & {"stroke", "width"} and isinstance(x, Node | Edge) and isinstance(y, Node | Edge):
+            frames = [f for f in self.matching.frames_at(x) if keeps_its_pen(x, self.a, y, self.b, f)]
+            same |= {"stroke", "width"} if shows(x, self.a, self.b, frames) else set()
+        return same
 
     def _keeps_its_share(self, x: Thing, y: Thing) -> bool:
         """A shape that keeps its size within the whole figure has not grown because the text around it shrank."""
@@ -299,6 +318,12 @@ class Comparison(Correspondence):
             raster.overlap(thing.box) for scene, thing in ((self.a, x), (self.b, y)) for raster in scene.rasters
         )
         return on_pixels or is_rough(x) or is_rough(y)
+
+    def _is_renumbered(self, x: Label, y: Label) -> bool:
+        """Two small digits may differ in too little ink to count, but at one resolution OCR reads the same ink alike."""
+        was, now = spelling.key(x.glyphs), spelling.key(y.glyphs)
+        are_digits = len(was) == len(now) and all(p == q or (p + q).isdecimal() for p, q in zip(was, now, strict=True))
+        return are_digits and x.sure and y.sure and abs(self.b.grain / self.scale / self.a.grain - 1) < 0.1
 
     @staticmethod
     def _plain_rewording(x: Thing, y: Thing) -> set[Trait]:

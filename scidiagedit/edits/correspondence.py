@@ -120,7 +120,7 @@ class Correspondence:
         share = share_changed(thing, scene, other, fair)
         is_arrow = isinstance(thing, Edge) and thing.heads and all(end.target for end in scene.ends[thing])
         least = (0.5 if is_arrow else math.inf) if _is_bent(thing) else PLAINLY
-        if not joins_boxes(thing, scene) and share < least:
+        if (not joins_boxes(thing, scene) and share < least) or _is_a_piece(thing, scene):
             self.doubtful.add(thing)
         return share < BLURRED * (1 + _is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)
@@ -128,6 +128,10 @@ class Correspondence:
 
     def _is_nearly_there(self, thing: Thing, scene: Scene, other: Scene, frames: list[Transform]) -> bool:
         """Lettering that the other figure has most of did not come or go. OCR may have boxed a neighbour with it."""
+        if isinstance(thing, Label) and thing.live:
+            place = transformed_box(thing.box, frames[0]) if frames else thing.box
+            if any(x.live and x.box.overlap(place) > place.area / 2 for x in other.labels):
+                return False  # any two lines of type share much of their ink
         if isinstance(thing, Label | Picture) and (share := share_changed(thing, scene, other, frames)) < PLAINLY:
             self.doubtful.add(thing)
             return share < BLURRED and isinstance(thing, Label) and not thing.live
@@ -286,6 +290,18 @@ def joins_boxes(thing: Thing, scene: Scene) -> bool:
     ends = scene.ends[thing] if isinstance(thing, Edge) else ()
     targets = {end.target for end in ends if end.target and _gap(end.target, end) < TOUCHING * scene.em}
     return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
+
+
+def _is_a_piece(thing: Thing, scene: Scene) -> bool:
+    """Tracing may cut a line just before its head, or where it crosses a frame."""
+    if not isinstance(thing, Edge):
+        return False
+    ends, tips = scene.ends[thing], (thing.route[0], thing.route[-1])
+    if thing.geometry.length < scene.em and any(end.point not in tips for end in ends):
+        return True
+    others = [x.geometry for x in scene.things if isinstance(x, Edge | Picture) and x is not thing]
+    at_frames = (shapely.Point(end.point) for end in ends if end.target and scene.is_frame(end.target))
+    return any(shapely.dwithin(others, point, scene.em / 2).any() for point in at_frames)
 
 
 def _has_words(thing: Thing, scene: Scene) -> bool:

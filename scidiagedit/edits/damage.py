@@ -23,6 +23,7 @@ from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.faults import Fault, Kind, faults
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.witness import shows
 
 DamageKind = Kind | Literal["lost", "changed", "moved", "stray", "out_of_line", "odd_type", "odd_ink", "canvas"]
 
@@ -200,12 +201,21 @@ def _untidy(output: Output) -> Iterator[Damage]:
         is_known = -1 not in numbers and not any(
             is_rough(reference.roles[at].thing) and not isinstance(reference.roles[at].thing, Label) for at in numbers
         )
-        if is_known and (fault.kind, numbers) not in excused:
+        if is_known and (fault.kind, numbers) not in excused and not _looks_as_the_authors(fault, output):
             expected, instead = (
                 text.format(*(mention(x, output.scene) for x in fault.things)) for text in UNTIDY[fault.kind]
             )
             causes = frozenset([*fault.things, output.scene.whole(fault.things[0])])
             yield Damage(fault.kind, f"{capital(expected)}.", f"{instead}.", fault.box, causes)
+
+
+def _looks_as_the_authors(fault: Fault, output: Output) -> bool:
+    """In a tangle, the same ink may be read as a fault in one figure alone."""
+    if any(isinstance(x, Label) for x in fault.things) or fault.kind == "run_through":
+        return False
+    around = Picture(fault.box.grown(output.scene.em).corners, pictorial=False)
+    frames = output.with_after.matching.frames_at(fault.things[0], backwards=True)
+    return shows(around, output.scene, output.reference.after, frames)
 
 
 def _parties(fault: Fault) -> tuple[Thing, ...]:

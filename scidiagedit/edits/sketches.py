@@ -7,6 +7,7 @@ import shapely
 
 from scidiagedit.edits.revision import Revision
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import GREY_CHROMA, chroma
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.paths import as_points
 from scidiagedit.scene.ink import is_coloured
@@ -69,7 +70,8 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
     is_odd = any(map(_is_picture, group)) or not {"irregular", "polygon"}.isdisjoint(forms)
     is_heap = len(forms) >= (MANY if set(forms) <= {"rectangle", "rounded"} else MANY / 2)
     has_raster = any(isinstance(x, Picture) and x.ids for x in group)
-    return is_heap or has_raster or (is_odd and is_coloured(scene.picture[box.pixels()]))
+    has_colour = any(isinstance(x, Node) and x.filled and chroma(x.fill) > 2 * GREY_CHROMA for x in group)
+    return is_heap or has_raster or (is_odd and (has_colour or is_coloured(scene.picture[box.pixels()])))
 
 
 def _is_written_on(hull: shapely.Polygon, scene: Scene) -> bool:

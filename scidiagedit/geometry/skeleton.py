@@ -1,6 +1,6 @@
 """The centre lines of thin ink."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -19,6 +19,8 @@ _AROUND = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
 _WEIGHTS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
 # Each round peels one pixel from each side. Ink that needs more is not a line.
 MAX_ROUNDS = 14
+# The longest bridge at a crossing, in half widths of the ink there.
+BRIDGE = 5
 
 
 def centre_lines(mask: Bits, depth: "cv2.typing.MatLike") -> list[Points]:
@@ -28,6 +30,7 @@ def centre_lines(mask: Bits, depth: "cv2.typing.MatLike") -> list[Points]:
     """
     rows, columns = np.nonzero(_thinned(np.pad(mask, 1)))
     branches = list(_branches(set(zip((columns - 1).tolist(), (rows - 1).tolist(), strict=True))))
+    branches = _with_crossings(branches, depth)
     meetings = Counter(end for branch in branches for end in (branch[0], branch[-1]))
     lines = []
     for branch in branches:
@@ -38,6 +41,23 @@ def centre_lines(mask: Bits, depth: "cv2.typing.MatLike") -> list[Points]:
             points = np.array(branch)[[0, len(branch) // 2, -1]] if len(points) < 2 else points
             lines.append(np.asarray(points + 0.5, float))
     return lines
+
+
+def _with_crossings(branches: list[list[Pixel]], depth: "cv2.typing.MatLike") -> list[list[Pixel]]:
+    """Thinning makes two forks and a short bridge of two lines that cross at a slant. They get one junction."""
+    arms: dict[Pixel, list[list[Pixel]]] = defaultdict(list)
+    for branch in branches:
+        arms[branch[0]].append(branch)
+        arms[branch[-1]].append(branch)
+    crossings: dict[Pixel, Pixel] = {}
+    for bridge in branches:
+        x, y = middle = bridge[len(bridge) // 2]
+        others = [arm for end in (bridge[0], bridge[-1]) for arm in arms[end] if arm is not bridge]
+        longest = 2 + BRIDGE * depth[y, x]
+        if len(others) == 4 and len(bridge) < longest < min(map(len, others)) / 2:
+            crossings |= dict.fromkeys((bridge[0], bridge[-1]), middle)
+    joined = ([crossings.get(x[0], x[0]), *x[1:-1], crossings.get(x[-1], x[-1])] for x in branches)
+    return [x for x in joined if x[0] != x[-1] or x[0] not in crossings.values()]
 
 
 @cache

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.skeleton import Bits
-from scidiagedit.scene.ink import VISIBLE, Pixels, commonest, strongest
+from scidiagedit.scene.ink import VISIBLE, Mask, Pixels, commonest, strongest
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Line
 from scidiagedit.scene.scene import USUAL_EM
@@ -64,10 +64,13 @@ def join_formulas(lines: Sequence[Line], strokes: Sequence[Stroke]) -> tuple[lis
 
 def ellipses(backdrop: Pixels, steep: Bits, text: Sequence[Line]) -> list[Line]:
     """Three lone dots in a line, however they are drawn, as the label that they stand for."""
-    _, _, stats, centres = cv2.connectedComponentsWithStats((steep > VISIBLE).astype(np.uint8))
+    _, numbers, stats, centres = cv2.connectedComponentsWithStats((steep > VISIBLE).astype(np.uint8))
     sides = stats[:, 2:4]
     is_dot = (sides.max(axis=1) < LARGEST_DOT) & (sides.min(axis=1) > np.maximum(2, 0.68 * sides.max(axis=1)))
     is_dot &= stats[:, 4] > 0.55 * sides.prod(axis=1)
+    for at in np.flatnonzero(is_dot) if is_dot.sum() < MAX_DOTS else ():
+        x, y, width, height = stats[at, :4]
+        is_dot[at] = _is_round(numbers[y : y + height, x : x + width] == at)
     dots = [Box(x, y, x + width, y + height).grown(-1) for x, y, width, height, _ in stats[is_dot].tolist()]
     near = KDTree(centres[is_dot]).query_pairs(DOTS_APART * LARGEST_DOT) if len(dots) < MAX_DOTS else ()
     lines = []
@@ -85,13 +88,21 @@ def ellipses(backdrop: Pixels, steep: Bits, text: Sequence[Line]) -> list[Line]:
             len(row) == 6 and box.height < 1.5 * row[0].height and row[3].x0 - row[2].x1 > 1.3 * (row[1].x0 - row[0].x1)
         )
         if (is_even and not (are_bullets and box.height > box.width)) or is_double:
-            sign, ground = (
-                "…" * (len(row) // 3) if box.width > box.height / 2 else "⋮",
-                commonest(backdrop[box.grown(4).pixels()]),
-            )
+            sign, ground = _dots(row) * (len(row) // 3), commonest(backdrop[box.grown(4).pixels()])
             colour = strongest(backdrop[row[1].pixels()], ground)
             lines += [Line(sign, sign, box, USUAL_EM, colour, ground, live=False)] * (colour != ground)
     return lines
+
+
+def _is_round(blot: Mask) -> bool:
+    """A slanted dash has a square box too."""
+    moments = cv2.moments(blot.astype(np.uint8))
+    return bool(abs(moments["mu11"]) < 0.15 * (moments["mu20"] + moments["mu02"]))
+
+
+def _dots(row: Sequence[Box]) -> str:
+    across, down = np.subtract(row[-1].centre, row[0].centre)
+    return "…⋱⋮⋰"[round(math.atan2(down, across) / (math.pi / 4)) % 4]
 
 
 def _are_next_dots(one: Box, other: Box) -> bool:

@@ -61,7 +61,7 @@ def head_at(line: Stroke, route: Points, near: Sequence[Mark], *, askew: bool) -
         shaft = max(0.0, line.width - min(mark.width for mark in parts))
         for course in _courses(outline, direction) if askew else [direction]:
             head = head_in(outline, course, shaft)
-            if head and _sits_on(head, course, end, line.width) and _fills(head, course, outline):
+            if head and _sits_on(head, course, end, line.width) and _fills(head, course, outline, line):
                 coats = tuple(mark for mark in loose if _lies_within(mark, parts))
                 return Head(head.tip, head.spread + parts[0].width / 2, head.length, (*parts, *coats))
     return None
@@ -161,9 +161,9 @@ def _sits_on(head: Head, course: Vector, end: Vector, width: float) -> bool:
     return bool(along < 2 + width and abs(aside) < 1.5 + 0.5 * head.spread)
 
 
-def _fills(head: Head, course: Vector, outline: Points) -> bool:
-    """A head is all of its mark. A house or a diamond that a line leads to is longer than its point."""
-    return bool(np.ptp(outline @ course) < 1.6 * head.length + 2)
+def _fills(head: Head, course: Vector, outline: Points, line: Stroke) -> bool:
+    """A head is all of its mark, but for a last dash that is traced with it. A house is longer than its point."""
+    return bool(np.ptp(outline @ course) < (2.4 if line.traced and line.dashed else 1.6) * head.length + 2)
 
 
 def _lies_within(mark: Mark, parts: Sequence[Mark]) -> bool:

@@ -55,6 +55,7 @@ class Matching:
         self._assign(a.labels, b.labels, self._other_words)
         self._assign(a.labels, b.labels, self._unique_symbols)
         self._assign(a.nodes, b.nodes, self._nodes)
+        self._rematch_twins()
         self._assign(a.edges, b.edges, self._edges)
 
     def frames_at(self, thing: Thing, *, backwards: bool = False, count: int = NEIGHBOURS) -> list[Transform]:
@@ -92,6 +93,24 @@ class Matching:
         for i, j in zip(*linear_sum_assignment(np.minimum(costs, worst + 1)), strict=True):
             if costs[i, j] < NEVER:
                 self.pairs[ours[i]], self.back[theirs[j]] = theirs[j], ours[i]
+        self._set_anchors()
+
+    def _rematch_twins(self) -> None:
+        """Free labels that read alike were told apart when few of their neighbours were known."""
+        counts = Counter(key(x.text) for x in self.a.labels) | Counter(key(y.text) for y in self.b.labels)
+        free = [
+            (x, y)
+            for x in self.a.labels
+            if counts[key(x.text)] > 1 and (y := self.pairs.get(x)) and not _is_reworded(x, y)
+            if self.a.whole(x) is x and self.b.whole(y) is y
+        ]
+        if 0 < len(free) < len(self.pairs) / 2:
+            for x, y in free:
+                del self.pairs[x], self.back[y]
+            self._set_anchors()
+            self._assign(self.a.labels, self.b.labels, self._same_words)
+
+    def _set_anchors(self) -> None:
         anchors = [x for x, y in self.pairs.items() if not _is_reworded(x, y) and not self.a.is_frame(x)]
         was, now = self.placed(anchors), _boxes([self.pairs[x] for x in anchors])
         self._anchors = _boxes(anchors), (now - was).reshape(-1, 2, 2).mean(axis=1)
@@ -153,7 +172,8 @@ class Matching:
         is_word = np.array([len(key(x.glyphs)) > 2 for x in ours])
         # Twins may go far if they are as many as before, since then none is new and none is gone.
         are_all_there = same.sum(axis=0)[None] == same.sum(axis=1)[:, None]
-        return np.where(same & ((misses < TWIN_WITHIN) | (are_all_there & is_word[:, None])), np.sqrt(misses), NEVER)
+        is_allowed = same & ((misses < TWIN_WITHIN) | (are_all_there & is_word[:, None]))
+        return np.where(is_allowed, np.sqrt(misses), NEVER)
 
     def _other_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         texts = ([x.glyphs.lower() for x in side] for side in (ours, theirs))

@@ -95,7 +95,8 @@ def as_node(patch: Patch, backdrop: Pixels) -> Node | None:
     depth = min(3, min(patch.box.width, patch.box.height) / 2 - patch.width / 2 - 1.5)
     middle = shapely.get_coordinates(patch.geometry.representative_point())
     fill = around.inside(depth) if depth >= 1 else as_colour(colours_at(backdrop, middle)[0])
-    if patch.fill and (distance(patch.fill, fill) < 2 or (patch.length < MARKER and around.has(patch.fill))):
+    # In a stack of cards, the next one's outline may run just where the fill is looked for.
+    if patch.fill and (distance(patch.fill, fill) < 2 or around.share_with(patch.fill) > 0.6 * (patch.length > MARKER)):
         fill = patch.fill
     stroke = patch.stroke if patch.stroke and (patch.traced or _stands_out(patch.stroke, fill, around)) else None
     is_page = patch.box.grown(2).contains(canvas)

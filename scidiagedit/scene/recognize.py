@@ -74,7 +74,7 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     else:
         window = box.pixels()
         ink = contrast(picture[window], background) > 40
-    if not ink.any():
+    if not ink.any() or _is_dashes(text, ink):
         return None
     angle = round(found.angle / 90) * 90 % 360 if min(found.angle % 90, -found.angle % 90) < 6 else found.angle % 360
     thickness = (
@@ -99,6 +99,12 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
         spans=spans * (angle in CUT_ANGLES),
         sure=sure,
     )
+
+
+def _is_dashes(text: str, ink: Mask) -> bool:
+    """OCR takes the dashes of a slanted line for ones, though they stand end to end."""
+    sides = cv2.minAreaRect(cv2.findNonZero(ink.astype(np.uint8)))[1]
+    return len(text) > 1 and set(text) <= set("1Il ") and min(sides) < 0.2 * max(sides)
 
 
 def _unfringed(pixels: Pixels, background: Colour) -> Colour:

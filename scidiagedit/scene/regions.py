@@ -145,12 +145,20 @@ def _patch(region: _Region, backdrop: Pixels, text: Sequence[Box], page: Colour)
     stroke, width = around.outline(region.colour)
     if box.area > 0.97 * canvas.area:
         return Patch(shapely.get_coordinates(area)[:-1], region.colour, None, traced=True) if region.is_plain else None
-    is_page = not region.is_plain and distance(region.colour, page) < SAME_PAINT / 2
+    is_regular = region.is_plain and (holds_text(box, text) or _has_a_form(region, area))
+    is_page = not is_regular and distance(region.colour, page) < SAME_PAINT / 2
+    if is_page and not holds_text(box, text):
+        return None
     is_unfilled = is_page or distance(region.colour, around.ground(width)) < SAME_PAINT
     if is_unfilled and (not stroke or not canvas.grown(-1).contains(box) or _is_gap(region, area, around.shown, text)):
         return None
     outline = shapely.get_coordinates(area.buffer(width / 2, join_style="mitre").exterior)[:-1]
     return Patch(outline, region.colour, stroke, width, traced=True)
+
+
+def _has_a_form(region: _Region, area: shapely.Polygon) -> bool:
+    """Whether it is a shape of its own, and not what lines and the sides of boxes leave of the page."""
+    return form_of(area) != "polygon" and region.area.area > 0.88 * area.area
 
 
 def _is_gap(region: _Region, area: shapely.Polygon, outlined: float, text: Sequence[Box]) -> bool:

@@ -73,6 +73,16 @@ def flare(edge: Edge, side: int, picture: Pixels) -> float:
     return float(np.count_nonzero(gaps.min(axis=2).max(axis=1) < 0.45 * np.quantile(gaps, 0.9)))
 
 
+def ink_across(picture: Pixels, line: Points, reach: float, scale: float = 1.0) -> NDArray[np.float64]:
+    """By place and channel, how much darker than white a band along the line is, in levels times pixels of its width.
+
+    It does not depend on just where in the band a stroke lies. `scale` is the size at which the picture has the line.
+    """
+    along = (np.arange(61) + 0.37) * distances_along(line)[-1] / 61
+    colours = _across(picture, line, along, scale * np.arange(-reach, reach, 0.25))
+    return np.asarray((255 - colours).sum(axis=1) / 4)
+
+
 class Surroundings:
     """The colours across an outline, at places all around it."""
 
@@ -87,16 +97,23 @@ class Surroundings:
         return as_colour(np.sort(self._colours[:, index], axis=0)[len(self._colours) // 2])
 
     def inside(self, depth: float) -> Colour:
-        return self._median(max(0, _BORDER - 1 - round(depth)))
+        """A gradient has its two ends along two sides, and is known by its mean."""
+        index = max(0, _BORDER - 1 - round(depth))
+        ring, usual = self._colours[:, index], self._median(index)
+        is_graded = (np.abs(ring - usual).max(axis=1) < FAINTEST).mean() < 0.6
+        are_steps = np.abs(np.diff(ring, axis=0)).max(axis=1) > 0.55 * np.ptp(ring, axis=0).max()
+        if is_graded and not are_steps.any():
+            return as_colour(ring.mean(axis=0))
+        return as_colour(ring[np.abs(ring - usual).sum(axis=1).argmin()])
 
     @property
     def is_even(self) -> bool:
         """Whether the inside is paint, and not a picture."""
         return bool(np.median(np.abs(np.diff(self._colours[:, 2], axis=0)).max(axis=1)) < FAINTEST)
 
-    def has(self, colour: Colour) -> bool:
-        """Whether that colour shows anywhere inside."""
-        return bool(np.abs(self._colours[:, :_BORDER] - colour).max(axis=2).min() < FAINTEST)
+    def share_with(self, colour: Colour) -> float:
+        """The share of the outline just inside which that colour shows."""
+        return float((np.abs(self._colours[:, :_BORDER] - colour).max(axis=2).min(axis=1) < FAINTEST).mean())
 
     def ground(self, beyond: float = 0.0) -> Colour:
         return self._median(min(len(OFFSETS) - 1, _BORDER + 3 + round(beyond)))

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from fontTools.misc.transform import Transform
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import changed_pixels
-from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.geometry.paths import transformed, transformed_box
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.alignment import onto
-from scidiagedit.scene.ink import Mask, Pixels, steepness
+from scidiagedit.scene.ink import Mask, Pixels, colours_at, steepness
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint
+from scidiagedit.scene.sampling import ink_across
 from scidiagedit.scene.scene import Scene
 
 # Pixels by which a frame may be off.
@@ -96,6 +98,10 @@ def _changes(thing: Thing, scene: Scene, other: Scene, frames: Iterable[Transfor
     mask = np.zeros(own.shape[:2], np.uint8)
     if own.size:
         footprint([thing], mask, 1 if isinstance(thing, Label | Picture) else 3, corner)
+        # The outermost pixels of a canvas may be only partly covered.
+        inner = np.zeros_like(mask)
+        inner[scene.canvas.grown(-1).shifted(-corner[0], -corner[1]).pixels()] = 1
+        mask &= inner
     inked, tried = steepness(own) > 20 if own.size else mask > 0, list[tuple[float, float]]()
     for frame in frames if mask.any() else ():
         # The search for the best offset makes frames that are nearly the same give the same answer.
@@ -131,6 +137,32 @@ def sought(thing: Thing, scene: Scene, other: Scene, frame: Transform, reach: in
     blurred = [cv2.GaussianBlur(steepness(pixels), (0, 0), 1.5) for pixels in (seen, own)]
     _, _, (dx, dy), _ = cv2.minMaxLoc(cv2.matchTemplate(blurred[0], blurred[1], cv2.TM_SQDIFF))
     return frame.translate(dx - reach, dy - reach)
+
+
+def keeps_its_fill(node: Node, scene: Scene, twin: Node, other: Scene) -> bool:
+    """Whether the places in it that show either fill have one colour in both pictures, as where shapes overlap."""
+    grid = np.stack(np.meshgrid(*(np.linspace(*node.box[at::2], 26)[1:-1] for at in (0, 1))), axis=2).reshape(-1, 2)
+    places = grid[shapely.contains_xy(node.geometry.buffer(-1 - node.width / 2), grid)]
+    was, now = (
+        colours_at(scene.picture, places),
+        colours_at(other.picture, transformed(places, onto(node.box, twin.box))),
+    )
+    least = np.abs(np.subtract(node.fill, twin.fill)).max() / 3
+    is_fill = (np.abs(was - node.fill).max(axis=1) < least) | (np.abs(now - twin.fill).max(axis=1) < least)
+    return bool(is_fill.any() and (np.abs(was - now).max(axis=1) < least)[is_fill].mean() > 0.7)
+
+
+def keeps_its_pen(thing: Node | Edge, scene: Scene, twin: Node | Edge, other: Scene, frame: Transform) -> bool:
+    """Whether both pictures have as much ink along it, though two lines that lie on each other were read as two pens."""
+    line = shapely.get_coordinates(thing.geometry)
+    reach = max(thing.width, twin.width / frame.xx) / 2 + 3
+    was, now = (
+        ink_across(scene.picture, line, reach),
+        ink_across(other.picture, transformed(line, frame), reach, frame.xx),
+    )
+    ground = getattr(thing, "fill", (255, 255, 255))
+    inks = [x.width / scale * np.subtract(x.stroke or ground, ground) for x, scale in ((thing, 1), (twin, frame.xx))]
+    return bool(np.abs((was - now).mean(axis=0)).max() < np.abs(inks[0] - inks[1]).max() / 5)
 
 
 def look_alike(one: Thing, scene: Scene, other: Thing, other_scene: Scene) -> bool:

@@ -13,9 +13,8 @@ from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, listed, noun, plural, sign_of
-from scidiagedit.scene.objects import Edge, Label, Picture
+from scidiagedit.scene.objects import Edge, Label
 from scidiagedit.scene.sampling import flare
-from scidiagedit.scene.scene import Scene
 
 # Ems. A line with a loose end is described only if it is this straight; one from pixels, only if it is this long.
 STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
@@ -32,9 +31,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
             and not (edge.heads and source and target)
             and edge.geometry.length < SHORTEST_TRACED * revision.after.em
         )
-        is_cut = edge.traced and any(_goes_on(edge, at, revision.after) for at in (0, 1))
         hides_a_head = edge.traced and any(flare(edge, at, revision.after.picture) > 3 for at in range(2 - edge.heads))
-        if not revision.is_open(edge, "new") or is_speck or is_cut or hides_a_head:
+        if not revision.is_open(edge, "new") or is_speck or hides_a_head:
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
             yield _between(_fan(edge, revision), revision)
@@ -46,14 +44,6 @@ def joins(edge: Edge, revision: Revision) -> Joins:
     source, target = (None if end.target is None else revision.role(end.target) for end in revision.after.ends[edge])
     way = sign_of(edge.route[0], edge.route[-1]) if source is None or target is None else None
     return Joins(roles=(revision.role(edge),), source=source, target=target, heads=edge.heads, way=way)
-
-
-def _goes_on(edge: Edge, side: int, scene: Scene) -> bool:
-    """Tracing may cut a line where it crosses a frame."""
-    end = scene.ends[edge][side]
-    others = (x for x in scene.things if isinstance(x, Edge | Picture) and x is not edge)
-    is_at_a_frame = end.target is not None and scene.is_frame(end.target)
-    return is_at_a_frame and any(shapely.dwithin(x.geometry, shapely.Point(end.point), scene.em / 2) for x in others)
 
 
 def _captions(edge: Edge, revision: Revision) -> list[Label]:

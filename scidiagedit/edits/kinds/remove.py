@@ -91,6 +91,7 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
         for x in going
         for edge in scene.edges_at(x)
         if (revision.role(edge), "gone") in revision.open and edge not in going
+        if revision.is_open(edge, "gone") or not any(y in revision.found.pairs for y in scene.contents(x))
     ]
     marks = [
         x
@@ -115,7 +116,8 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
         )
     if captions:
         extras.append(f"the label{'s' * (len(captions) > 1)} {all_quoted(captions)}")
-    keeping = f", but keep {'what is in it' if scene.is_frame(thing) else 'its text'}" if staying else ""
+    is_text = all(isinstance(x, Label) for x in staying) and not scene.is_frame(thing)
+    keeping = f", but keep {'its text' if is_text else 'what is in it'}" if staying else ""
     opening = "the label " if isinstance(thing, Label) and name.startswith("“") else ""
     sentence = f"Remove {opening}{name}{', with ' + listed(extras) if extras else ''}{keeping}."
     is_line = isinstance(thing, Edge) and all(end.target for end in scene.ends[thing])
