@@ -19,7 +19,7 @@ from scidiagedit.scene.alignment import align, onto
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import flare
+from scidiagedit.scene.sampling import flare, has_ink_between_words
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows, shows_in_parts
 
@@ -47,6 +47,13 @@ class Comparison(Correspondence):
         self._excuse_tangles()
         self._follow_groups()
         self._doubt_the_rerouted()
+        self._doubt_the_gapped()
+
+    def _doubt_the_gapped(self) -> None:
+        """New words are not known if a symbol that was not read stands between them."""
+        reworded = (self.pairs[x] for x, traits in self.changed.items() if "text" in traits)
+        labels = (y for y in (*self.new, *reworded) if isinstance(y, Label))
+        self.doubtful |= {y for y in labels if any(has_ink_between_words(x, self.b.picture) for x in y.lines)}
 
     def _doubt_the_spliced(self) -> None:
         """Two lines that meet end to end may be read as one in one figure, which then seems to have other heads."""
@@ -301,6 +308,9 @@ class Comparison(Correspondence):
             math.log(y.box.height / x.box.height / self.scale)
         ):
             wrong |= {"size", "bold"}  # OCR has boxed only a part of the line
+        is_crossed = any(line.obscured > 1 for line in (*x.lines, *y.lines)) or x.live != y.live
+        if self.a.rasters and self.b.rasters and len(y.glyphs) < (6 if is_crossed else 3):
+            wrong |= {"size", "bold", "italic", "font"}  # our conversion had little to go by
         if not (x.sure and y.sure) and x.glyphs != y.glyphs:
             wrong.add("size")  # a speck that is read as a letter makes the box larger
         is_guessed = not (x.live or y.live or (x.sure and y.sure)) and spelling.similarity(x.glyphs, y.glyphs) > 0.5

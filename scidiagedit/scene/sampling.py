@@ -1,16 +1,18 @@
 """What the picture shows along a mark. The source says what was painted, and only the pixels say what can be seen."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.paths import Points, distances_along, points_at
-from scidiagedit.scene.ink import Pixels, as_colour, colours_at
+from scidiagedit.scene.ink import Pixels, as_colour, colours_at, contrast
 from scidiagedit.scene.marks import Stroke
-from scidiagedit.scene.objects import Edge
+from scidiagedit.scene.objects import Edge, Line
 
 # Out of 255: the edge of a pale box on white.
 FAINTEST = 5
@@ -71,6 +73,18 @@ def flare(edge: Edge, side: int, picture: Pixels) -> float:
         return 0.0
     gaps = np.abs(colours - edge.stroke).max(axis=2).reshape(len(along), 2, -1)
     return float(np.count_nonzero(gaps.min(axis=2).max(axis=1) < 0.45 * np.quantile(gaps, 0.9)))
+
+
+def has_ink_between_words(line: Line, picture: Pixels) -> bool:
+    """Ink in its own colour, that is, which no line that crosses it accounts for."""
+    box, size = line.box, line.size
+    for left, right in pairwise(line.spans if line.live and not line.angle else ()):
+        start, end = (box.x0 + share * box.width for share in (left.end, right.start))
+        pixels = picture[Box(start + 1.5, box.y0 - 0.1 * size, end - 1.5, box.y1 + 0.3 * size).pixels()]
+        ink = contrast(pixels, line.colour) < contrast(pixels, line.background)
+        if ink.sum() > 0.02 * size**2 and not (ink[0].any() and ink[-1].any()) and not ink.all(axis=1).any():
+            return True
+    return False
 
 
 def ink_across(picture: Pixels, line: Points, reach: float, scale: float = 1.0) -> NDArray[np.float64]:

@@ -26,11 +26,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
     ends = revision.after.ends
     for edge in revision.new(Edge) if not revision.shows_data else ():
         source, target = (revision.landmark(end.target) for end in ends[edge])
-        is_speck = (
-            edge.traced
-            and not (edge.heads and source and target)
-            and edge.geometry.length < SHORTEST_TRACED * revision.after.em
-        )
+        is_short = edge.traced and edge.geometry.length < SHORTEST_TRACED * revision.after.em
+        is_speck = is_short and not (edge.heads and source and target and _leads_across(edge, revision))
         hides_a_head = edge.traced and any(flare(edge, at, revision.after.picture) > 3 for at in range(2 - edge.heads))
         if not revision.is_open(edge, "new") or is_speck or hides_a_head:
             continue
@@ -44,6 +41,12 @@ def joins(edge: Edge, revision: Revision) -> Joins:
     source, target = (None if end.target is None else revision.role(end.target) for end in revision.after.ends[edge])
     way = sign_of(edge.route[0], edge.route[-1]) if source is None or target is None else None
     return Joins(roles=(revision.role(edge),), source=source, target=target, heads=edge.heads, way=way)
+
+
+def _leads_across(edge: Edge, revision: Revision) -> bool:
+    """A “1” between two boxes looks like an arrow, but does not reach from the one to the other."""
+    source, target = (end.target.box if end.target else edge.box for end in revision.after.ends[edge])
+    return bool(edge.geometry.length > 0.6 * source.gap(target))
 
 
 def _captions(edge: Edge, revision: Revision) -> list[Label]:
