@@ -153,18 +153,29 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     if getattr(thing, "dashed", False):
         were["dashed"] = ["yes"]
         are["dashed"] = ["yes"] if any(getattr(x, "dashed", False) for x in _heirs(new, after)) else are["dashed"]
-    if isinstance(thing, Edge) and not were["width"]:
-        were["width"] = [f"{thing.width / before.reading.scale:.2g}"]
-    # A line may have several widths, as of its head and its halo, and has them rounded once it is drawn anew.
-    alike = np.isclose(np.array(were["width"], float)[:, None], np.array(are["width"], float), rtol=ROUNDED)
-    were["width"] = [x for x, stays in zip(were["width"], alike.any(axis=1), strict=True) if not stays][:1]
-    are["width"] = [x for x, stays in zip(are["width"], alike.any(axis=0), strict=True) if not stays][:1]
+    pen = [f"{thing.width / before.reading.scale:.2g}"] if isinstance(thing, Edge) else []
+    were["width"], are["width"] = _unmatched(_widths(old, before) or pen, _widths(new, after))
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
         kept = set() if isinstance(thing, Edge) else set(were[key]) & set(are[key])
         gone, came = (few([x for x in values if x not in kept] or values) for values in (were[key], are[key]))
         if key in ("fill", "stroke") or (gone and came):
             yield f"{key} {gone or 'none'} → {came or 'none'}"
+
+
+def _widths(names: Sequence[str], survey: Survey) -> list[str]:
+    """Of each element, the largest first. A line's head and its halo have their own, which may equal the line's."""
+    ranked = sorted(names, key=lambda x: -survey.boxes[x].width - survey.boxes[x].height)
+    return [width for name in ranked for width in paints_of([name], survey)["width"]]
+
+
+def _unmatched(were: Sequence[str], are: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The first width that went and the first that came. One that is drawn anew is rounded."""
+    gone, came = list[str](), list(are)
+    for width in were:
+        twin = next((x for x in came if math.isclose(float(x), float(width), rel_tol=ROUNDED)), None)
+        came.remove(twin) if twin else gone.append(width)
+    return gone[:1], came[:1]
 
 
 def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Iterator[str]:

@@ -122,7 +122,10 @@ def _facts(thing: Thing, survey: Survey) -> dict[str, object]:
     if isinstance(thing, Node | Edge):
         facts["fill" if getattr(thing, "block", False) else "stroke"] = thing.stroke
         facts |= {"dashed": thing.dashed, "shadow": survey.shadow_of(thing) is not None}
-        facts |= {"width": f"{thing.width / scale:.2g}" if thing.stroke else ""}
+        # The scene rounds a width to a tenth of its pixel. A broad arrow's is not the pen that `restyle` sets.
+        pens = (x for x in paints_of(survey.own(thing), survey)["width"] if abs(float(x) * scale - thing.width) < 0.1)
+        width = next(pens, f"{thing.width / scale:.2g}") if thing.stroke else ""
+        facts["breadth" if getattr(thing, "block", False) else "width"] = width
     return facts | {"in": survey.names[parent] if parent and not isinstance(thing, Edge) else ""}
 
 

@@ -162,3 +162,16 @@ def test_an_arrow_on_a_band_keeps_its_width_when_it_is_drawn_anew():
     report = Edited(body).do("reroute", arrow="link", via=[[160, 90]]).report
     assert "Changed link arrow" in report
     assert "width" not in report.partition("\nFaults")[0]
+
+
+@pytest.mark.parametrize(("was", "now"), [(1.5, 3), (3, 1.5)])
+def test_a_new_width_is_told_though_the_head_has_the_old_one_or_the_new(was, now):
+    shaft = f'<path id="link" d="M110 35H148" stroke="black" stroke-width="{was}"/>'
+    head = '<path d="M147 30l11 5l-11 5z" stroke="black" stroke-width="1.5"/>'
+    assert f"width {was} → {now}" in Edited(BOXES + shaft + head).do("restyle", objects=["link"], width=now).report
+
+
+def test_the_listing_gives_the_width_that_a_report_does():
+    sheet = Edited(box("a", 20, "Encoder", 'fill="gold" stroke="black" stroke-width="0.75"'), "0 0 1442 400")
+    assert "width=0.75" in sheet.line("a")
+    assert "width 0.75 → 2" in sheet.do("restyle", objects=["a"], width=2).report
