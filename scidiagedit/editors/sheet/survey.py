@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import shapely
@@ -28,6 +29,12 @@ from scidiagedit.svg.markers import MARKER
 
 # Pixels by which a reading may miss the ink of a thing.
 SLACK = 4
+
+
+def _by_medium(label: Label) -> list[Label]:
+    """Text is edited in another way than pixels and outlines, so lines of both kinds are not one object."""
+    runs = [tuple(lines) for _, lines in groupby(label.lines, key=lambda line: line.live)]
+    return [Label(lines) for lines in runs] if runs[1:] else [label]
 
 
 class Survey(Page):
@@ -63,7 +70,8 @@ class Survey(Page):
         faces = {x for node in self.scene.nodes for x in self._faces(node)}
         nodes = tuple(x for x in self.scene.nodes if x not in faces)
         edges = tuple(self._as_drawn(x) for x in self.scene.edges if x not in faces)
-        self.scene = replace(self.scene, nodes=nodes, edges=edges)
+        labels = tuple(x for label in self.scene.labels for x in _by_medium(label))
+        self.scene = replace(self.scene, labels=labels, nodes=nodes, edges=edges)
         self.owners: dict[str, list[Thing]] = defaultdict(list)
         for thing in self.scene.things:
             for name in self.own(thing):

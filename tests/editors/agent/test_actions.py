@@ -359,3 +359,15 @@ def test_a_line_between_the_lines_of_a_label_does_not_change_its_words():
     edited = Edited(f'<text id="t" font-size="13">{spans}</text>')
     edited.do("connect", source_point=[100, 44], target_point=[300, 44])
     assert re.findall(r"^- ([A-Z]\w+) \S+ (\w+)", edited.report, re.M) == [("Added", "arrow")]
+
+
+def test_text_that_is_set_under_words_in_pixels_is_a_label_of_its_own():
+    edited = Edited("")
+    words = (
+        '<text x="30" y="40" font-size="16">Training data</text><text x="250" y="90" font-size="16">Second set</text>'
+    )
+    edited.figure = Figure.from_image(png_bytes(on_white(render(Figure.from_svg(svg([words], VIEW))))))
+    upper, lower = objects(edited.figure)[1]
+    step = [upper.box.x0 - lower.box.x0, upper.box.y0 - lower.box.y0 + 1.2 * upper.box.height]
+    edited.do("move", objects=[lower.line.split()[0]], by=step)
+    assert [each.words for each in objects(edited.figure)[1]] == ["Training data", "Second set"]
