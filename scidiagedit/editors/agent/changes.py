@@ -60,6 +60,7 @@ def differences(overlay: Overlay) -> list[str]:
         place = place.grown(before.scene.em / before.reading.scale)
         if not overlay.shows([*old, *new], place):
             continue
+        lines += _hidden_words(thing, overlay) if thing else ()
         # What lay hidden under it may stay.
         is_removed = set(new) <= set(old).difference(before.own(thing) or old if thing else old)
         if is_removed or overlay.has_vanished(new):
@@ -107,6 +108,15 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
         if names := [x for x in left if left[x] == note and overlay.shows([x], after.place_of([x]))]:
             paints = stated(paints_of(names, after))
             yield f"Added {few(names)} in {written(after.place_of(names))} {paints}, {note}. Look at the picture"
+
+
+def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:
+    """They go with what covers them, and may be words that an earlier edit hid by mistake."""
+    before, parts = overlay.before, overlay.before.parts(thing)
+    for name in parts if overlay.touched.issuperset(parts) and not isinstance(thing, Label) else ():
+        if (drawn := before.leaves[name][0]).tag == "text" and name not in before.own(thing):
+            words = json.dumps(wording(drawn.element), ensure_ascii=False)
+            yield f"Went with {before.names[thing]}, which hid it: {name} text {words}"
 
 
 def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:

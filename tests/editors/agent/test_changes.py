@@ -175,3 +175,10 @@ def test_the_listing_gives_the_width_that_a_report_does():
     sheet = Edited(box("a", 20, "Encoder", 'fill="gold" stroke="black" stroke-width="0.75"'), "0 0 1442 400")
     assert "width=0.75" in sheet.line("a")
     assert "width 0.75 → 2" in sheet.do("restyle", objects=["a"], width=2).report
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [("move", {"by": [0, 20]}), ("remove", {})])
+def test_hidden_words_that_go_with_what_covers_them_are_told(tool, arguments):
+    body = BOXES + '<text id="note" x="300" y="40">frozen</text><rect id="lid" x="290" y="20" width="80" height="30"/>'
+    report = Edited(body).do(tool, objects=["lid"], **arguments).report
+    assert re.search('Went with lid.*: note text "frozen"', report)
