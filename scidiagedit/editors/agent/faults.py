@@ -36,10 +36,14 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
 
     def is_brought(finding: Finding, about: Sequence[Thing | str] = ()) -> bool:
         """A figure may be read anew where nothing has changed."""
+        if finding.kind == "loose_arrow" and _is_still_joined(finding.ids, overlay):
+            return False
         things = [x for x in about if not isinstance(x, str)]
         have_stayed = len(things) == 2 and overlay.touched.isdisjoint(after.parts(*things))
         is_near = overlay.differs(finding.box.grown(REACHED * after.scene.em / after.reading.scale))
-        return finding.kind in OF_THE_CANVAS or (is_near and not have_stayed)
+        # What is put under something changes no pixel there.
+        is_edited = not overlay.touched.isdisjoint(finding.ids)
+        return finding.kind in OF_THE_CANVAS or is_edited or (is_near and not have_stayed)
 
     known: dict[object, float] = {}
     for each in suspects(before):
@@ -65,6 +69,14 @@ def _olds(before: Survey, after: Survey) -> dict[Thing, Thing]:
     texts = {label.text for label in before.scene.labels}
     is_reworded = any(x.text != getattr(olds.get(x, x), "text", "") for x in after.scene.labels if x.text in texts)
     return dict(compare(before.scene, after.scene).matching.back) if came_and_went or is_reworded else olds
+
+
+def _is_still_joined(ids: Sequence[str], overlay: Overlay) -> bool:
+    """Whether neither the line that these elements draw has changed, nor what it joined."""
+    before = overlay.before
+    edges = [x for name in ids for x in before.owners.get(name, ()) if isinstance(x, Edge)]
+    things = [x for edge in edges for x in (edge, *joined(before, edge)) if x]
+    return bool(things) and not any(map(before.is_pixels, things)) and overlay.touched.isdisjoint(before.parts(*things))
 
 
 def _covered(overlay: Overlay) -> Iterator[Finding]:

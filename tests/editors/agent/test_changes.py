@@ -182,3 +182,14 @@ def test_hidden_words_that_go_with_what_covers_them_are_told(tool, arguments):
     body = BOXES + '<text id="note" x="300" y="40">frozen</text><rect id="lid" x="290" y="20" width="80" height="30"/>'
     report = Edited(body).do(tool, objects=["lid"], **arguments).report
     assert re.search('Went with lid.*: note text "frozen"', report)
+
+
+def test_words_that_are_put_under_a_shape_are_no_fault_of_the_input():
+    body = '<text id="note" x="30" y="90">frozen</text><rect id="lid" x="200" y="10" width="190" height="90"/>'
+    figures = (
+        Figure.from_svg(svg([box("a", 20, "Encoder"), x], VIEW))
+        for x in (body, body.replace('x="30" y="90"', 'x="280" y="60"'))
+    )
+    new, _, old = review(*figures).partition("Faults that the input has too")
+    assert "obscured (note)" in new
+    assert "note" not in old

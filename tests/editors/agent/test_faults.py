@@ -56,3 +56,12 @@ def test_a_collision_far_from_the_edit_is_old_even_if_it_is_read_anew():
     before.scene = replace(before.scene, nodes=before.scene.nodes[:1])
     new, old = new_findings(before, after)
     assert ["collision" in {each.kind for each in side} for side in (new, old)] == [False, True]
+
+
+def test_an_arrow_is_not_loose_because_its_unchanged_target_is_read_anew():
+    before, after = (
+        copy.copy(survey_of(Figure.from_svg(svg([*PARTS.values(), label(words, 150, 25)], "0 0 400 80")), ocr=False))
+        for words in ("one", "two")
+    )
+    after.scene = replace(after.scene, nodes=after.scene.nodes[:1], labels=())
+    assert "loose_arrow" not in {each.kind for each in new_findings(before, after)[0]}
