@@ -20,7 +20,7 @@ from scidiagedit.svg.render import DEFAULT_SIZE, rasterize
 
 # Out of 255. Drawing the same shape from other numbers changes its edge by less. PLAIN is plain to see.
 NOTICED, PLAIN = 3, 32
-# So many pixels may differ between two canvases, where a curve is cut into other steps.
+# So many pixels in one blot may differ between two drawings of a curve that is cut into other steps.
 FEW = 12
 # Paint that is less opaque hides nothing.
 OPAQUE = 0.7
@@ -92,8 +92,9 @@ class Overlay:
             inside = stray[self._window(canvas, -2)].copy()
             stray[self._window(canvas, 2)] = False
             stray[self._window(canvas, -2)] = inside
-        points = np.argwhere(stray)[:, ::-1]
-        return transformed_box(Box.around(points), self._to_pixels.inverse()) if len(points) > FEW else None
+        blots = ndimage.label(stray, np.ones((3, 3)))[0]
+        points = np.argwhere(stray & (np.bincount(blots.ravel())[blots] > FEW))[:, ::-1]
+        return transformed_box(Box.around(points), self._to_pixels.inverse()) if len(points) else None
 
     def _window(self, place: Box, margin: float = 1) -> tuple[slice, slice]:
         return transformed_box(place, self._to_pixels).grown(margin).pixels()

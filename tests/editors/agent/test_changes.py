@@ -5,7 +5,9 @@ import pytest
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pictures import on_white, png_bytes
 from scidiagedit.editors.agent.elements import Change
+from scidiagedit.editors.agent.overlay import Overlay
 from scidiagedit.editors.agent.reports import edited, review
+from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
 from tests.editors.agent.test_actions import BOXES, MARKED, VIEW, Edited, box
@@ -193,3 +195,10 @@ def test_words_that_are_put_under_a_shape_are_no_fault_of_the_input():
     new, _, old = review(*figures).partition("Faults that the input has too")
     assert "obscured (note)" in new
     assert "note" not in old
+
+
+def test_scattered_pixels_on_unchanged_curves_are_no_change():
+    survey = survey_of(Figure.from_svg(svg([BOXES], VIEW)), ocr=False)
+    overlay = Overlay(survey, survey)
+    overlay._change[60, 60:300:4] = 16
+    assert overlay.unexplained() is None
