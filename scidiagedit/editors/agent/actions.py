@@ -56,7 +56,8 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             layout.make_room(sheet, axis, at, action.amount * scale, _span(sheet, axis, action.span))
         case given.Duplicate():
             things = sheet.survey.find_all(action.objects)
-            sheet, _ = _duplicate(sheet, things, _offset(sheet, things, action), action.text, action.name)
+            offset = _offset(sheet, things, action)
+            sheet, _ = _duplicate(sheet, things, offset, action.text, action.name, centred=bool(action.to))
         case given.Reroute():
             _reroute(sheet, action)
         case given.Connect():
@@ -116,9 +117,12 @@ def _span(sheet: Sheet, axis: int, stated: Sequence[float] | None) -> tuple[floa
 
 
 def _duplicate(
-    sheet: Sheet, things: Sequence[Thing], offset: Point, text: str | None, wanted: str | None
+    sheet: Sheet, things: Sequence[Thing], offset: Point, text: str | None, wanted: str | None, *, centred: bool
 ) -> tuple[Sheet, str]:
-    """The sheet to go on with, and the copy's name. A box is widened for longer words."""
+    """The sheet to go on with, and the copy's name. A box is widened for longer words.
+
+    A label with new words keeps the centre of the old if `centred`, and else their flush edge.
+    """
     name, first = sheet.new_name(wanted, f"new-{type(things[0]).__name__.lower()}"), things[0]
     label = _label(sheet, first) if text else None
     grown = _fitted(sheet, first, text) if text else first.box
@@ -132,7 +136,7 @@ def _duplicate(
         copy = sheet.survey.find(names[label])
         if not isinstance(copy, Label) or copy.text.split() != label.text.split():
             raise ItemError("the copy's words would run into other words. Put it where there is room.")
-        relabel(sheet, copy, text)
+        relabel(sheet, copy, text, "middle" if centred and label is first else None)
     return sheet, name
 
 
@@ -240,7 +244,8 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
         sheet = sheet.next()
     like = sheet.survey.find(name)
     x, y = _point(sheet, centre)
-    sheet, name = _duplicate(sheet, [like], (x - like.box.centre[0], y - like.box.centre[1]), action.text, action.name)
+    offset = x - like.box.centre[0], y - like.box.centre[1]
+    sheet, name = _duplicate(sheet, [like], offset, action.text, action.name, centred=True)
     for link, (source, target) in links.items():
         sheet = sheet.next()
         _lead_through(sheet, _edge(sheet, link), [sheet.survey.find(each) for each in (source, name, target)])

@@ -371,3 +371,10 @@ def test_text_that_is_set_under_words_in_pixels_is_a_label_of_its_own():
     step = [upper.box.x0 - lower.box.x0, upper.box.y0 - lower.box.y0 + 1.2 * upper.box.height]
     edited.do("move", objects=[lower.line.split()[0]], by=step)
     assert [each.words for each in objects(edited.figure)[1]] == ["Training data", "Second set"]
+
+
+@pytest.mark.parametrize("anchor", ["start", "end"])
+def test_a_copy_of_a_label_with_new_words_is_centred_where_it_was_sent(anchor):
+    edited = Edited(f'{BOXES}<text id="note" x="60" y="90" text-anchor="{anchor}">in</text>')
+    edited.do("duplicate", objects=["note"], to=[250, 85], text="Many more words")
+    assert edited.label("Many more words").centre[0] == pytest.approx(250, abs=2)
