@@ -234,7 +234,7 @@ def course(
     scene = survey.scene
     obstacles: list[BaseGeometry] = []
     lines: list[BaseGeometry] = []
-    for thing in (x for x in survey.things if x not in without and scene.lines_under.get(x, x) not in without):
+    for thing in (x for x in survey.things if x not in without and survey.lines_under.get(x, x) not in without):
         geometry = (moved or {}).get(thing, thing.geometry)
         is_around = any(geometry.covers(end.area.centroid) for end in ends) or scene.is_page(thing)
         if isinstance(thing, Edge) or (isinstance(thing, Node) and is_around):

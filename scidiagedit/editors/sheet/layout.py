@@ -167,7 +167,10 @@ def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, line
             for x in edges
             if not survey.is_pixels(x) and all(isinstance(y, Edge) or y in going for y in survey.sharers(x))
         ]
-        going += [*edges, *(label for label, edge in scene.lines_under.items() if edge in edges and label not in going)]
+        going += [
+            *edges,
+            *(label for label, edge in survey.lines_under.items() if edge in edges and label not in going),
+        ]
     patched = [x for x in going if isinstance(x, Label) and survey.is_pixels(x)]
     for label in patched:
         erase(sheet, label)
@@ -190,7 +193,7 @@ def _arrange(
     stretched = {thing: _stretch(thing, box) for thing, box in boxes.items()}
     ends = rigid | (dict.fromkeys(boxes, on_rims) if on_rims else {})
     routes, shifts = follow(sheet, {**rigid, **stretched, **lines}, ends), dict(shifts)
-    for label, edge in sheet.scene.lines_under.items():
+    for label, edge in survey.lines_under.items():
         if edge in routes:
             # A label that is written on a line goes with it, unless the line still passes there.
             centre, route = shapely.Point(label.box.centre), shapely.LineString(routes[edge])

@@ -117,6 +117,16 @@ class Survey(Page):
         """Less any that is only a fringe of another's ink, and so has no element and is in no raster."""
         return [x for x in self.scene.things if self.parts(x) or any(box.overlap(x.box) for box in self.scene.rasters)]
 
+    @cached_property
+    def lines_under(self) -> dict[Thing, Edge]:
+        """The line that a label is written on. One that only ends on the label's panel is not that."""
+        parents, pairs = self.scene.parents, self.scene.lines_under.items()
+        return {
+            x: edge
+            for x, edge in pairs
+            if x not in parents or edge.geometry.intersects(parents[x].geometry.buffer(-SLACK))
+        }
+
     def with_contents(self, things: Iterable[Thing]) -> list[Thing]:
         held = {thing: [x for x in self.scene.contents(thing) if x in self.things] for thing in things}
         return list(dict.fromkeys(x for thing, inner in held.items() for x in (thing, *inner)))

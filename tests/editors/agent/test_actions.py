@@ -378,3 +378,13 @@ def test_a_copy_of_a_label_with_new_words_is_centred_where_it_was_sent(anchor):
     edited = Edited(f'{BOXES}<text id="note" x="60" y="90" text-anchor="{anchor}">in</text>')
     edited.do("duplicate", objects=["note"], to=[250, 85], text="Many more words")
     assert edited.label("Many more words").centre[0] == pytest.approx(250, abs=2)
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [("move", {"by": [130, -100]}), ("remove", {})])
+def test_the_title_of_a_panel_does_not_go_with_an_arrow_that_leaves_the_panel_near_it(tool, arguments):
+    panel = '<rect id="panel" x="10" y="10" width="280" height="50" fill="#eeeeee" stroke="#333333"/>'
+    title = '<text id="title" x="225" y="56" font-size="13">Stage</text>'
+    link = MARKED.replace("M110 35H160", "M240 60V120")
+    edited = Edited(panel + box("a", 20, "Encoder") + title + box("b", 195, "Decoder", y=120) + link, "0 0 420 160")
+    was = edited.box("title")
+    assert edited.do(tool, objects=["b"], **arguments).box("title") == pytest.approx(was, abs=0.5)
