@@ -144,7 +144,7 @@ def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
         if look and edge.block:
             if len(look.route) > 2 or look.heads != edge.heads:
                 raise ItemError("a broad arrow can only be turned and stretched. Draw another with edit-elements.")
-            sheet.transform(parts, _laid_on(edge, look.points))
+            _lay(sheet, edge, look.points)
             spent -= set(parts)
         elif look and _relay(sheet, edge, look):
             spent -= set(parts)
@@ -278,6 +278,23 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
     # The line runs a little way into a solid head, so that no seam shows.
     short = max(look.width / 2, depth * (0.8 if is_solid else 1))
     return [replace(x, points=transformed(x.points, matrix)) for x in marks], short
+
+
+def _lay(sheet: Sheet, edge: Edge, points: Points) -> None:
+    """Give a broad arrow those ends. Only its shaft stretches, so that its heads and its pen keep their size."""
+    survey, start = sheet.survey, edge.points[0]
+    old, new = edge.points[-1] - start, points[-1] - points[0]
+    axis, length, growth = unit(old), math.hypot(*old), math.hypot(*new) - math.hypot(*old)
+    ahead, aside = along_and_aside(np.array([p for x in survey.own(edge) for p in survey.points[x]]), start, axis)
+    barbs = ahead[np.abs(aside) > edge.width / 2 + 1]
+    shaft = (barbs.min(initial=length), barbs.max(initial=0)) if edge.heads == 2 else (0, barbs.min(initial=length))
+    if shaft[1] - shaft[0] + min(growth, 0) < SLACK:
+        shaft = (0, length)
+    for name in survey.parts(edge):
+        sheet.warp(name, lambda some: some + np.interp((some - start) @ axis, shaft, (0, growth))[:, None] * axis)
+    sheet.transform(
+        survey.parts(edge), _laid_on(along(edge, np.array([start, start + axis * (length + growth)])), points)
+    )
 
 
 def _laid_on(edge: Edge, points: Points) -> Transform:

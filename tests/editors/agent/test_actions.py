@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -388,3 +389,14 @@ def test_the_title_of_a_panel_does_not_go_with_an_arrow_that_leaves_the_panel_ne
     edited = Edited(panel + box("a", 20, "Encoder") + title + box("b", 195, "Decoder", y=120) + link, "0 0 420 160")
     was = edited.box("title")
     assert edited.do(tool, objects=["b"], **arguments).box("title") == pytest.approx(was, abs=0.5)
+
+
+@pytest.mark.parametrize("by", [[120, 0], [120, 50], [-15, 0]])
+def test_a_broad_arrow_that_follows_its_box_keeps_its_head_and_its_pen(by):
+    corners = "112,30 146,30 146,24 158,35 146,46 146,40 112,40"
+    edited = Edited(f'{BOXES}<polygon id="link" points="{corners}" fill="gold" stroke="black"/>')
+    assert "width" not in edited.do("move", objects=["b"], by=by).report
+    survey = survey_of(edited.figure, ocr=True)
+    barb, tip = (survey.to_units.transformPoint(x) for x in survey.points["link"][2:4])
+    assert math.dist(barb, tip) == pytest.approx(math.hypot(12, 11), abs=0.5)
+    assert "from=a to=b" in edited.line("link")
