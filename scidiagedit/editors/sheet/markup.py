@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from scidiagedit.scene.walk import LEAVES, length
 from scidiagedit.svg.document import SVG, XLINK_HREF, Element, by_id, elements, href_of, name_of, parse, serialize
 
-ADDRESSED = {*LEAVES, "g", "use", "foreignObject", "switch"}
+ADDRESSED = {*LEAVES, "g", "svg", "use", "foreignObject", "switch"}
 
 
 def with_ids(svg: str) -> str:
@@ -22,7 +22,7 @@ def give_ids(root: Element, avoid: Collection[str] = ()) -> None:
     owners = by_id(root)
     free = (name for number in itertools.count(1) if (name := f"e{number}") not in owners and name not in avoid)
     for element in elements(root):
-        if name_of(element) in ADDRESSED and owners.get(element.get("id", "")) is not element:
+        if element is not root and name_of(element) in ADDRESSED and owners.get(element.get("id", "")) is not element:
             element.set("id", next(free))
 
 

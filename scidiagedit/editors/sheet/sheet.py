@@ -120,11 +120,9 @@ class Sheet:
         for top in tops:
             name = top.get("id", "")
             outer = self._outer(name)
-            if self.survey.prepared[name].get("transform") not in (
-                None,
-                top.get("transform"),
-            ) or "transform" in top.get("style", ""):
-                # A transform in CSS overrides the attribute.
+            is_styled = self.survey.prepared[name].get("transform") not in (None, top.get("transform"))
+            # A transform in CSS overrides the attribute, and an <svg> takes none.
+            if is_styled or "transform" in top.get("style", "") or name_of(top) == "svg":
                 top.addprevious(holder := top.makeelement(f"{SVG}g"))
                 holder.append(top)
                 top = holder
@@ -202,9 +200,9 @@ class Sheet:
         meant, tops = set(names), list[Element]()
         is_whole: dict[Element, bool] = {}
         for top in (self.source[name] for name in self.survey.in_order(meant)):
-            for group in top.iterancestors():
+            for group in list(top.iterancestors())[:-1]:
                 if group not in is_whole:
-                    is_known = name_of(group) == "g" and group.get("id") in self.survey.prepared
+                    is_known = name_of(group) in ("g", "svg") and group.get("id") in self.survey.prepared
                     is_whole[group] = is_known and all(
                         x.get("id") in meant for x in elements(group) if name_of(x) in (*LEAVES, "use")
                     )

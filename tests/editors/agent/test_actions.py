@@ -400,3 +400,10 @@ def test_a_broad_arrow_that_follows_its_box_keeps_its_head_and_its_pen(by):
     barb, tip = (survey.to_units.transformPoint(x) for x in survey.points["link"][2:4])
     assert math.dist(barb, tip) == pytest.approx(math.hypot(12, 11), abs=0.5)
     assert "from=a to=b" in edited.line("link")
+
+
+def test_a_shape_in_an_inner_svg_moves_with_its_viewport():
+    inner = (
+        '<svg x="280" y="20" width="30" height="30" viewBox="0 0 10 10"><circle id="dot" cx="5" cy="5" r="4"/></svg>'
+    )
+    assert Edited(BOXES + inner).do("move", objects=["dot"], by=[60, 0]).report == "Changes:\n- Moved by [60 0]: dot"
