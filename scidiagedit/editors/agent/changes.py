@@ -221,8 +221,10 @@ def _has_left(old: Edge, new: Edge, at: int, overlay: Overlay) -> bool:
     twin = next((x for x in after.things if target and after.names[x] == before.names[target]), None)
     if target is None or twin is None:
         return True
-    was, now = (x.geometry.distance(shapely.Point(y.route[-at])) for x, y in ((target, old), (twin, new)))
-    return bool(now > was + JITTER or before.scene.is_frame(target))
+    # A line ends on a frame, and not just somewhere in it.
+    outlines = (x.geometry.boundary if before.scene.is_frame(target) else x.geometry for x in (target, twin))
+    was, now = (x.distance(shapely.Point(y.route[-at])) for x, y in zip(outlines, (old, new), strict=True))
+    return bool(now > was + JITTER)
 
 
 def _heirs(names: Sequence[str], survey: Survey) -> list[Thing]:

@@ -202,3 +202,10 @@ def test_scattered_pixels_on_unchanged_curves_are_no_change():
     overlay = Overlay(survey, survey)
     overlay._change[60, 60:300:4] = 16
     assert overlay.unexplained() is None
+
+
+def test_an_end_that_slides_along_a_frame_has_not_left_it_for_a_box_inside():
+    frame = '<rect id="frame" x="10" y="15" width="243" height="70" fill="none" stroke="grey"/>'
+    body = frame + BOXES + box("c", 300, "Head", y=55) + MARKED.replace("M110 35H160", "M253 75H300")
+    report = Edited(body).do("reroute", arrow="link", source_point=[253, 35], shape="straight").report
+    assert "Changed link arrow: route" in report
