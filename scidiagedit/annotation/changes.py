@@ -80,9 +80,13 @@ class Changes:
         left = tuple(name for name in self.claims if name not in claims and name not in wording.set_aside)
         unchecked = (
             *(each.text.strip() for each in asking if claims.keys().isdisjoint(each.changes)),
-            *(f"{name}: {self.claims[name].sentence}" for name in claims if not self._is_checked(name, set(claims))),
+            *(
+                f"{name}: {self.claims[name].sentence}"
+                for name in claims
+                if not self._is_checked(name, set(claims)) or self._unnamed_files(name, wording.text)
+            ),
         )
-        supplied = (name for name in self.found.supplied if name in wording.text)
+        supplied = (name for name in self._files if name in wording.text)
         annotation = self.found.model_copy(
             update={
                 "instruction": wording.text,
@@ -107,12 +111,20 @@ class Changes:
             text = _said(wording, name)
             if text and self.checks_of(name):
                 missing[name] = [word for word in self._new_words(claim) if word not in _words(text)]
-                missing[name] += (x for x in self.found.supplied if x in claim.sentence and x not in text)
+                missing[name] += self._unnamed_files(name, text)
         return {name: words for name, words in missing.items() if words}
 
     def unstated_looks(self, wording: Wording) -> list[Check]:
         said = ((_said(wording, name), claim) for name, claim in self.claims.items())
         return [check for text, claim in said if text for check in unstated_looks(text, claim, self.checks)]
+
+    @property
+    def _files(self) -> tuple[str, ...]:
+        return (*self.found.supplied, *self.completion.supplied)
+
+    def _unnamed_files(self, name: str, text: str) -> list[str]:
+        """A picture that the instruction does not name does not come with the task, and no editor could place it."""
+        return [file for file in self._files if file in self.claims[name].sentence and file not in text]
 
     def _new_words(self, claim: Claim) -> list[str]:
         """Those that an editor could not know. A number may follow from a rule, and a copy has its original's."""

@@ -1,6 +1,6 @@
 """A revision's edits, and what they leave over, as the claims that are stored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from scidiagedit.benchmark.checks import Check
 from scidiagedit.benchmark.task import Claim
@@ -57,7 +57,7 @@ def listed_facts(revision: Revision) -> list[Fact]:
     return sorted(sorted(open_facts(revision), key=lambda fact: -roles[fact[0]].thing.box.area)[:MAX_LEFTOVERS])
 
 
-def leftovers_of(revision: Revision) -> tuple[Claim, ...]:
+def leftovers_of(revision: Revision, offered: Mapping[Fact, str] | None = None) -> tuple[Claim, ...]:
     """Each way in which an object differs that no edit states. Its sentence describes it, and is no instruction."""
     reference, claims = revision.reference, []
     for at, (number, aspect) in enumerate(listed_facts(revision), start=1):
@@ -67,6 +67,8 @@ def leftovers_of(revision: Revision) -> tuple[Claim, ...]:
             news = {"new": "is new", "gone": "is gone", "place": "has moved"}[aspect]
         else:
             news = f"now {state(role.thing, aspect, reference.after)}"
+        if name_of_file := (offered or {}).get((number, aspect)):
+            news += f". It can be supplied as `{name_of_file}`"
         is_joining = isinstance(role.thing, Edge) and aspect in ("new", "gone") and role.thing.heads
         old, new = (x.text if isinstance(x, Label) and x.sure else None for x in (role.before, role.after))
         claims.append(

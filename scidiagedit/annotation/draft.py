@@ -13,6 +13,7 @@ from scidiagedit.benchmark.work import Completion
 from scidiagedit.core.files import digest
 from scidiagedit.core.identity import code_id
 from scidiagedit.edits.edit import Edit
+from scidiagedit.edits.kinds.place_picture import offers
 from scidiagedit.edits.liveness import Liveness, liveness
 from scidiagedit.edits.proof import prove
 from scidiagedit.edits.readings import Readings
@@ -35,7 +36,7 @@ class Drafted:
     held_back: str | None
     dropped: dict[str, int]
     supplied: Mapping[str, bytes] = field(default_factory=dict)
-    """The PNG or JPEG files that `annotation.supplied` names."""
+    """The PNG or JPEG files that `annotation.supplied` and `completion.supplied` name."""
     leftovers: tuple[Claim, ...] = ()
     """What no edit explains, if it is held back."""
     completion: Completion = field(default_factory=Completion)
@@ -69,10 +70,13 @@ def draft(pair: Pair, read: Readings | None = None) -> Drafted:
         tier=tier_of(claim.kind for claim in claims),
         supplied=tuple(pictures),
     )
+    spare = offers(revision) if proof.held_back else {}
+    pictures |= dict(spare.values())
     supplied = {name: cut_out(picture, revision.after, pair.after, after) for name, picture in pictures.items()}
+    offered = {fact: name for fact, (name, _) in spare.items()}
     dropped = {"claim whose checks were not proved": proof.untested} if proof.untested else {}
-    leftovers = leftovers_of(revision)
-    completion = completion_of(leftovers, revision) if proof.held_back else Completion()
+    leftovers = leftovers_of(revision, offered)
+    completion = completion_of(leftovers, offered, revision) if proof.held_back else Completion()
     return Drafted(annotation, proof.held_back, dropped, supplied, leftovers, completion)
 
 

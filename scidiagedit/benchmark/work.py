@@ -25,6 +25,8 @@ class Completion(Record):
 
     checks: tuple[Check, ...] = ()
     questions: tuple[Question, ...] = ()
+    supplied: tuple[str, ...] = ()
+    """The pictures that come with the task if its instruction names them."""
     barred: str | None = None
     """Why no sentences could make it pass the proof."""
 
@@ -70,7 +72,7 @@ class Draft(Document):
     dropped: dict[str, int] = {}  # noqa: RUF012
     """How many checks and questions were dropped, by reason."""
     supplied: dict[str, bytes] = {}  # noqa: RUF012
-    """The pictures that `annotation.supplied` names."""
+    """The pictures that `annotation.supplied` and `completion.supplied` name."""
     leftovers: tuple[Claim, ...] = ()
     """What no edit explains, if it is held back."""
     completion: Completion = Completion()

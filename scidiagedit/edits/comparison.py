@@ -29,8 +29,8 @@ EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "itali
 CROWDED = 3.0
 # Ems from a group within which an arrow ends at it.
 AT_A_GROUP = 1.5
-# A box that is this many times smaller both ways, and has lost nothing, was not only refitted.
-SHRUNK = 1.7
+# A box that is this many times smaller or larger both ways, with the same contents, was not only refitted.
+RESIZED = 1.7
 # Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
 SMALL_PRINT = 16
 # A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
@@ -330,7 +330,7 @@ class Comparison(Correspondence):
         return on_pixels or is_rough(x) or is_rough(y)
 
     def _is_renumbered(self, x: Label, y: Label) -> bool:
-        """Two small digits may differ in too little ink to count, but at one resolution OCR reads the same ink alike."""
+        """Two small digits may differ in too little ink to count. At one resolution, OCR reads the same ink alike."""
         was, now = spelling.key(x.glyphs), spelling.key(y.glyphs)
         are_digits = len(was) == len(now) and all(p == q or (p + q).isdecimal() for p, q in zip(was, now, strict=True))
         return are_digits and x.sure and y.sure and abs(self.b.grain / self.scale / self.a.grain - 1) < 0.1
@@ -356,7 +356,10 @@ class Comparison(Correspondence):
         refilled = any(
             each in self.lost or each in self.new or found.get(each, set()) & {"text", "size"} for each in inside
         )
-        if max(growth(x, y, self.scale)) < 1 / SHRUNK and not any(each in self.lost for each in inside):
+        is_reworded = any(each in self.new or "text" in found.get(each, ()) for each in inside)
+        if max(growth(x, y, self.scale)) < 1 / RESIZED and not any(each in self.lost for each in inside):
+            refilled = False
+        if min(growth(x, y, self.scale)) > RESIZED and not is_reworded:
             refilled = False
         follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or "form" in found[x]
         return {"size"} if follows or refilled or gone or come else set()

@@ -20,6 +20,7 @@ from scidiagedit.edits.words import WAYS, capital, main_colour, mention, side_of
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
+from scidiagedit.scene.ends import End
 from scidiagedit.scene.faults import Fault, Kind, faults
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
@@ -47,6 +48,8 @@ EMPTIEST = 0.6
 STRETCH = 1.15
 # If more than this share of the labels is in another font, the figure was typeset anew, which spoils nothing.
 RETYPESET = 0.6
+# Ems. The author's arrow was not aimed at a thing this far beyond its tip.
+BY_CHANCE = 1.5
 
 
 @dataclass(frozen=True)
@@ -194,7 +197,7 @@ def _untidy(output: Output) -> Iterator[Damage]:
     excused |= {
         ("loose_arrow", frozenset([reference.numbers[edge]]))
         for edge, ends in reference.after.ends.items()
-        if any(end.headed and end.target is None for end in ends)
+        if any(end.headed and _points_into_space(edge, end, reference.after) for end in ends)
     }
     for fault in found:
         numbers = frozenset(output.roles.get(thing, -1) for thing in _parties(fault))
@@ -207,6 +210,13 @@ def _untidy(output: Output) -> Iterator[Damage]:
             )
             causes = frozenset([*fault.things, output.scene.whole(fault.things[0])])
             yield Damage(fault.kind, f"{capital(expected)}.", f"{instead}.", fault.box, causes)
+
+
+def _points_into_space(edge: Edge, end: End, scene: Scene) -> bool:
+    """An axis has something ahead of it only by chance, such as the frame that it is in."""
+    if end.target is None or (end.target in scene.ancestors(edge)):
+        return True
+    return bool(end.target.geometry.distance(shapely.Point(end.point)) > BY_CHANCE * scene.em)
 
 
 def _looks_as_the_authors(fault: Fault, output: Output) -> bool:

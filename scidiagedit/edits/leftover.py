@@ -31,11 +31,13 @@ def kind_of(thing: Thing, aspect: Aspect) -> str:
     return (LABEL_KINDS.get(aspect) if isinstance(thing, Label) else None) or KINDS.get(aspect, "restyle")
 
 
-def conditions_of(fact: Fact, revision: Revision) -> list[Condition]:
+def conditions_of(fact: Fact, revision: Revision, *, is_supplied: bool) -> list[Condition]:
     """There are none where only a copy of the author's ink could pass: a look, a course, or words that are in doubt."""
     number, aspect = fact
     thing = revision.reference.roles[number].thing
     is_doubtful = isinstance(thing, Label) and not thing.sure
+    if is_supplied:
+        return [Has(roles=(number,), trait="look"), *(_added(thing, revision) if aspect == "new" else ())]
     if aspect == "gone":
         return [Gone(roles=(number,))]
     if aspect == "new":

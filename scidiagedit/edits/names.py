@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from scidiagedit.edits.words import SIDES, listed, main_colour, noun, opening, plural, quoted, side_of, title_of
 from scidiagedit.geometry import colours
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.ink import is_coloured
@@ -100,6 +101,10 @@ class Names:
         """For ink in a line of type that was not read."""
         alike = [x for x in self.scene.pictures if x not in self._pictures]
         is_type = mark.box.height < LINE_OF_TYPE * self.scene.em and mark.geometry.area > 0.4 * mark.box.area
+        holder = self.scene.parents.get(mark)
+        if is_type and holder and not self.scene.is_frame(holder):
+            is_alone = sum(self.scene.parents.get(x) is holder for x in alike) == 1
+            return f"the small mark in {self.of(holder)}" if is_alone and self._is_plain(holder) else None
         return next(self._beside(mark, "symbols", alike), None) if is_type else None
 
     def twins(self, label: Label) -> list[Label]:
@@ -226,7 +231,10 @@ class Names:
         for edge in scene.edges_at(scene.whole(thing)):
             at = int(scene.ends[edge][0].target is scene.whole(thing))
             other = scene.ends[edge][at].target
-            if other and edge.heads == 1 and self._is_plain(other):
+            # A tip on the border between two cells points at neither.
+            tip = Box(*scene.ends[edge][1 - at].point * 2)
+            is_clear = sum(x.box.gap(tip) < CLEAR * scene.em / 2 for x in scene.nodes if not scene.is_frame(x)) < 2
+            if other and edge.heads == 1 and is_clear and self._is_plain(other):
                 pairs = (scene.ends[x] for x in scene.edges_at(other))
                 if sum(ends[1 - at].target in wholes for ends in pairs) == 1:
                     name = self._direct(other)

@@ -85,7 +85,8 @@ def _nearest(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Th
             gap += (not is_ahead) * ASIDE * em + isinstance(thing, Label) * 0.4 * em
         gaps[thing] = gap + 1e-7 * thing.box.area
     # An end on both a frame and a box within it is the box's.
-    inner = [x.box for x, gap in gaps.items() if isinstance(x, Node) and gap < 0.7 * em]
+    least = min(gaps.values(), default=0)
+    inner = [x.box for x, gap in gaps.items() if isinstance(x, Node) and gap < min(0.7 * em, least + 0.3 * em)]
     own = [
         x
         for x in gaps

@@ -153,7 +153,7 @@ def keeps_its_fill(node: Node, scene: Scene, twin: Node, other: Scene) -> bool:
 
 
 def keeps_its_pen(thing: Node | Edge, scene: Scene, twin: Node | Edge, other: Scene, frame: Transform) -> bool:
-    """Whether both pictures have as much ink along it, though two lines that lie on each other were read as two pens."""
+    """Whether both pictures have as much ink along it, whichever of two lines on each other was read."""
     line = shapely.get_coordinates(thing.geometry)
     reach = max(thing.width, twin.width / frame.xx) / 2 + 3
     was, now = (

@@ -7,7 +7,7 @@ from scidiagedit.edits.conditions.placing import Shifted
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import WAYS, listed, noun, quoted, side_of, sign_of, title_of
+from scidiagedit.edits.words import SIDES, WAYS, listed, noun, quoted, side_of, sign_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.scene import Scene
@@ -34,7 +34,9 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
     kind = "move_label" if all(isinstance(thing, Label) for thing in now) else "move"
     text = now[0].text if isinstance(now[0], Label) and not now[1:] else None
     if shift.flips:
-        place = place_of(now, revision, avoid={(y, side_of(was, x.box)) for x, y in pairs.items()})
+        # What has yet to move is no landmark, or two things might each be placed by the other.
+        unsettled = {(y, side) for y in revision.found.back if revision.is_open(y, "place") for side in SIDES}
+        place = place_of(now, revision, avoid=unsettled | {(y, side_of(was, x.box)) for x, y in pairs.items()})
         if place:
             question = Asked(f"Is {revision.shown(now[0])} {place.shown}?")
             are_several = members_of(shift, revision)[1:] and not name.startswith(("the legend", "the whole group"))

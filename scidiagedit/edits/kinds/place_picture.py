@@ -1,12 +1,13 @@
 """A picture that the author added or exchanged. It cannot be put into words, so it comes with the task."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 
 from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.names import is_plainly_a_picture
 from scidiagedit.edits.places import place_of
+from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
 from scidiagedit.scene.objects import Picture
 from scidiagedit.scene.witness import look_alike, share_changed, share_kept, sought
@@ -25,8 +26,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
 
     def supply(picture: Picture) -> str:
         same = (name for name, other in supplied.items() if look_alike(other, revision.after, picture, revision.after))
-        free = (name for n in count(1) if (name := f"picture-{n}.png") not in supplied and name not in revision.panels)
-        name = next(same, None) or next(free)
+        name = next(same, None) or _free_name(supplied, revision)
         supplied.setdefault(name, picture)
         return name
 
@@ -57,6 +57,28 @@ def detect(revision: Revision) -> Iterator[Edit]:
             yield Edit(
                 "place_picture", "add_element", sentence, conditions, question, supplied=((file, supplied[file]),)
             )
+
+
+def offers(revision: Revision) -> dict[Fact, tuple[str, Picture]]:
+    """The files for pictures that were left over for want of a name or a place, which a writer may have."""
+    taken = {name for edit in revision.edits for name, _ in edit.supplied}
+    offered = {}
+    for number, aspect in sorted(revision.open):
+        old, new = revision.reference.roles[number].before, revision.reference.roles[number].after
+        is_wanted = aspect == "new" or (
+            aspect == "look"
+            and isinstance(old, Picture)
+            and isinstance(new, Picture)
+            and _is_another(old, new, revision)
+        )
+        if is_wanted and isinstance(new, Picture) and _may_be_supplied(new, revision) and len(taken) < MAX_SUPPLIED:
+            taken.add(name := _free_name(taken, revision))
+            offered[number, aspect] = name, new
+    return offered
+
+
+def _free_name(taken: Collection[str], revision: Revision) -> str:
+    return next(name for n in count(1) if (name := f"picture-{n}.png") not in taken and name not in revision.panels)
 
 
 def _is_another(old: Picture, new: Picture, revision: Revision) -> bool:
