@@ -19,7 +19,7 @@ from scidiagedit.scene.alignment import align, onto
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import flare, has_ink_between_words
+from scidiagedit.scene.sampling import flare, has_ink_between_words, is_broken
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows, shows_in_parts
 
@@ -130,7 +130,7 @@ class Comparison(Correspondence):
     def _is_tangle(self, thing: Thing) -> bool:
         if isinstance(thing, Picture):
             return not thing.ids and (not thing.pictorial or thing.geometry.area < 0.7 * thing.box.area)
-        return thing in self.doubtful and not isinstance(thing, Label)
+        return thing in self.doubtful and thing not in self.dashed_anew and not isinstance(thing, Label)
 
     @cached_property
     def shifts(self) -> list[Shift]:
@@ -244,6 +244,8 @@ class Comparison(Correspondence):
             doubtful = doubtful - {"bold"}
         if isinstance(x, Label) and isinstance(y, Label) and self._is_renumbered(x, y):
             doubtful = doubtful - {"text"}
+        if "dashed" in doubtful and self._has_other_dashes(x, y):
+            doubtful = doubtful - {"dashed"}
         if doubtful and self._has_same_ink(x, y):
             traits -= doubtful
         traits -= self._overpainted(x, y, traits)
@@ -288,6 +290,8 @@ class Comparison(Correspondence):
         share = share_changed(x, self.a, self.b, frames)
         inks = [ink for ink in (getattr(x, "stroke", None), getattr(y, "stroke", None)) if ink]
         are_greys = len(inks) == 2 and max(map(chroma, inks)) < 12
+        if self._has_other_dashes(x, y):
+            traits = traits - {"dashed"}
         if share < PLAINLY and traits & {
             "heads",
             "form",
@@ -297,6 +301,12 @@ class Comparison(Correspondence):
         }:
             self.doubtful.add(x)
         return {"width", "stroke"} if share < BLURRED or (are_greys and share < 2 * PLAINLY) else set()
+
+    def _has_other_dashes(self, x: Thing, y: Thing) -> bool:
+        """The gaps between dashes are narrower than the slack with which ink is compared, and are counted instead."""
+        if not (isinstance(x, Edge) and isinstance(y, Edge)):
+            return False
+        return (is_broken(x, self.a.picture), is_broken(y, self.b.picture)) == (x.dashed, y.dashed) != (x.dashed,) * 2
 
     def _misreadings(self, x: Label, y: Label) -> set[Trait]:
         """What OCR has made of two labels that only seem to differ."""

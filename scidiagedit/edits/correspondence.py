@@ -19,6 +19,7 @@ from scidiagedit.scene import spelling
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.sampling import is_broken
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import share_changed, shows, sought
 
@@ -202,10 +203,22 @@ class Correspondence:
             frames = self.matching.frames_at(thing, backwards=thing not in ours)
             if share_changed(thing, scene, other, frames) < NOISE:
                 self.misread.add(thing)
+        self.dashed_anew = {x for x in self.misread if self._is_dashed_anew(x, backwards=x not in ours)}
+        self.misread -= self.dashed_anew
+        self.doubtful |= self.dashed_anew
         for x, y in [pair for pair in self.pairs.items() if not self.misread.isdisjoint(pair)]:
             del self.pairs[x], self.back[y]
             self._witness_unmatched({x, y} - self.misread)
         self.lost, self.new = self._unmatched()
+
+    def _is_dashed_anew(self, thing: Thing, *, backwards: bool) -> bool:
+        """A solid arrow seems to have its ink in a picture that has dashes there."""
+        scene, other = (self.b, self.a) if backwards else (self.a, self.b)
+        if not (isinstance(thing, Edge) and thing.heads and joins_boxes(thing, scene)):
+            return False
+        frames = self.matching.frames_at(thing, backwards=backwards)
+        seen = {is_broken(thing, other.picture, frame) for frame in frames}
+        return is_broken(thing, scene.picture) is False and True in seen and False not in seen
 
     def _unmatched(self) -> tuple[list[Thing], list[Thing]]:
         return (
@@ -297,7 +310,8 @@ def _is_a_piece(thing: Thing, scene: Scene) -> bool:
     if not isinstance(thing, Edge):
         return False
     ends, tips = scene.ends[thing], (thing.route[0], thing.route[-1])
-    if thing.geometry.length < scene.em and any(end.point not in tips for end in ends):
+    is_adrift = any(end.point not in tips for end in ends) or ends[0].target is ends[1].target
+    if thing.geometry.length < scene.em and is_adrift:
         return True
     others = [x.geometry for x in scene.things if isinstance(x, Edge | Picture) and x is not thing]
     at_frames = (shapely.Point(end.point) for end in ends if end.target and scene.is_frame(end.target))

@@ -73,13 +73,17 @@ def describe(before: Scene, after: Scene, panels: Collection[str] = ()) -> Revis
     after = rewrapped(after, before)
     before = rewrapped(before, after)
     revision = _described(before, after, panels)
-    may_help = (revision.open or revision.edits[1:]) and len(revision.open) < MAX_TANGLES and not revision.shows_data
+    may_help = (revision.open or revision.edits) and len(revision.open) < MAX_TANGLES and not revision.shows_data
     if may_help and (scenes := with_sketches(revision)):
         simpler = _described(*scenes, panels)
-        if (len(simpler.open), len(simpler.edits)) < (len(revision.open), len(revision.edits)):
+        if _effort(simpler) < _effort(revision):
             simpler.as_read = before, after
             return simpler
     return revision
+
+
+def _effort(revision: Revision) -> tuple[int, int, int]:
+    return len(revision.open), len(revision.edits), sum(len(edit.sentence) for edit in revision.edits)
 
 
 def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision:

@@ -175,9 +175,12 @@ class Names:
         return [*looks[::-1]] if len(looks[-1][2]) < len(looks[0][2]) else [*looks[:1]]
 
     def _has_a_look(self, thing: Thing) -> bool:
-        """Many odd shapes are the faces of a solid or the parts of a drawing, which a reader does not tell apart."""
+        """Many odd shapes are the faces of a solid or the parts of a drawing, which a reader does not tell apart.
+
+        One that was traced may be an arrowhead, or a gap between lines.
+        """
         if isinstance(thing, Node) and _kin(noun(thing, self.scene)) == "shape":
-            return len(self._kin["shape"]) <= MAX_SHAPES
+            return len(self._kin["shape"]) <= MAX_SHAPES and not (thing.traced and not self.scene.children(thing))
         return thing in self._pictures if isinstance(thing, Picture) else not isinstance(thing, Label)
 
     def _is_worded(self, thing: Thing) -> bool:

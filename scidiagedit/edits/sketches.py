@@ -29,7 +29,7 @@ def with_sketches(revision: Revision) -> tuple[Scene, Scene] | None:
     pieces = {
         x
         for group in (*groups[0], *groups[1])
-        if not unexplained.isdisjoint(group) or (unmatched.issuperset(group) and any(map(_is_picture, group)))
+        if not unexplained.isdisjoint(group) or (unmatched.issuperset(group) and any(map(_is_artwork, group)))
         for x in group
     }
     pieces |= {twins[x] for twins in (found.pairs, found.back) for x in pieces if x in twins}
@@ -54,8 +54,16 @@ def _may_be_a_piece(thing: Thing, scene: Scene) -> bool:
     if isinstance(thing, Label) or _extent(thing.box) > LARGEST * scene.em:
         return False
     if isinstance(thing, Edge):
-        return not thing.heads and not any(end.target and _has_words(end.target, scene) for end in scene.ends[thing])
+        return not _is_arrow(thing, scene) and not any(
+            end.target and _has_words(end.target, scene) for end in scene.ends[thing]
+        )
     return not _has_words(thing, scene)
+
+
+def _is_arrow(edge: Edge, scene: Scene) -> bool:
+    """Tracing finds heads in the corners of an icon."""
+    source, target = (end.target for end in scene.ends[edge])
+    return bool(edge.heads) and not (edge.traced and (source is target or None in (source, target)))
 
 
 def _has_words(thing: Thing, scene: Scene) -> bool:
@@ -67,7 +75,7 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
     if len(group) == 1 and getattr(group[0], "pictorial", True):
         return False
     forms = [x.form for x in group if isinstance(x, Node)]
-    is_odd = any(map(_is_picture, group)) or not {"irregular", "polygon"}.isdisjoint(forms)
+    is_odd = any(map(_is_artwork, group)) or not {"irregular", "polygon"}.isdisjoint(forms)
     is_heap = len(forms) >= (MANY if set(forms) <= {"rectangle", "rounded"} else MANY / 2)
     has_raster = any(isinstance(x, Picture) and x.ids for x in group)
     has_colour = any(isinstance(x, Node) and x.filled and chroma(x.fill) > 2 * GREY_CHROMA for x in group)
@@ -78,8 +86,9 @@ def _is_written_on(hull: shapely.Polygon, scene: Scene) -> bool:
     return any(hull.contains(x.geometry.centroid) for x in scene.labels)
 
 
-def _is_picture(thing: Thing) -> bool:
-    return isinstance(thing, Picture)
+def _is_artwork(thing: Thing) -> bool:
+    """Tracing takes any blot for a hexagon."""
+    return isinstance(thing, Picture) or (isinstance(thing, Node) and thing.traced and thing.form == "hexagon")
 
 
 def _extent(box: Box) -> float:

@@ -13,6 +13,8 @@ from scidiagedit.scene.objects import Edge, Label, Node, Thing
 REACH, ASIDE = 2.5, 1.4
 # Pixels within which a line's end is on another line.
 JUNCTION = 3.0
+# Ems from a box within which lines that leave it together may part.
+FORK = 0.8
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,13 @@ def ends_of(
     )
     direct: dict[tuple[Edge, int], End] = {}
     hosts: dict[tuple[Edge, int], list[Edge]] = {}
+    short_of: dict[tuple[Edge, int], float] = {}
     for edge in edges:
         for side, route in enumerate((edge.points[::-1], edge.points)):
             point, headed = shapely.Point(route[-1]), edge.heads > 1 - side
             near = [targets[index] for index in sorted(tree.query(point, "dwithin", REACH * em))]
             gap, target = _nearest(route, [thing for thing in near if _is_own_target(thing, whole, edge)], em)
-            direct[edge, side] = End(edge.route[-side], target, headed)
+            direct[edge, side], short_of[edge, side] = End(edge.route[-side], target, headed), gap
             if gap > JUNCTION + edge.width:
                 touched = (edges[index] for index in sorted(lines.query(point, "dwithin", JUNCTION + edge.width)))
                 hosts[edge, side] = [other for other in touched if other is not edge]
@@ -53,7 +56,9 @@ def ends_of(
             ]
             if best := max(ends, key=lambda end: end.headed, default=None):
                 return End(best.point, best.target, own.headed or best.headed)
-        return End(own.point, None, own.headed) if hosts.get((edge, side)) and not own.headed else own
+        # Lines that fork just outside a box all come from it.
+        is_lost = hosts.get((edge, side)) and not own.headed and short_of[edge, side] > FORK * em
+        return End(own.point, None, own.headed) if is_lost else own
 
     return {edge: (followed(edge, 0, frozenset([edge])), followed(edge, 1, frozenset([edge]))) for edge in edges}
 

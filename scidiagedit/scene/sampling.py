@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
+from fontTools.misc.transform import Identity, Transform
 from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.paths import Points, distances_along, points_at
+from scidiagedit.geometry.paths import Points, distances_along, points_at, transformed
 from scidiagedit.scene.ink import Pixels, as_colour, colours_at, contrast
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Edge, Line
@@ -73,6 +74,19 @@ def flare(edge: Edge, side: int, picture: Pixels) -> float:
         return 0.0
     gaps = np.abs(colours - edge.stroke).max(axis=2).reshape(len(along), 2, -1)
     return float(np.count_nonzero(gaps.min(axis=2).max(axis=1) < 0.45 * np.quantile(gaps, 0.9)))
+
+
+def is_broken(edge: Edge, picture: Pixels, frame: Transform = Identity) -> bool | None:
+    """Whether the ink along its route, as the frame lays it on the picture, is in dashes. None if that is not plain."""
+    margin, side, route = 3 + 2 * edge.spread, edge.width / 2 + 5, transformed(edge.points, frame)
+    along = np.arange(margin, distances_along(route)[-1] - margin)
+    if len(along) < 20:
+        return None
+    colours = _across(picture, route, along, np.array((-side, -2, -1, 0, 1, 2)))
+    strength = np.abs(colours[:, 1:] - colours[:, :1]).max(axis=(1, 2))
+    is_inked = strength > 0.5 * np.quantile(strength, 0.8)
+    gaps = np.count_nonzero(is_inked[:-1] & ~is_inked[1:])
+    return None if gaps == 1 or is_inked.mean() < 0.4 else bool(gaps)
 
 
 def has_ink_between_words(line: Line, picture: Pixels) -> bool:
