@@ -15,7 +15,7 @@ from scidiagedit.core.files import digest
 from scidiagedit.core.pictures import open_picture
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.groups import clusters
+from scidiagedit.geometry.groups import clusters, grouped
 from scidiagedit.geometry.paths import Points, area_of, bounds, distances_along, transformed, unit, wiggles
 from scidiagedit.scene.heads import shaft_and_heads
 from scidiagedit.scene.marks import MAX_WIDTH, Patch, Stroke
@@ -32,6 +32,8 @@ LETTER = 36
 SLENDER = 4
 # The cosine of a turn so sharp that the pen has gone back, as it does to draw a barb.
 REVERSAL = -0.6
+# The pieces of one path that may be one bent line.
+FEWEST_PIECES, MOST_PIECES = 3, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +163,7 @@ class _Element:
             elif self.stroke:
                 line = np.vstack((points, points[:1])) if closed else points
                 self._line(Stroke(line, self.stroke, width, dashed, (self.drawn.id,)))
-        for area in self._with_holes(areas) if self.fill and not self.stroke else areas:
+        for area in _welded(self._with_holes(areas)) if self.fill and not self.stroke else areas:
             for shown in _within(area, self.window):
                 outline = shapely.get_coordinates(shown.exterior)[:-1]
                 patch = Patch(outline, self.fill, self.stroke, width, dashed, (self.drawn.id,), order=self.order)
@@ -211,6 +213,19 @@ class _Element:
             self.found.patches.append(patch)
         else:
             self.found.strokes += _centre_lines(area, colour, width, patch.ids)
+
+
+def _welded(areas: list[shapely.Polygon]) -> list[shapely.Polygon]:
+    """Figma writes a bent line as one filled piece for each straight, bend and cap. Its head lies over them."""
+    if not FEWEST_PIECES <= len(areas) <= MOST_PIECES:
+        return areas
+    welded = []
+    for pieces in grouped(areas, lambda a, b: a.dwithin(b, 0.1) and a.intersection(b).area < 0.5):
+        whole = shapely.union_all(shapely.buffer(pieces, 0.1, join_style="mitre"))
+        is_bent = len(pieces) >= FEWEST_PIECES and any(_axis_of_bar(x) is None and x.length > LETTER for x in pieces)
+        is_slender = 2 * whole.area < MAX_WIDTH * whole.length
+        welded += [whole] if is_bent and is_slender and isinstance(whole, shapely.Polygon) else pieces
+    return welded
 
 
 def _tails(points: Points, area: shapely.Polygon) -> list[Points]:
