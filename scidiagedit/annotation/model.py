@@ -57,6 +57,8 @@ def rewritten(model: Model, work: Work, task_id: str, made: Draft, workers: Work
     worded = changes.worded(wording)
     if worded.held_back:
         return made.model_copy(update={"held_back": NO_TASK})
+    if worded.unchecked:
+        log.warning("Only a judge can score %s, since nothing checks this: %s", task_id, " ".join(worded.unchecked))
     questions, dropped = prove(model, context, worded.annotation, written.questions)
     annotation = changes.worded(wording, questions).annotation
     is_tested = annotation.checks or any(q.about == "change" and q.kind != "open_ended" for q in questions)

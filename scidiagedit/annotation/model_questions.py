@@ -104,7 +104,7 @@ def _question(slot: Slot, claims: Set[str | None], by: str) -> Question | Fault:
         distinct = {option.strip().casefold(): option.strip() for option in draft.wrong_options or ()}
         wrong = [option for key, option in distinct.items() if key not in ("", answer.casefold())][:MOST_WRONG_OPTIONS]
         if not wrong:
-            return Fault("question: malformed", "it needs wrong options")
+            return Fault("question: malformed", "it needs wrong options that differ in more than letter case")
         # A model tends to list the old state first.
         wrong.sort(key=lambda option: digest(text, option))
         place = slot.turn % (len(wrong) + 1)

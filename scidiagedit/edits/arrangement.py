@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -58,8 +59,8 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Po
     causes = [*causes, *(now[at, 2:] - now[at, :2] for group in movers for at in group)]
 
     def slide(group: list[int]) -> float:
-        """How far it went against the neighbour that it kept closest to."""
-        outside = near[group] & ~np.isin(np.arange(len(units)), group)
+        """How far it went against the neighbour that it kept closest to, of those that are not said to move."""
+        outside = near[group] & ~np.isin(np.arange(len(units)), [*group, *chain(*movers)])
         return float(apart[group][outside].min()) if outside.any() else 0.0
 
     def makes_room(group: list[int]) -> bool:

@@ -75,7 +75,7 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
     if len(group) == 1 and getattr(group[0], "pictorial", True):
         return False
     forms = [x.form for x in group if isinstance(x, Node)]
-    is_odd = any(map(_is_artwork, group)) or not {"irregular", "polygon"}.isdisjoint(forms)
+    is_odd = any(map(_is_artwork, group))
     is_heap = len(forms) >= (MANY if set(forms) <= {"rectangle", "rounded"} else MANY / 2)
     has_raster = any(isinstance(x, Picture) and x.ids for x in group)
     has_colour = any(isinstance(x, Node) and x.filled and chroma(x.fill) > 2 * GREY_CHROMA for x in group)
@@ -88,7 +88,9 @@ def _is_written_on(hull: shapely.Polygon, scene: Scene) -> bool:
 
 def _is_artwork(thing: Thing) -> bool:
     """Tracing takes any blot for a hexagon."""
-    return isinstance(thing, Picture) or (isinstance(thing, Node) and thing.traced and thing.form == "hexagon")
+    if isinstance(thing, Node):
+        return thing.form in ("irregular", "polygon") or (thing.traced and thing.form == "hexagon")
+    return isinstance(thing, Picture)
 
 
 def _extent(box: Box) -> float:

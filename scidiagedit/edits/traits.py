@@ -91,7 +91,8 @@ def _is_beyond(ratios: tuple[float, ...], limit: float) -> bool:
 
 def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
     rough, was, now = not (a.live and b.live), a.main, b.main
-    if not spelling.agree(a, b) and not spelling.differs_only_in_citations(a.text, b.text):
+    is_same = spelling.agree(a, b) or spelling.differs_only_in_citations(a.text, b.text)
+    if not is_same or spelling.is_respaced(a, b):
         yield "text"
     if all(other_ink(x.colour, y.colour, rough=rough) for x in a.lines for y in b.lines):
         yield "colour"

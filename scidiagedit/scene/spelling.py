@@ -53,6 +53,14 @@ def agree(a: Label, b: Label) -> bool:
     )
 
 
+def is_respaced(a: Label, b: Label) -> bool:
+    """Whether one word became two, or two one. Only one element's own spaces are the author's."""
+    if not all(x.live and x.sure and len(x.lines) == 1 and len(x.ids) < 2 for x in (a, b)):
+        return False
+    was, now = ({word for word in x.text.split() if word.isalpha() and len(word) > 2} for x in (a, b))
+    return any(p + q in whole - parts for parts, whole in ((was, now), (now, was)) for p in parts for q in parts)
+
+
 def similarity(a: str, b: str) -> float:
     return fuzz.ratio(key(a).lower(), key(b).lower()) / 100
 

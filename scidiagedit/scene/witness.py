@@ -141,7 +141,8 @@ def sought(thing: Thing, scene: Scene, other: Scene, frame: Transform, reach: in
 
 def keeps_its_fill(node: Node, scene: Scene, twin: Node, other: Scene) -> bool:
     """Whether the places in it that show either fill have one colour in both pictures, as where shapes overlap."""
-    grid = np.stack(np.meshgrid(*(np.linspace(*node.box[at::2], 26)[1:-1] for at in (0, 1))), axis=2).reshape(-1, 2)
+    steps = np.linspace(node.box[:2], node.box[2:], 26)[1:-1]
+    grid = np.stack(np.meshgrid(*steps.T), axis=2).reshape(-1, 2)
     places = grid[shapely.contains_xy(node.geometry.buffer(-1 - node.width / 2), grid)]
     was, now = (
         colours_at(scene.picture, places),

@@ -4,10 +4,15 @@ import pytest
 
 from scidiagedit.annotation.changes import Changes
 from scidiagedit.annotation.decisions import OTHER_CHANGES, Decision, curated
+from scidiagedit.annotation.draft import draft as drafted
 from scidiagedit.benchmark.score import score_output
+from scidiagedit.benchmark.task import Pair, Provenance
 from scidiagedit.benchmark.work import Completion, Sentence, Wording
 from scidiagedit.edits.proof import MAX_SENTENCES, TOO_MANY, UNEXPLAINED, UNPROVED
+from scidiagedit.svg.figure import Figure
 from tests.support.curation import ADD_CROSS, ARROW, BEFORE, CROSS, ONLY_THE_FIRST, WITH_CROSS, diagram, held_draft
+from tests.support.diagrams import label, svg
+from tests.support.supplied import PICTURE
 from tests.support.tasks import task_of
 
 RENAME = Sentence(text="The second block is really a “Tokenizer”.", changes=("c1",))
@@ -86,3 +91,21 @@ def test_a_supplied_picture_goes_with_its_sentence():
     )
     assert (changes.worded(named).annotation.supplied, changes.unsaid(named)) == (("picture-1.png",), {})
     assert (changes.worded(unnamed).annotation.supplied, changes.unsaid(unnamed)) == ((), {"c1": ["picture-1.png"]})
+
+
+def test_a_leftover_picture_comes_with_the_task_only_if_it_is_named():
+    """It is far from all that has a name, so the diff cannot say where it goes."""
+    image = '<image href="photo.png" x="280" y="130" width="40" height="40"/>'
+    corners = [label(word, x, y, 6) for word, x, y in (("North", 20, 10), ("South", 580, 295))]
+    before, after = (Figure.from_svg(svg(body), {"photo.png": PICTURE}) for body in (corners, [*corners, image]))
+    made = drafted(Pair("photo", Figure.from_svg(before.svg), after, Provenance(paper="invented", invented=True)))
+    changes = Changes(made.annotation, made.leftovers, made.completion)
+    assert made.leftovers[0].sentence.endswith("is new. It can be supplied as `picture-1.png`.")
+    named, unnamed = (
+        changes.worded(Wording(sentences=(Sentence(text=f"Put {what} in the middle.", changes=("x1",)),), by="curator"))
+        for what in ("`picture-1.png`", "a green swatch")
+    )
+    assert (named.annotation.supplied, list(made.supplied)) == (("picture-1.png",), ["picture-1.png"])
+    task = replace(task_of(before, after), annotation=named.annotation)
+    assert [score_output(task, figure).solved for figure in (after, before)] == [1, 0]
+    assert (unnamed.annotation.checks, unnamed.annotation.supplied) == ((), ())

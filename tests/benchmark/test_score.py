@@ -327,3 +327,13 @@ def test_two_lines_of_a_label_that_trade_places_are_damage():
 
     task = task_of(diagram(new=note("Shared", "Memory")), diagram(new=note("Shared", "Memory"), down=None))
     assert score_output(task, diagram(new=note("Memory", "Shared"), down=None)).preserved == 0.5
+
+
+def test_a_larger_canvas_may_show_more_of_a_picture_that_was_cut_off():
+    cloud = "".join(
+        f'<path d="M{290 + 9 * n} -14q22 {28 + 3 * n} -6 {52 - 2 * n}q-18 -24 6 -{52 - 2 * n}" fill="#{n}9c"/>'
+        for n in range(8)
+    )
+    before, after = (diagram(title=cloud, **change) for change in ({}, EDITS["relabel"]))
+    wider = diagram("-20 -20 640 340", title=cloud, **EDITS["relabel"])
+    assert score_output(task_of(before, after), wider).solved == 1

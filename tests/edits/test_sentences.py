@@ -109,3 +109,8 @@ def test_a_tiny_shape_has_another_fill_only_if_it_is_plainly_another():
 
     assert not differing(head("#e0e0e0"), head("white"), 1)
     assert differing(head("red"), head("white"), 1) == {"fill"}
+
+
+def test_a_word_that_is_cut_in_two_is_relabelled():
+    before, after = ([LOAD, STORE, label(words, 290, 260)] for words in ("TeamStatus", "Team Status"))
+    assert said(before, after) == ["Change “TeamStatus” to “Team Status”."]

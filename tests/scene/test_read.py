@@ -265,3 +265,54 @@ def test_a_wide_space_does_not_part_the_words_of_a_box():
         for x, text in ((112, "tokens after"), (197, "masking"))
     )
     assert texts(box, *words) == ["tokens after masking"]
+
+
+def read(*body):
+    return read_scene(Figure.from_svg(svg(body)), ocr=False)
+
+
+def test_a_bent_arrow_that_is_filled_piece_by_piece_is_one_arrow():
+    pieces = (
+        "M155 119H380V121H155z",
+        "M380 119a21 21 0 0 1 21 21h-2a19 19 0 0 0 -19 -19z",
+        "M399 140h2V218h-2z",
+        "M400 220.5l-7.7 -7.7l1.4 -1.4l6.3 6.3l6.3 -6.3l1.4 1.4z",
+    )
+    scene = read(node("Queue", 100, 120), node("Worker", 400, 242), f'<path d="{"".join(pieces)}"/>')
+    assert (joined(scene), len(scene.edges), scene.pictures) == ({("Queue", "Worker")}, 1, ())
+
+
+def test_an_arrow_that_stops_at_a_frame_does_not_reach_a_box_just_inside_it():
+    frame = '<rect x="337" y="60" width="220" height="160" fill="none" stroke="#555"/>'
+    scene = read(
+        node("Hub", 100, 120), frame, node("A1", 400, 120), node("B2", 480, 190), arrow((155, 120), (337, 120))
+    )
+    (edge,) = scene.edges
+    assert scene.is_frame(scene.ends[edge][1].target)
+
+
+def test_arrows_that_fork_just_outside_a_box_both_come_from_it():
+    boxes = node("Source", 100, 120), node("Left", 400, 120), node("Right", 400, 240)
+    scene = read(*boxes, arrow((161, 120), (344, 120)), arrow((161, 120), (344, 236)))
+    assert joined(scene) == {("Source", "Left"), ("Source", "Right")}
+
+
+def test_each_card_of_a_stack_has_its_own_fill():
+    cards = (f'<rect x="{200 + 1.5 * n}" y="{100 + 1.5 * n}" width="120" height="60"/>' for n in range(3))
+    scene = read(
+        '<rect x="150" y="60" width="240" height="150" fill="#bbb"/><g fill="white" stroke="black">', *cards, "</g>"
+    )
+    assert {x.fill for x in scene.nodes} == {(187, 187, 187), (255, 255, 255)}
+
+
+def test_a_gradient_is_known_by_its_middle():
+    stops = '<stop stop-color="#fff"/><stop offset="1" stop-color="#777"/>'
+    ramp = f'<linearGradient id="g" x2="0" y2="1">{stops}</linearGradient>'
+    (box,) = read(ramp, '<rect x="100" y="100" width="300" height="50" fill="url(#g)" stroke="black"/>').nodes
+    assert box.fill == pytest.approx((187, 187, 187), abs=12)
+
+
+@pytest.mark.parametrize(("across", "down", "sign"), [(8, 0, "…"), (0, 8, "⋮"), (7, 7, "⋱"), (7, -7, "⋰")])
+def test_three_dots_are_the_ellipsis_of_their_direction(across, down, sign):
+    dots = (f'<circle cx="{300 + n * across}" cy="{150 + n * down}" r="1.8"/>' for n in range(3))
+    assert [each.text for each in read(*dots).labels] == [sign]

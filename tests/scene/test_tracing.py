@@ -62,3 +62,26 @@ def test_the_shadow_of_a_box_is_no_part_of_its_arrow():
 def test_a_brace_is_no_arrow():
     scene = traced(*BOXES, line("M60 100q0 -10 10 -10H275q10 0 10 -10q0 10 10 10H500q10 0 10 10"))
     assert ([node.form for node in scene.nodes], scene.edges) == (["brace", "rectangle", "rectangle"], ())
+
+
+def test_lines_that_cross_at_a_slant_go_straight_on():
+    scene = traced(line("M100 100L500 220"), line("M100 220L500 100"))
+    assert sorted(round(edge.box.width / 100) for edge in scene.edges) == [8, 8]
+
+
+def test_a_head_that_is_joined_to_its_last_dash_is_no_shape():
+    dashes = '<path d="M170 150H392" stroke="black" stroke-width="2" stroke-dasharray="8 4"/>'
+    scene = traced(*BOXES, dashes, '<path d="M399 150l-8 -3.5v7z"/>')
+    assert (heads_and_tips(scene), len(scene.nodes)) == ([(1, 400)], 2)
+
+
+def test_the_page_between_lines_and_a_panel_is_no_shape():
+    panel = '<rect x="100" y="20" width="400" height="80" fill="#f0f0f0" stroke="#555"/>'
+    box = '<rect x="200" y="190" width="120" height="60" fill="#f7e0c0" stroke="#333"/>'
+    scene = traced(panel, box, line("M260 190V100"), line("M320 220H380V100"))
+    assert [node.form for node in scene.nodes] == ["rectangle"] * 2
+
+
+def test_slanted_dashes_are_no_ellipsis():
+    dashes = '<path d="M200 100l21 21" stroke="black" stroke-width="1.5" stroke-dasharray="7 4"/>'
+    assert traced(*BOXES, dashes).labels == ()

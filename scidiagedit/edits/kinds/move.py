@@ -33,9 +33,9 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
     now.sort(key=lambda thing: -thing.box.area)
     kind = "move_label" if all(isinstance(thing, Label) for thing in now) else "move"
     text = now[0].text if isinstance(now[0], Label) and not now[1:] else None
+    # What has yet to move is no landmark, or two things might each be placed by the other.
+    unsettled = {(y, side) for y in revision.found.back if revision.is_open(y, "place") for side in SIDES}
     if shift.flips:
-        # What has yet to move is no landmark, or two things might each be placed by the other.
-        unsettled = {(y, side) for y in revision.found.back if revision.is_open(y, "place") for side in SIDES}
         place = place_of(now, revision, avoid=unsettled | {(y, side_of(was, x.box)) for x, y in pairs.items()})
         if place:
             question = Asked(f"Is {revision.shown(now[0])} {place.shown}?")
@@ -55,7 +55,7 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
     if anchors := sorted(still, key=lambda x: x.box.gap(was))[:LANDMARKS]:
         way = sign_of((0, 0), shift.offset)
         little = "a little " if max(map(abs, shift.offset)) < LITTLE * revision.after.em else ""
-        place = place_of(now, revision)
+        place = place_of(now, revision, avoid=unsettled)
         shifted = Shifted(roles=revision.roles(now), anchors=revision.roles(anchors), way=way)
         sentence = f"Move {name} {little}further {WAYS[way]}" + (f", {place.words}." if place and not little else ".")
         question = Asked(f"Is {revision.shown(now[0])} {place.shown if place else 'in the figure'}?")
