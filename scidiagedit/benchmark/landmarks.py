@@ -1,5 +1,6 @@
 """The stored form of a task's two scenes. Geometry is in pixels of its input and target pictures."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.forms import Form
 from scidiagedit.scene.ink import Pixels
-from scidiagedit.scene.objects import Edge, Font, Label, Line, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Font, Label, Line, Node, Picture, Span, Thing
 from scidiagedit.scene.scene import Scene
 
 
@@ -28,9 +29,14 @@ class StoredLine(Record):
     italic: bool = False
     font: Font | None = None
     live: bool = True
+    spans: tuple[tuple[float, float, Colour, bool, bool], ...] = ()
+    """Of each word: where it starts and ends along the line, its colour, and whether it is bold and italic."""
     sure: bool = True
     obscured: float = 0.0
     cut_off: bool = False
+
+    def line(self) -> Line:
+        return replace(Line(**dict(self)), spans=tuple(map(Span._make, self.spans)))
 
 
 class StoredLabel(Record):
@@ -77,7 +83,7 @@ class StoredScene(Record):
     grain: float = 1.0
 
     def scene(self, picture: Pixels) -> Scene:
-        labels = tuple(Label(tuple(Line(**dict(line)) for line in label.lines)) for label in self.labels)
+        labels = tuple(Label(tuple(line.line() for line in label.lines)) for label in self.labels)
         nodes, edges = tuple(Node(**dict(x)) for x in self.nodes), tuple(Edge(**dict(x)) for x in self.edges)
         return Scene(
             picture, labels, nodes, edges, tuple(Picture(**dict(x)) for x in self.pictures), self.rasters, self.grain

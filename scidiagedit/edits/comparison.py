@@ -33,6 +33,8 @@ AT_A_GROUP = 1.5
 RESIZED = 1.7
 # Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
 SMALL_PRINT = 16
+# Strokes that are this many times as wide are more than bold, however few the letters.
+BLOTTED = 2.2
 # A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
 PARTS, MAX_TANGLES = 12, 120
 
@@ -156,11 +158,13 @@ class Comparison(Correspondence):
         return (width * is_detour, 0) if width < height else (0, height * is_detour)
 
     def _is_mismatch(self, shift: Shift) -> bool:
-        """Nothing has moved if both pictures have the same ink in both places."""
+        """Nothing has moved if both pictures have the same ink, and the same words in it, in both places."""
         frame = self.matching.frame
         return all(
             shows(x, self.a, self.b, [frame]) and shows(self.pairs[x], self.b, self.a, [frame.inverse()])
-            for x in shift.things
+            for thing in shift.things
+            for x in (thing, *self.a.captions(thing))
+            if x in self.pairs
         )
 
     @property
@@ -321,6 +325,8 @@ class Comparison(Correspondence):
         is_crossed = any(line.obscured > 1 for line in (*x.lines, *y.lines)) or x.live != y.live
         if self.a.rasters and self.b.rasters and len(y.glyphs) < (6 if is_crossed else 3):
             wrong |= {"size", "bold", "italic", "font"}  # our conversion had little to go by
+        if heavier > BLOTTED:
+            wrong.discard("bold")
         if not (x.sure and y.sure) and x.glyphs != y.glyphs:
             wrong.add("size")  # a speck that is read as a letter makes the box larger
         is_guessed = not (x.live or y.live or (x.sure and y.sure)) and spelling.similarity(x.glyphs, y.glyphs) > 0.5

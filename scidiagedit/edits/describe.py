@@ -10,6 +10,7 @@ from scidiagedit.edits.kinds import (
     brace,
     connect,
     duplicate,
+    emphasize,
     insert,
     move,
     place_picture,
@@ -57,6 +58,7 @@ DETECTORS = (
     align.detect,
     move.detect,
     uncross.detect,
+    emphasize.detect,
     restyle.detect,
     resize.detect,
 )

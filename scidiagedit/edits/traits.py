@@ -14,13 +14,15 @@ from scidiagedit.geometry.forms import corner_radius
 from scidiagedit.geometry.paths import area_of, overlap_share, transformed
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import onto
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Thing
 
 Trait = Literal[
     "text", "colour", "bold", "italic", "font", "angle", "size", "form", "fill", "stroke", "width", "dashed", "heads",
     "direction", "route", "look",
 ]  # fmt: skip
 """`colour` is that of text, and `stroke` that of a line or an outline."""
+OF_WORDS: tuple[Trait, ...] = ("colour", "bold", "italic")
+"""What the words of one label may differ in."""
 
 # In CIE76: between two fills, and between two lines or letters, which show less of their colour.
 OTHER_FILL, OTHER_INK = 4.0, 16.0
@@ -102,6 +104,7 @@ def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
         yield "italic"
     if not rough and was.font != now.font and all(sum(map(str.isascii, x.glyphs)) > 2 for x in (was, now)):
         yield "font"
+    yield from (trait for trait in OF_WORDS if restyled_words(a, b, trait))
     if 20 < (was.angle - now.angle) % 360 < 340:
         yield "angle"
     # The same words, both shorter and lower, are smaller. OCR's guess at a size is less sure.
@@ -110,6 +113,38 @@ def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
     least = OTHER_TYPE_SIZE * (ROUGH if rough and not is_measured else 1)
     if _is_beyond((wide,), least) and (not rough or len(was.glyphs) > 2):
         yield "size"
+
+
+def restyled_words(a: Label, b: Label, trait: Trait) -> list[Line]:
+    """Where a label is not in one style: the words of `b` that are unlike their twins, or new and unlike all of `a`."""
+    if not (is_mixed(a, trait) or is_mixed(b, trait)):
+        return []
+    olds = spelling.shared_words(a, b)
+    known = [word for word in b.words if _shows(word, trait)]
+    if not (a.live and b.live):  # OCR gives a whole line one colour
+        lines = (Label((line,)) for line in (*a.lines, *b.lines))
+        is_by_line = trait == "colour" and not any(is_mixed(line, trait) for line in lines)
+        known = [word for word in known if is_by_line and word in olds]
+    return [x for x in known if all(other_style(x, old, trait) for old in ([olds[x]] if x in olds else a.words or [x]))]
+
+
+def is_mixed(label: Label, trait: Trait) -> bool:
+    """Whether some of its words stand out from the others."""
+    if len({getattr(span, trait) for line in label.lines for span in line.spans}) < 2:
+        return False
+    known = [word for word in label.words if _shows(word, trait)]
+    return any(other_style(known[0], word, trait) for word in known[1:])
+
+
+def other_style(a: Line, b: Line, trait: Trait) -> bool:
+    if trait != "colour":
+        return bool(getattr(a, trait) != getattr(b, trait))
+    return other_ink(a.colour, b.colour, rough=not (a.live and b.live) or len(b.glyphs) < 3)
+
+
+def _shows(word: Line, trait: Trait) -> bool:
+    """A mark is too thin to show its colour, and a symbol is set in any face."""
+    return any(map(str.isalnum, word.glyphs)) if trait == "colour" else sum(map(str.isalpha, word.glyphs)) > 2
 
 
 def _other_weight(a: Label, b: Label) -> bool:

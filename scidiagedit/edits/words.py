@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 
-from scidiagedit.edits.traits import Trait, is_rough
+from scidiagedit.edits.traits import Trait, is_mixed, is_rough, other_style
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import is_number
 
@@ -139,11 +140,32 @@ def title_of(thing: Thing, scene: Scene) -> Label | None:
     return max(outer, key=lambda label: round(label.size / 3), default=None)
 
 
+def phrases(label: Label, words: Collection[Line], trait: Trait) -> list[tuple[str, str]]:
+    """Some of its words as runs in one style, each with the word for that style. A run takes in like words between."""
+    runs = []
+    for style, alike in groupby(label.words, lambda word: _style_of(word, trait, label)):
+        run = list(alike)
+        if chosen := [at for at, word in enumerate(run) if word in words]:
+            runs.append((" ".join(word.text for word in run[chosen[0] : chosen[-1] + 1]), style))
+    return runs
+
+
+def _style_of(word: Line, trait: Trait, label: Label) -> str:
+    if trait == "colour":
+        return exactly(word.colour, label)
+    return trait if getattr(word, trait) else "upright" if trait == "italic" else "regular weight"
+
+
 def state(thing: Thing, trait: Trait, scene: Scene) -> str:
     """What a thing is like in one trait, as it follows its name."""
     match thing, trait:
         case Label(), "text":
             return f"reads {quoted(thing.text)}"
+        case Label(), "colour" | "bold" | "italic" if is_mixed(thing, trait):
+            usual = max(thing.words, key=lambda x: sum(not other_style(x, y, trait) for y in thing.words))
+            odd = phrases(thing, [x for x in thing.words if other_style(usual, x, trait)], trait)[:3]
+            rest = listed([f"{quoted(opening(text))} {style}" for text, style in odd])
+            return f"is {_style_of(usual, trait, thing)}, with {rest}"
         case Label(), "colour":
             return f"is {exactly(thing.main.colour, thing)}"
         case Label(), "bold" | "italic":

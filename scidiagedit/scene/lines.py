@@ -139,7 +139,8 @@ def _spans(tokens: Sequence[Sequence[Word]]) -> tuple[Span, ...]:
     boxes = [Box.union(word.upright for word in token) for token in tokens]
     whole = Box.union(boxes)
     shares = (box.shifted(-whole.x0, 0).scaled(1 / whole.width, 1) for box in boxes)
-    return tuple(Span(share.x0, share.x1, token[0].colour) for share, token in zip(shares, tokens, strict=True))
+    mains = (max(token, key=lambda word: len(word.text)) for token in tokens)
+    return tuple(Span(at.x0, at.x1, x.colour, x.bold, x.italic) for at, x in zip(shares, mains, strict=True))
 
 
 def _in_reading_order(words: list[Word]) -> list[Word]:

@@ -26,6 +26,8 @@ class Span(NamedTuple):
     start: float
     end: float
     colour: Colour
+    bold: bool = False
+    italic: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,9 @@ class Line:
         }[round(self.angle)]
         text, glyphs = (" ".join(whole.split(" ")[first:end]) for whole in (self.text, self.glyphs))
         own = self.spans[first:end]
-        spans = tuple(Span((a - low) / (high - low), (b - low) / (high - low), colour) for a, b, colour in own)
-        return replace(self, text=text, glyphs=glyphs, box=box, spans=spans, colour=own[len(own) // 2].colour)
+        spans = tuple(x._replace(start=(x.start - low) / (high - low), end=(x.end - low) / (high - low)) for x in own)
+        _, _, colour, bold, italic = own[len(own) // 2]
+        return replace(self, text=text, glyphs=glyphs, box=box, spans=spans, colour=colour, bold=bold, italic=italic)
 
     @property
     def polygon(self) -> shapely.Polygon:
@@ -114,6 +117,11 @@ class Label:
     @cached_property
     def box(self) -> Box:
         return Box.union(line.box for line in self.lines)
+
+    @cached_property
+    def words(self) -> list[Line]:
+        """Those of the lines that can be cut into words."""
+        return [word for line in self.lines if line.spans for word in line.words]
 
     @cached_property
     def main(self) -> Line:

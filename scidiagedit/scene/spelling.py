@@ -5,8 +5,9 @@ import unicodedata
 from functools import lru_cache
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
 
-from scidiagedit.scene.objects import Label
+from scidiagedit.scene.objects import Label, Line
 
 SAME_SIGN = str.maketrans(
     {
@@ -59,6 +60,12 @@ def is_respaced(a: Label, b: Label) -> bool:
         return False
     was, now = ({word for word in x.text.split() if word.isalpha() and len(word) > 2} for x in (a, b))
     return any(p + q in whole - parts for parts, whole in ((was, now), (now, was)) for p in parts for q in parts)
+
+
+def shared_words(a: Label, b: Label) -> dict[Line, Line]:
+    """For each word of `b` that `a` has in the same order, `a`'s."""
+    blocks = Indel.opcodes(*([key(word.glyphs) for word in label.words] for label in (a, b))).as_matching_blocks()
+    return {b.words[block.b + at]: a.words[block.a + at] for block in blocks for at in range(block.size)}
 
 
 def similarity(a: str, b: str) -> float:

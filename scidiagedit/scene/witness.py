@@ -26,6 +26,8 @@ SLACK = 4
 WINDOW, MOST_IN_LABEL, MOST = 14, 4, 9
 # And the share of a small thing that may differ.
 FEW = 0.2
+# Out of 255, the most by which a pixel differs from a fill that it shows.
+SAME_FILL = 12
 # Pixels on the long side at which pictures of different sizes are compared, and the share of ink that must agree there.
 REDUCED, LEAST_KEPT = 56, 0.95
 
@@ -143,12 +145,13 @@ def keeps_its_fill(node: Node, scene: Scene, twin: Node, other: Scene) -> bool:
     """Whether the places in it that show either fill have one colour in both pictures, as where shapes overlap."""
     steps = np.linspace(node.box[:2], node.box[2:], 26)[1:-1]
     grid = np.stack(np.meshgrid(*steps.T), axis=2).reshape(-1, 2)
-    places = grid[shapely.contains_xy(node.geometry.buffer(-1 - node.width / 2), grid)]
+    covered = shapely.union_all([x.geometry for x in scene.children(node) if isinstance(x, Node) and x.filled])
+    places = grid[shapely.contains_xy(node.geometry.buffer(-1 - node.width / 2).difference(covered), grid)]
     was, now = (
         colours_at(scene.picture, places),
         colours_at(other.picture, transformed(places, onto(node.box, twin.box))),
     )
-    least = np.abs(np.subtract(node.fill, twin.fill)).max() / 3
+    least = min(SAME_FILL, np.abs(np.subtract(node.fill, twin.fill)).max() / 3)
     is_fill = (np.abs(was - node.fill).max(axis=1) < least) | (np.abs(now - twin.fill).max(axis=1) < least)
     return bool(is_fill.any() and (np.abs(was - now).max(axis=1) < least)[is_fill].mean() > 0.7)
 

@@ -337,3 +337,22 @@ def test_a_larger_canvas_may_show_more_of_a_picture_that_was_cut_off():
     before, after = (diagram(title=cloud, **change) for change in ({}, EDITS["relabel"]))
     wider = diagram("-20 -20 640 340", title=cloud, **EDITS["relabel"])
     assert score_output(task_of(before, after), wider).solved == 1
+
+
+@pytest.mark.parametrize(
+    ("intact", "spoilt"),
+    [
+        (node("0.1", 240, 200, width=60) + node("0.7", 300, 200, width=60),
+         node("0.7", 240, 200, width=60) + node("0.1", 300, 200, width=60)),
+        (label("Q", 300, 200), label("Q", 300, 200, extra='stroke="black" stroke-width="3"')),
+        tuple(
+            f'<rect x="195" y="175" width="210" height="54" fill="{fill}" stroke="#333"/>'
+            + node("Keys", 250, 202, "#e4e4f4", width=96) + node("Values", 350, 202, "#e4e4f4", width=96)
+            for fill in ("#ececf8", "#f8d8a8")
+        ),
+    ],
+    ids=["the words of like cells trade places", "a letter is blotted", "a crowded frame is recoloured"],
+)  # fmt: skip
+def test_damage_that_leaves_most_of_the_ink_alone_is_noticed(intact, spoilt):
+    asked = task_of(diagram(new=intact), diagram(new=intact, down=None))
+    assert score_output(asked, diagram(new=spoilt, down=None)).preserved < 1

@@ -4,15 +4,18 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.conditions.base import Condition, Finding, missing, named
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Reference, Role
-from scidiagedit.edits.traits import Trait, differing, growth, is_rough, other_ink
+from scidiagedit.edits.traits import OF_WORDS, Trait, differing, growth, is_mixed, is_rough, other_ink
 from scidiagedit.edits.words import capital, form_noun, mention, state
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.colours import Colour
+from scidiagedit.scene.alignment import onto
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.witness import look_alike
+from scidiagedit.scene.spelling import shared_words
+from scidiagedit.scene.witness import look_alike, share_changed
 
 # In CIE76. A colour this near to the author's will do; so will one of the same name, up to the second distance.
 CLOSE, NAMESAKE = 12.0, 45.0
@@ -105,6 +108,8 @@ class Has(Condition):
 
     def _holds(self, role: Role, thing: Thing, output: Output) -> bool:
         wanted, found = role.thing, output.with_after
+        if role.before and is_rough(thing) and self._is_of_some_words(role):
+            return _unlike(wanted, thing, found) < _unlike(role.before, thing, output.with_before)
         is_like = found.pairs.get(wanted) is thing and self.trait not in found.changed.get(wanted, ())
         if is_like and not self._is_too_rough(role, thing, output):
             return not self._is_as_before(role, thing) or self.trait not in differing(wanted, thing, found.scale)
@@ -112,6 +117,8 @@ class Has(Condition):
             return self._has_grown(role.before, wanted, thing, output)
         if self.trait == "stroke" and getattr(thing, "head_colour", None) and not getattr(wanted, "head_colour", None):
             return False
+        if self.trait == "colour" and (words := _coloured_words(role, thing)):
+            return all(_is_fair(*each, rough=False) for each in words)
         if self.trait in ("fill", "stroke", "colour"):
             return _is_fair(
                 _colour(thing, self.trait),
@@ -130,6 +137,11 @@ class Has(Condition):
         if self.trait in ("direction", "route") or (self.trait == "font" and is_rough(thing)):
             return self.trait == "font"
         return self.trait not in differing(wanted, thing, found.scale)
+
+    def _is_of_some_words(self, role: Role) -> bool:
+        """OCR gives a line one style, so in a raster only the pixels show that of a word."""
+        labels = [x for x in (role.before, role.after) if isinstance(x, Label) and x.live]
+        return self.trait in OF_WORDS and any(is_mixed(label, self.trait) for label in labels)
 
     def _is_too_rough(self, role: Role, thing: Thing, output: Output) -> bool:
         """Read from pixels, a size may pass for the author's and for the old one too. Then it must be measured."""
@@ -157,6 +169,10 @@ class Has(Condition):
         return all(LEAST_CHANGE < share < MOST_CHANGE for share in shares)
 
 
+def _unlike(model: Thing, thing: Thing, view: Comparison) -> float:
+    return share_changed(model, view.a, view.b, [*view.matching.frames_at(model), onto(model.box, thing.box)])
+
+
 def _is_elsewhere(role: Role, label: Thing, output: Output) -> bool:
     """New words take the place of the old, or the place that the author gave them."""
     has_strayed = any(shift.flips and role.after in shift.things for shift in output.with_after.shifts)
@@ -172,6 +188,21 @@ def _ratios(old: Thing, new: Thing, scale: float, trait: Trait) -> tuple[float, 
 def _colour(thing: Thing | None, trait: Trait) -> Colour | None:
     colour: Colour | None = thing.main.colour if isinstance(thing, Label) else getattr(thing, trait, None)
     return colour
+
+
+def _coloured_words(role: Role, label: Thing) -> list[tuple[Colour, Colour, Colour | None]]:
+    """Where words differ in colour: of each, what it has, what it is to have, and what it had if that is another."""
+    wanted, old = role.thing, role.before
+    if not (isinstance(wanted, Label) and isinstance(label, Label) and wanted.live and label.live):
+        return []
+    if not (is_mixed(label, "colour") or is_mixed(wanted, "colour")) or (old is None and is_mixed(wanted, "colour")):
+        return []
+    had = {x: was.colour for x, was in shared_words(old, wanted).items()} if isinstance(old, Label) else {}
+    return [
+        (got.colour, x.colour, had[x] if x in had and other_ink(had[x], x.colour, rough=False) else None)
+        for x, got in shared_words(label, wanted).items()
+        if any(map(str.isalnum, x.glyphs))
+    ]
 
 
 def _is_fair(got: Colour | None, wanted: Colour | None, old: Colour | None, *, rough: bool) -> bool:

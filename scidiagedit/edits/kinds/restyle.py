@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from scidiagedit.edits.conditions.being import Has
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.traits import OTHER_FILL, Trait, differing, heaviness
+from scidiagedit.edits.traits import OTHER_FILL, Trait, differing, heaviness, is_mixed
 from scidiagedit.edits.words import an, exactly, form_noun, listed, state
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.groups import grouped
@@ -86,6 +86,8 @@ def _change(old: Thing, trait: Trait, revision: Revision) -> str | None:
     """The word for what it becomes."""
     new = revision.found.pairs[old]
     match new, trait:
+        case Label(), "colour" | "bold" | "italic" if is_mixed(new, trait):
+            return None
         case Label(), "colour":
             return exactly(new.main.colour, new)
         case Label(), "bold":
