@@ -9,7 +9,7 @@ import numpy as np
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.match import Floats, Matching, gaps_between
-from scidiagedit.scene.objects import Edge, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Picture, Thing
 
 # Ems: a shift that nobody sees, and the least that is worth a sentence where nothing changes sides.
 STILL, PLAIN = 0.6, 2.0
@@ -56,7 +56,7 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Po
     flipped = near & (apart > PLAIN * em / 2) & _have_changed_sides(was, now, em)
     strayed = [_has_changed_frames(x, matching, pairs) and not is_still[at] for at, x in enumerate(units)]
     movers = _to_blame(groups, flipped, offsets) + [g for g in groups if any(strayed[at] for at in g)]
-    causes = [*causes, *(now[at, 2:] - now[at, :2] for group in movers for at in group)]
+    passing = [now[at, 2:] - now[at, :2] for group in movers for at in group]
 
     def slide(group: list[int]) -> float:
         """How far it went against the neighbour that it kept closest to, of those that are not said to move."""
@@ -64,8 +64,10 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Po
         return float(apart[group][outside].min()) if outside.any() else 0.0
 
     def makes_room(group: list[int]) -> bool:
-        axis = int(np.abs(offsets[group].mean(axis=0)).argmax())
-        return group not in movers and slide(group) < ROOM * sum(size[axis] for size in causes)
+        """To let something pass, a group steps along its row or its column."""
+        offset = np.abs(offsets[group].mean(axis=0))
+        sizes = [*causes, *(passing if offset.min() < PLAIN * em else ())]
+        return group not in movers and slide(group) < ROOM * sum(size[int(offset.argmax())] for size in sizes)
 
     slides = [group for group in groups if group not in movers and slide(group) > PLAIN * em and not makes_room(group)]
     plain = movers + (slides if len(slides) <= MAX_SLIDES else [])
@@ -134,7 +136,13 @@ def _have_changed_sides(was: Floats, now: Floats, em: float) -> np.ndarray:
 def _has_changed_frames(x: Thing, matching: Matching, pairs: Mapping[Thing, Thing]) -> bool:
     was = {pairs[node] for node in matching.a.ancestors(x) if node in pairs}
     now = {node for node in matching.b.ancestors(pairs[x]) if node in matching.back}
-    return any(not 0.1 < node.box.overlap(pairs[x].box) / (pairs[x].box.area or 1) < 0.95 for node in was ^ now)
+
+    def share(thing: Thing, frame: Thing) -> float:
+        return frame.box.overlap(thing.box) / (thing.box.area or 1)
+
+    # What lies on the rim of a shape is read as inside it by chance.
+    shares = ((share(x, matching.back[node]), share(pairs[x], node)) for node in was ^ now)
+    return any(not 0.1 < new < 0.95 and (abs(new - old) > 0.1 or isinstance(x, Label)) for old, new in shares)
 
 
 def _to_blame(groups: list[list[int]], flipped: np.ndarray, offsets: Floats) -> list[list[int]]:

@@ -1,6 +1,7 @@
 """All that two scenes differ in, less what follows from the rest, and less what only their readings differ in."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import product
 from statistics import median
@@ -9,17 +10,17 @@ import numpy as np
 import shapely
 
 from scidiagedit.edits.arrangement import Shift, shifts
-from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
+from scidiagedit.edits.correspondence import BLURRED, PLAINLY, TOUCHING, Correspondence, joins_boxes
 from scidiagedit.edits.traits import OTHER_INK, OTHER_STEM, Trait, differing, growth, heaviness, is_rough, other_course
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import chroma, distance
-from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.geometry.paths import transformed, transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align, onto
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import flare, has_ink_between_words, is_broken
+from scidiagedit.scene.sampling import LEAST_FLARE, flare, has_ink_between_words, is_broken
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows, shows_in_parts
 
@@ -35,6 +36,8 @@ RESIZED = 1.7
 SMALL_PRINT = 16
 # Strokes that are this many times as wide are more than bold, however few the letters.
 BLOTTED = 2.2
+# A bare end flares by less than this share of what a head does.
+BARE = 0.35
 # A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
 PARTS, MAX_TANGLES = 12, 120
 
@@ -250,6 +253,8 @@ class Comparison(Correspondence):
             doubtful = doubtful - {"text"}
         if "dashed" in doubtful and self._has_other_dashes(x, y):
             doubtful = doubtful - {"dashed"}
+        if doubtful & {"direction", "heads"} and self._has_other_heads(x, y):
+            doubtful = doubtful - {"direction", "heads"}
         if doubtful and self._has_same_ink(x, y):
             traits -= doubtful
         traits -= self._overpainted(x, y, traits)
@@ -276,17 +281,28 @@ class Comparison(Correspondence):
         scales = (self.matching.frame.xx, whole.xx)[: 1 + is_a_part]
         return any("size" not in differing(x, y, scale) for scale in scales)
 
-    def _flare_alike(self, x: Edge, y: Edge) -> bool:
-        """Whether each end that was read with a head in one figure alone shows one in the other too."""
+    def _flares(self, x: Edge, y: Edge) -> Iterator[tuple[float, float, Edge]]:
+        """For each end that was read with a head in one figure alone: how it flares in the other, and in that one."""
         is_onward = self._way(x, y) != -1
-        ends = (((x, self.a, at), (y, self.b, at if is_onward else 1 - at)) for at in (0, 1))
-        for both in ends:
+        for at in (0, 1):
+            both = (x, self.a, at), (y, self.b, at if is_onward else 1 - at)
             bare, headed = sorted(both, key=lambda end: end[0].heads > 1 - end[2])
             if (bare[0].heads > 1 - bare[2]) != (headed[0].heads > 1 - headed[2]):
-                seen, expected = (flare(edge, at, scene.picture) for edge, scene, at in (bare, headed))
-                if seen < 0.35 * expected if expected > 1 else not headed[0].traced:
-                    return False
-        return True
+                seen, expected = (flare(edge, side, scene.picture) for edge, scene, side in (bare, headed))
+                yield seen, expected, headed[0]
+
+    def _flare_alike(self, x: Edge, y: Edge) -> bool:
+        return all(seen >= BARE * head if head > 1 else edge.traced for seen, head, edge in self._flares(x, y))
+
+    def _has_other_heads(self, x: Thing, y: Thing) -> bool:
+        """A small head is too little ink to count, and is measured instead."""
+        if not (isinstance(x, Edge) and isinstance(y, Edge)):
+            return False
+        # A line that was read only as far as its head ends elsewhere.
+        placed = (shapely.MultiPoint(transformed(x.points[[0, -1]], frame)) for frame in self.matching.frames_at(x))
+        miss = min(shapely.hausdorff_distance(ends, shapely.MultiPoint(y.points[[0, -1]])) for ends in placed)
+        flares = list(self._flares(x, y)) if miss < TOUCHING * self.b.em else []
+        return bool(flares) and all(head > LEAST_FLARE and seen < BARE / 2 * head for seen, head, _ in flares)
 
     def _mistracings(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
         """Pixels make a thin line paler, wider or broken by chance. A change of its hue is no chance."""
@@ -296,13 +312,10 @@ class Comparison(Correspondence):
         are_greys = len(inks) == 2 and max(map(chroma, inks)) < 12
         if self._has_other_dashes(x, y):
             traits = traits - {"dashed"}
-        if share < PLAINLY and traits & {
-            "heads",
-            "form",
-            "dashed",
-            "route",
-            *([] if joins_boxes(x, self.a) else ["direction"]),
-        }:
+        if traits & {"heads", "direction"} and self._has_other_heads(x, y):
+            traits = traits - {"heads", "direction"}
+        unsure = {"heads", "form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
+        if share < PLAINLY and traits & unsure:
             self.doubtful.add(x)
         return {"width", "stroke"} if share < BLURRED or (are_greys and share < 2 * PLAINLY) else set()
 

@@ -93,9 +93,9 @@ class Correspondence:
             ]
 
             def is_fair(frame: Transform) -> bool:
-                """What it joins is still at its ends."""
+                """What it joins is still at its ends, and no other line has moved to its place."""
                 moved = (replace(end, point=frame.transformPoint(end.point)) for end, _ in ends)
-                return all(
+                return not _is_anothers(thing, frame, other, matched) and all(
                     x in twins and _gap(twins[x], now) < _gap(x, end) + LOOSER * other.em
                     for (end, x), now in zip(ends, moved, strict=True)
                 )
@@ -260,6 +260,12 @@ class Correspondence:
         return is_in_place and all(self._has_stayed(target, x, y) for target in targets)
 
     def _has_stayed(self, target: Thing, x: Edge, y: Edge) -> bool:
+        is_old = target in self.a.things
+        scene, other = (self.a, self.b) if is_old else (self.b, self.a)
+        if _is_traced(target, scene) and not _has_words(target, scene):  # an icon falls into other pieces each time
+            frames = self.matching.frames_at(x if is_old else y, backwards=not is_old)
+            if share_changed(target, scene, other, frames) < BLURRED:
+                return True
         was, now = (target, self.pairs[target]) if target in self.pairs else (self.back.get(target), target)
         if was is None or now is None:
             return target in self.misread or not isinstance(target, Node)
@@ -303,6 +309,21 @@ def joins_boxes(thing: Thing, scene: Scene) -> bool:
     ends = scene.ends[thing] if isinstance(thing, Edge) else ()
     targets = {end.target for end in ends if end.target and _gap(end.target, end) < TOUCHING * scene.em}
     return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
+
+
+def _is_anothers(edge: Edge, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
+    """Whether the line that `other` has in its place is the twin of one that lies elsewhere."""
+    if edge.traced and not edge.heads:
+        return False
+    reach = LOOSER * other.em / 2
+
+    def lies_on(line: Thing, host: Edge) -> float:
+        places = shapely.points(transformed(resampled(shapely.get_coordinates(line.geometry), 9), frame))
+        return float(shapely.dwithin(host.geometry, places, reach).mean())
+
+    place = transformed_box(edge.box, frame).grown(reach)
+    hosts = (x for x in other.edges if x in twins and x.box.grown(1).overlap(place))
+    return any(lies_on(edge, host) > 0.8 and lies_on(twins[host], host) < 0.3 for host in hosts)
 
 
 def _is_a_piece(thing: Thing, scene: Scene) -> bool:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.conditions.placing import is_in_line
+from scidiagedit.edits.correspondence import LOOSER, TOUCHING
 from scidiagedit.edits.looks import BLACK, NEARLY_BLACK
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Role
@@ -66,7 +67,7 @@ def damage(output: Output, asked: Collection[Fact], *, is_whole: bool = True) ->
     """`asked` is what the checks answer for. If that is not the whole edit, only what the author kept counts."""
     pieces = [] if output.is_the_authors else [*_spoilt(output, asked, is_whole), *(_stray(output) if is_whole else ())]
     if is_whole:
-        pieces += [*_untidy(output), *_out_of_line(output, asked), *_odd_type(output, asked)]
+        pieces += [*_untidy(output), *_come_loose(output), *_out_of_line(output, asked), *_odd_type(output, asked)]
         pieces += [*_odd_ink(output, asked), *_misshapen(output)]
     owners: dict[object, int] = {}
     links = [(at, owners.setdefault(cause, at)) for at, piece in enumerate(pieces) for cause in piece.causes]
@@ -210,6 +211,27 @@ def _untidy(output: Output) -> Iterator[Damage]:
             )
             causes = frozenset([*fault.things, output.scene.whole(fault.things[0])])
             yield Damage(fault.kind, f"{capital(expected)}.", f"{instead}.", fault.box, causes)
+
+
+def _come_loose(output: Output) -> Iterator[Damage]:
+    """An arrow that touches a box in the author's figures, and stops well short of it."""
+    reference, scene = output.reference, output.scene
+    for number, edge in output.cast.items():
+        role = reference.roles[number]
+        if not (isinstance(edge, Edge) and isinstance(role.after, Edge) and edge.heads) or edge.traced:
+            continue
+        old = reference.before.ends[role.before] if isinstance(role.before, Edge) else ()
+        for end in reference.after.ends[role.after] if not role.after.traced else ():
+            box = output.cast.get(reference.numbers[end.target]) if isinstance(end.target, Node) else None
+            own = [each for each in scene.ends[edge] if box and each.target is box and not each.host]
+            authors = max(_short_of(end) / reference.after.em, *(_short_of(x) / reference.before.em for x in old), 0)
+            if box and own and authors < TOUCHING and min(map(_short_of, own)) / scene.em > authors + LOOSER:
+                expected = f"{capital(mention(edge, scene))} reaches {mention(box, scene)}."
+                yield Damage("loose_arrow", expected, "It stops short.", edge.box, frozenset([edge, box]))
+
+
+def _short_of(end: End) -> float:
+    return float(end.target.geometry.distance(shapely.Point(end.point))) if end.target else 0.0
 
 
 def _points_into_space(edge: Edge, end: End, scene: Scene) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scidiagedit.edits.conditions.base import Condition
 from scidiagedit.edits.conditions.being import Has, Present
-from scidiagedit.edits.conditions.placing import Inside
+from scidiagedit.edits.conditions.placing import Along
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing, is_rough, other_ink
 from scidiagedit.edits.words import an, exactly, form_noun, listed, noun
@@ -44,15 +44,15 @@ def look_of_node(node: Node, revision: Revision) -> Look:
         if is_handy and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
             but = f" but filled {exactly(node.fill, node)}" if traits else ""
             alike: list[Condition] = [Has(roles=role, trait=trait) for trait in sorted(STYLE)]
-            if trimmings := _trimmings_like(node, peer, revision):
-                alike += [
-                    Present(roles=revision.roles(trimmings)),
-                    Inside(roles=revision.roles(trimmings), anchors=role),
-                ]
+            alike += _with(_trimmings_like(node, peer, revision), node, revision)
             return Look(word, f", styled like {name}{but}", tuple(alike))
     conditions: list[Condition] = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
     words, extras = ["dashed"] * node.dashed + ["rounded"] * (node.form == "rounded"), []
     conditions += [Has(roles=role, trait="dashed")] * node.dashed
+    if node.form == "cylinder":
+        conditions += _with(
+            [x for x in _trimmings(node, revision.after) if x.box.width > 0.8 * node.box.width], node, revision
+        )
     if node.filled:
         extras.append(f"{an(exactly(node.fill, node))} fill")
         conditions.append(Has(roles=role, trait="fill"))
@@ -62,17 +62,33 @@ def look_of_node(node: Node, revision: Revision) -> Look:
     return Look(" ".join([*words, word]), f", with {listed(extras)}" if extras else "", tuple(conditions))
 
 
+def _with(trimmings: Iterable[Thing], node: Node, revision: Revision) -> list[Condition]:
+    roles = revision.roles(x for x in trimmings if revision.is_open(x, "new"))
+    return [Present(roles=roles), Along(roles=roles, anchors=(revision.role(node),))] if roles else []
+
+
 def _trimmings_like(node: Node, peer: Node, revision: Revision) -> list[Thing]:
     """Its icon, its fold or its lid, if the peer has the same."""
     scene = revision.after
-    own, theirs = ([x for x in scene.children(each) if _is_trimming(x, scene)] for each in (node, peer))
+    own, theirs = (_trimmings(each, scene) for each in (node, peer))
 
     def is_like(x: Thing, y: Thing) -> bool:
         is_same = look_alike(x, scene, y, scene) if isinstance(x, Picture) else True
         return type(x) is type(y) and is_same and not differing(x, y, 1) - {"size"}
 
     are_alike = len(own) == len(theirs) and all(any(is_like(x, y) for y in theirs) for x in own)
-    return [x for x in own if revision.is_open(x, "new")] if are_alike else []
+    return own if are_alike else []
+
+
+def _trimmings(node: Node, scene: Scene) -> list[Thing]:
+    """A lid may be a shape of its own, half of which stands out."""
+    lids = (
+        x
+        for x in scene.things
+        if x is not node and x.box.grown(1).overlap(node.box) and x.box.height < node.box.height / 2
+        if max(abs(x.box.x0 - node.box.x0), abs(x.box.x1 - node.box.x1)) < 3
+    )
+    return [x for x in dict.fromkeys((*scene.children(node), *lids)) if _is_trimming(x, scene)]
 
 
 def _is_trimming(thing: Thing, scene: Scene) -> bool:

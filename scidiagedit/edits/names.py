@@ -340,6 +340,7 @@ class Names:
         kinds = dict(self._kinds(things))
         yield from classes.items()
         yield from ((f"all the {words}", members) for words, members in kinds.items())
+        yield from self._in_lines(things, classes)
         for frame in dict.fromkeys(
             frame for thing in things for frame in scene.ancestors(thing) if scene.is_frame(frame)
         ):
@@ -348,6 +349,19 @@ class Names:
                 yield from (
                     (f"all the {words} in {name}", inside.intersection(members)) for words, members in kinds.items()
                 )
+        for words, members in kinds.items() if len(things) > MAX_LISTED / 2 else ():
+            yield from ((f"all the {words} in the {half} half", own) for half, own in _halves(members, scene))
+
+    def _in_lines(
+        self, things: Sequence[Thing], twins: dict[str, Sequence[Thing]]
+    ) -> Iterator[tuple[str, list[Thing]]]:
+        """The first or the last row or column of things that read alike."""
+        for words, members in twins.items():
+            for axis, word in ((1, "row"), (0, "column")) if len(things) > 2 else ():
+                lines = _lines_of(members, axis, CLEAR * self.scene.em / 2)
+                if len(lines) > 1 and min(map(len, lines)) > 1:
+                    ends = zip(OUTERMOST[axis], (lines[0], lines[-1]), strict=True)
+                    yield from ((f"{words} in the {which} {word} of them", line) for which, line in ends)
 
     def _kinds(self, things: Sequence[Thing]) -> Iterator[tuple[str, Sequence[Thing]]]:
         scene = self.scene
@@ -396,6 +410,15 @@ def is_plainly_a_picture(picture: Picture, scene: Scene) -> bool:
 def _lines_of(things: Sequence[Thing], axis: int, slack: float) -> list[list[Thing]]:
     lines = grouped(things, lambda a, b: abs(a.box.centre[axis] - b.box.centre[axis]) < slack)
     return sorted(lines, key=lambda line: line[0].box.centre[axis])
+
+
+def _halves(things: Sequence[Thing], scene: Scene) -> Iterator[tuple[str, list[Thing]]]:
+    """Only where the middle of the figure runs through none of them."""
+    for axis, names in enumerate((("left", "right"), ("upper", "lower"))):
+        middle = scene.extent.centre[axis]
+        if all(not x.box[axis] - scene.em < middle < x.box[axis + 2] + scene.em for x in things):
+            yield names[0], [x for x in things if x.box.centre[axis] < middle]
+            yield names[1], [x for x in things if x.box.centre[axis] > middle]
 
 
 def _effort(name: str) -> int:

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+import shapely
+
 from scidiagedit.edits.conditions.placing import Along, Beside, Between, Inside, Placing
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, SIDES, Side, part_of, side_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Label, Picture, Thing
-from scidiagedit.scene.scene import ON_A_LINE
+from scidiagedit.scene.scene import ON_A_LINE, Scene
 
 # Ems: how far a landmark may be, and how near both must be to say "between".
 FURTHEST, BETWEEN = 9.0, 2.5
@@ -58,13 +60,11 @@ def _place(things: Sequence[Thing], revision: Revision, avoid: Collection[tuple[
         (x for x in _landmarks(things, box, revision) if (x.thing, x.side) not in avoid), key=lambda x: x.cost
     )
     best = marks[0] if marks else None
-    if (
-        isinstance(things[0], Label)
-        and not things[1:]
-        and (not best or best.gap > ON_A_LINE)
-        and (line := _on_a_line(things[0], revision))
-    ):
-        return line
+    if not things[1:] and (line := _on_a_line(things[0], revision)):
+        if isinstance(things[0], Label) and (not best or best.gap > ON_A_LINE):
+            return line
+        if not isinstance(things[0], Label):
+            return line + _beside(best, box, roles, revision) if best else line
     frame_name = revision.landmark(frame)
     if (
         frame
@@ -158,8 +158,8 @@ def _between(best: _Landmark, marks: Sequence[_Landmark], roles: tuple[int, ...]
     return Place(f"between {first.name} and {second.name}", shown, (between,))
 
 
-def _on_a_line(label: Label, revision: Revision) -> Place | None:
-    edge = revision.after.lines_under.get(label)
+def _on_a_line(thing: Thing, revision: Revision) -> Place | None:
+    edge = revision.after.lines_under.get(thing) if isinstance(thing, Label) else _line_through(thing, revision.after)
     old = revision.found.back.get(edge) if edge else None
     name = old and revision.names.of(old)
     if not (edge and name):
@@ -167,5 +167,15 @@ def _on_a_line(label: Label, revision: Revision) -> Place | None:
     return Place(
         f"on {name}",
         f"on {revision.shown(edge)}",
-        (Along(roles=(revision.role(label),), anchors=(revision.role(edge),)),),
+        (Along(roles=(revision.role(thing),), anchors=(revision.role(edge),)),),
     )
+
+
+def _line_through(thing: Thing, scene: Scene) -> Edge | None:
+    """The one line that passes behind its middle."""
+    if isinstance(thing, Edge) or scene.is_frame(thing):
+        return None
+    middle, reach = shapely.Point(thing.box.centre), min(thing.box.width, thing.box.height) / 4
+    passing = (x for x in scene.edges if not any(map(thing.box.holds, (x.route[0], x.route[-1]))))
+    lines = [x for x in passing if x.geometry.distance(middle) < reach]
+    return lines[0] if len(lines) == 1 else None

@@ -11,6 +11,7 @@ OF_LABELS = {"relabel", "renumber", "swap_labels"}
 LOCAL = {
     "add_label",
     "add_line",
+    "legend",
     "remove_label",
     "remove_picture",
     "move_label",

@@ -40,7 +40,7 @@ def recognise(line: Pixels) -> tuple[str, float]:
     spans = np.split(np.arange(len(best)), np.flatnonzero(np.diff(best)) + 1)
     found = [(_alphabet()[best[span[0]]], float(steps[span, best[span[0]]].max())) for span in spans if best[span[0]]]
     confidences = [confidence for character, confidence in found if not character.isspace()]
-    text = " ".join("".join(character for character, _ in found).split())
+    text = " ".join("".join(character for character, _ in found).replace("℃", "°C").split())
     return text, float(np.mean(confidences)) if confidences else 0.0
 
 

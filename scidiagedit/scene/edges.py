@@ -8,13 +8,16 @@ from itertools import product
 import numpy as np
 import shapely
 
-from scidiagedit.geometry.colours import chroma, distance, lab
+from scidiagedit.geometry.colours import Colour, chroma, distance, lab
 from scidiagedit.geometry.paths import Points, Vector, as_points, distances_along, resampled
 from scidiagedit.scene.chains import End, chains, strung, widest_gap
 from scidiagedit.scene.heads import LONGEST, block_arrow, head_at, reach_of
 from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke, ids_of
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge
+
+# Pixels. A thinner outline does not give a filled head its colour.
+HAIRLINE = 0.8
 
 
 @dataclass
@@ -146,7 +149,9 @@ def _other_end(end: End) -> End:
 
 def _heads(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> dict[tuple[Stroke, int], Head]:
     marks: list[Mark] = [*patches, *strokes]
-    small = [mark for mark in marks if mark.length < 2 * reach_of(MAX_WIDTH / 2) and not mark.dashed]
+    # A head may be drawn with the dashed pen of its line.
+    solid = (mark for mark in marks if not mark.dashed or (len(mark.points) < 6 and not mark.traced))
+    small = [mark for mark in solid if mark.length < 2 * reach_of(MAX_WIDTH / 2)]
     tree = shapely.STRtree([mark.geometry if isinstance(mark, Stroke) else mark.geometry.convex_hull for mark in small])
     heads: dict[tuple[Stroke, int], Head] = {}
     barbs: dict[Mark, Vector] = {}
@@ -180,13 +185,18 @@ def _heads(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> dict[tuple[St
     }
 
 
+def _outermost_paint(mark: Mark) -> Colour | None:
+    if isinstance(mark, Stroke):
+        return mark.colour
+    return mark.stroke if mark.stroke and (mark.width > HAIRLINE or not mark.fill) else mark.fill
+
+
 def _arrow(line: Stroke, first: Head | None, last: Head | None) -> Edge:
     route = _to_tip(_to_tip(line.points[::-1], first)[::-1], last)
     heads = [head for head in (first, last) if head]
-    paints = [
-        {part.colour} if isinstance(part, Stroke) else {part.fill, part.stroke} for head in heads for part in head.parts
-    ]
-    is_odd = paints and not line.traced and all(distance(x, line.colour) > SAME_INK for own in paints for x in own if x)
+    paints = [_outermost_paint(part) for head in heads for part in head.parts if not line.traced]
+    odd = [paint for paint in paints if paint and distance(paint, line.colour) > SAME_INK]
+    is_hollow = any(isinstance(part, Stroke) for head in heads for part in head.parts) and len(odd) < len(paints)
     return Edge(
         as_points(route if last else route[::-1]),
         len(heads),
@@ -194,7 +204,7 @@ def _arrow(line: Stroke, first: Head | None, last: Head | None) -> Edge:
         round(line.width, 1),
         line.dashed,
         spread=round(max(head.spread for head in heads), 1),
-        head_colour=min(x for x in paints[0] if x) if is_odd else None,
+        head_colour=min(odd) if odd and not is_hollow else None,
         ids=ids_of([line, *(part for head in heads for part in head.parts)]),
         traced=line.traced,
     )

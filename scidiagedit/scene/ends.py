@@ -23,6 +23,8 @@ class End:
     target: Thing | None
     """None if it is loose. An end that runs into another line has that line's target, and its point there."""
     headed: bool
+    host: Edge | None = None
+    """The line that it runs into."""
 
 
 def ends_of(
@@ -55,7 +57,7 @@ def ends_of(
                 end for end in ends if end.target and end.target is not far.target and not (far.headed and end.headed)
             ]
             if best := max(ends, key=lambda end: end.headed, default=None):
-                return End(best.point, best.target, own.headed or best.headed)
+                return End(best.point, best.target, own.headed or best.headed, host)
         # Lines that fork just outside a box all come from it.
         is_lost = hosts.get((edge, side)) and not own.headed and short_of[edge, side] > FORK * em
         return End(own.point, None, own.headed) if is_lost else own

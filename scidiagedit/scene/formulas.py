@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.skeleton import Bits
-from scidiagedit.scene.ink import VISIBLE, Mask, Pixels, commonest, strongest
+from scidiagedit.scene.ink import VISIBLE, Mask, Pixels, colours_at, commonest, strongest
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Line
 from scidiagedit.scene.scene import USUAL_EM
@@ -87,7 +87,9 @@ def ellipses(backdrop: Pixels, steep: Bits, text: Sequence[Line]) -> list[Line]:
         is_double = (
             len(row) == 6 and box.height < 1.5 * row[0].height and row[3].x0 - row[2].x1 > 1.3 * (row[1].x0 - row[0].x1)
         )
-        if (is_even and not (are_bullets and box.height > box.width)) or is_double:
+        inks = colours_at(backdrop, np.array([dot.centre for dot in row])).astype(int)
+        are_markers = np.ptp(inks - inks.mean(axis=1, keepdims=True), axis=0).max() > VISIBLE
+        if not are_markers and ((is_even and not (are_bullets and box.height > box.width)) or is_double):
             sign, ground = _dots(row) * (len(row) // 3), commonest(backdrop[box.grown(4).pixels()])
             colour = strongest(backdrop[row[1].pixels()], ground)
             lines += [Line(sign, sign, box, USUAL_EM, colour, ground, live=False)] * (colour != ground)

@@ -21,6 +21,8 @@ SAME_BASELINE = 0.22
 # A script is smaller than its line, and off its baseline.
 SCRIPT_SIZE = 0.9
 SCRIPT_SHIFT = 0.1
+# One that is this small, and is no small capital, may be off it by half as much.
+PLAINLY_SCRIPT = 0.73
 
 # In CIE76, between the grounds of two words that are in different boxes.
 OTHER_GROUND = 4
@@ -104,7 +106,8 @@ def _line(words: list[Word]) -> Line:
         )
         space = " " if previous.id != word.id and starts_afresh else space
         drop = (_baseline(word) - _baseline(main)) / size
-        is_script = word.size < SCRIPT_SIZE * size and abs(drop) > SCRIPT_SHIFT
+        least = SCRIPT_SHIFT / (1 + (word.size < PLAINLY_SCRIPT * size and not (space or word.text.isupper())))
+        is_script = word.size < SCRIPT_SIZE * size and abs(drop) > least
         mark = ("_" if drop > 0 else "^") if is_script else ""
         if mark != runs[-1][0]:
             runs.append([mark, ""])

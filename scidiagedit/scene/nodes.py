@@ -164,7 +164,8 @@ def _is_shadow(under: Patch, over: Patch) -> bool:
 
 def _is_ruled(line: Stroke) -> bool:
     steps = np.abs(np.diff(line.points, axis=0))
-    return not line.traced and line.length > NARROWEST_CELL and bool(steps.min(axis=1).max() < 1.5)
+    aside = steps.min(axis=1)  # a flat curve, such as a cylinder's lid, has many steps that are each nearly level
+    return not line.traced and line.length > NARROWEST_CELL and aside.max() < 1.5 and aside.sum() < 2 + line.length / 20
 
 
 def _lengthened(line: Stroke) -> shapely.LineString:

@@ -29,6 +29,8 @@ SMALLEST_NODE = 7
 HEAP = 5
 # Pixels. Larger shapes and longer lines are not parts of an icon.
 ICON = 110
+# One that is smaller than a letter is this wide and this tall.
+SMALL_ICON = 26
 # Beside large text an icon may be larger still.
 ICON_IN_EMS = 8
 # A figure with more shapes and lines than this shows data, and only the largest are read one by one.
@@ -56,6 +58,15 @@ def footprint(
         else:
             blur = 0.15 * thing.size if isinstance(thing, Label) and not thing.live else 0
             paint_over(mask, geometry, (2 + blur) * margin, value)
+
+
+def stray_ink(node: Node, things: Iterable[Thing], picture: Pixels) -> int:
+    """How many pixels within the node are ink that none of the things draws."""
+    inside = np.zeros(picture.shape[:2], np.uint8)
+    paint_over(inside, node.geometry, 0)
+    footprint([node, *things], inside, 3.5, value=0)
+    window = node.box.pixels()
+    return int(np.count_nonzero((steepness(picture[window]) >= 2 * INKED) & (inside[window] > 0)))
 
 
 def sort_out(
@@ -235,12 +246,9 @@ def _ends_a_line(area: shapely.Polygon, edges: Sequence[Edge], backdrop: Pixels)
 def _is_pictorial(area: shapely.Polygon, backdrop: Pixels) -> bool:
     """An icon is compact, and is larger than a letter or has several colours."""
     box = Box(*area.bounds)
-    if (
-        min(box.width, box.height) < LETTER / 2
-        or max(box.width, box.height) < LETTER
-        or area.area < 0.45 * area.convex_hull.area
-    ):
+    short, long = sorted((box.width, box.height))
+    if short < LETTER / 2 or (long < LETTER and short < SMALL_ICON) or area.area < 0.45 * area.convex_hull.area:
         return False
     pixels = backdrop[box.pixels()]
     hues = np.count_nonzero(np.ptp(pixels, axis=2) > 40) / pixels[..., 0].size
-    return bool(min(box.width, box.height) > LETTER or 0.1 < hues < 0.9)
+    return bool(short > LETTER or 0.1 < hues < 0.9)

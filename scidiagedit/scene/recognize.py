@@ -84,7 +84,7 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     colour = _unfringed(picture[window][ink], background)
     stem = _stem(picture[window], ink, background, colour) / size
     spans = tuple(Span(word.start() / len(text), word.end() / len(text), colour) for word in re.finditer(r"\S+", text))
-    sure = found.confidence >= SURE and (len(text) > 1 or text in "23456789")
+    sure = found.confidence >= SURE and (len(text) > 1 or text in "23456789") and not re.search(r"\S[¿¡]", text)
     return Line(
         text,
         text,

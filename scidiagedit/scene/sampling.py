@@ -24,6 +24,8 @@ HIDDEN_END = 14
 # Pixels across an outline, from inside to outside.
 OFFSETS = np.arange(-5.5, 10)
 _BORDER = 6
+# Pixels by which the smallest head widens its line.
+LEAST_FLARE = 1.5
 
 
 def _across(
@@ -65,15 +67,17 @@ def is_ridge(stroke: Stroke, picture: Pixels) -> bool:
 
 
 def flare(edge: Edge, side: int, picture: Pixels) -> float:
-    """Pixels of its length, near its start or its end, along which it has its own ink on both sides, as at a head."""
+    """Pixels by which its ink widens on both sides near its start or its end, as at a head."""
     route, width = edge.points[:: -1 if side else 1], edge.width
-    along = np.arange(2 + width / 2, min(edge.geometry.length / 2 + 3, 12 + 6 * width))
-    beside = width / 2 + 1.2 + np.arange(3 + width)
+    along = np.arange(1 + width / 2, min(edge.geometry.length / 2 + 3, 12 + 6 * width))
+    beside = np.arange(0.25, 4 + 1.5 * width, 0.5)
     colours = _across(picture, route, along, np.concatenate((beside, -beside)))
-    if not colours.size:
+    if len(along) < 3:
         return 0.0
     gaps = np.abs(colours - edge.stroke).max(axis=2).reshape(len(along), 2, -1)
-    return float(np.count_nonzero(gaps.min(axis=2).max(axis=1) < 0.45 * np.quantile(gaps, 0.9)))
+    cover = np.clip(1.15 - 1.3 * gaps / max(1, np.quantile(gaps, 0.9)), 0, 1)
+    # The outline of a box may cross it for a pixel or two.
+    return max(0.0, float(np.sort(cover.sum(axis=2).min(axis=1))[-3]) - width)
 
 
 def is_broken(edge: Edge, picture: Pixels, frame: Transform = Identity) -> bool | None:

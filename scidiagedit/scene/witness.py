@@ -143,17 +143,21 @@ def sought(thing: Thing, scene: Scene, other: Scene, frame: Transform, reach: in
 
 def keeps_its_fill(node: Node, scene: Scene, twin: Node, other: Scene) -> bool:
     """Whether the places in it that show either fill have one colour in both pictures, as where shapes overlap."""
-    steps = np.linspace(node.box[:2], node.box[2:], 26)[1:-1]
+    steps = np.linspace(node.box[:2], node.box[2:], 60)[1:-1]
     grid = np.stack(np.meshgrid(*steps.T), axis=2).reshape(-1, 2)
     covered = shapely.union_all([x.geometry for x in scene.children(node) if isinstance(x, Node) and x.filled])
     places = grid[shapely.contains_xy(node.geometry.buffer(-1 - node.width / 2).difference(covered), grid)]
-    was, now = (
-        colours_at(scene.picture, places),
-        colours_at(other.picture, transformed(places, onto(node.box, twin.box))),
-    )
+    theirs = transformed(places, onto(node.box, twin.box))
+    was, now = colours_at(scene.picture, places), colours_at(other.picture, theirs)
     least = min(SAME_FILL, np.abs(np.subtract(node.fill, twin.fill)).max() / 3)
-    is_fill = (np.abs(was - node.fill).max(axis=1) < least) | (np.abs(now - twin.fill).max(axis=1) < least)
-    return bool(is_fill.any() and (np.abs(was - now).max(axis=1) < least)[is_fill].mean() > 0.7)
+    was_fill, is_fill = (np.abs(seen - x.fill).max(axis=1) < least for seen, x in ((was, node), (now, twin)))
+    # Of a card in a stack, only a strip shows.
+    around = (colours_at(other.picture, theirs + step) for step in ((2, 2), (-2, -2)))
+    refilled = np.logical_and.reduce([was_fill, *(np.abs(seen - twin.fill).max(axis=1) < least for seen in around)])
+    if refilled.sum() * node.box.area / len(grid) > scene.em**2:
+        return False
+    shown = was_fill | is_fill
+    return bool(shown.any() and (np.abs(was - now).max(axis=1) < least)[shown].mean() > 0.7)
 
 
 def keeps_its_pen(thing: Node | Edge, scene: Scene, twin: Node | Edge, other: Scene, frame: Transform) -> bool:

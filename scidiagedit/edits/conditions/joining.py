@@ -1,5 +1,6 @@
 """That a line joins two objects."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -24,6 +25,8 @@ class Joins(Condition):
     target: int | None
     heads: int
     way: Side | None = None
+    onto: bool = False
+    """Whether its head is on an arrow into the target, and not on the target."""
 
     def effect(self) -> Iterable[Fact]:
         return [(self.roles[0], aspect) for aspect in ("new", "place", "direction", "heads")]
@@ -31,7 +34,7 @@ class Joins(Condition):
     def expected(self, reference: Reference) -> str:
         words = [
             f"{word} {named(end, reference)}"
-            for word, end in (("from", self.source), ("to", self.target))
+            for word, end in (("from", self.source), ("to" + " the arrow into" * self.onto, self.target))
             if end is not None
         ]
         way = [WAYS[self.way]] if self.way else []
@@ -43,17 +46,25 @@ class Joins(Condition):
         if not isinstance(edge, Edge):
             yield from [] if output.is_inked(number) else [Finding("No line does.", output.expected_box(number))]
             return
-        if output.with_after.pairs.get(wanted) is edge and not output.with_after.changed.get(wanted, set()) & {
-            "heads",
-            "direction",
-        }:
-            return
         start, end = output.scene.ends[edge]
+        if self.onto and not end.host and not edge.traced and self._is_off_all_lines(edge, output):
+            yield Finding(f"There is {mention(edge, output.scene)} instead.", edge.box)
+            return
+        differences = output.with_after.changed.get(wanted, set()) & {"heads", "direction"}
+        if output.with_after.pairs.get(wanted) is edge and not differences:
+            return
         ways = [(start, end)] if edge.heads == 1 else [(start, end), (end, start)]
         if not any(self._runs(*way, output) for way in ways):
             yield Finding(f"There is {mention(edge, output.scene)} instead.", edge.box)
         elif edge.heads != self.heads:
             yield Finding(f"{capital(mention(edge, output.scene))} {state(edge, 'heads', output.scene)}.", edge.box)
+
+    @staticmethod
+    def _is_off_all_lines(edge: Edge, output: Output) -> bool:
+        """A head that shares its place with another's is at their target."""
+        tip, reach = shapely.Point(edge.route[-1]), REACHED * output.scene.em
+        others = (x for x in output.scene.edges if x is not edge and math.dist(x.route[-1], edge.route[-1]) > reach)
+        return all(x.geometry.distance(tip) > reach for x in others)
 
     def _runs(self, start: End, end: End, output: Output) -> bool:
         way = sign_of(start.point, end.point)

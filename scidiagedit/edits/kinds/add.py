@@ -15,11 +15,13 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.pictures import stray_ink
 from scidiagedit.scene.spelling import key
 from scidiagedit.scene.vectors import LETTER
 
 # A box with more labels than this has each of them added by itself.
 MAX_CAPTIONS = 3
+PLAIN_FORMS = ("rectangle", "rounded", "ellipse")
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
@@ -46,13 +48,19 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
     scene = revision.after
     captions = new_words(node, revision)
     # Pixels show a space between lines as a box too.
-    is_doubtful = node.form in ("irregular", "polygon", "brace") or (
-        node.traced and not (scene.children(node) or (node.filled and node.box.area > scene.em**2))
-    )
-    if is_doubtful or not all(label.sure for label in captions) or (revision.shows_data and not captions):
+    is_doubtful = node.traced and not (scene.children(node) or (node.filled and node.box.area > scene.em**2))
+    look, role = look_of_node(node, revision), revision.role(node)
+    # No word names an odd form, but a box that has it does.
+    is_odd = node.form in ("irregular", "polygon") and not (captions and look.clause.startswith(", styled like"))
+    is_doubtful |= is_odd or node.form == "brace"
+    if (
+        is_doubtful
+        or (node.traced and _is_unread(node, revision))
+        or not all(label.sure for label in captions)
+        or (revision.shows_data and not captions)
+    ):
         return None
     captions = captions if len(captions) <= MAX_CAPTIONS else []
-    look, role = look_of_node(node, revision), revision.role(node)
     conditions: list[Condition] = [Present(roles=revision.roles([node, *captions])), *look.conditions]
     words = []
     for label in captions:
@@ -70,6 +78,15 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
         conditions += [*type_look.conditions, Inside(roles=(revision.role(label),), anchors=(role,))]
     labelled = f" {'titled' if scene.is_frame(node) else 'labelled'} {listed(words)}" if words else ""
     return Look(an(look.phrase) + labelled, look.clause, ()), conditions
+
+
+def _is_unread(node: Node, revision: Revision) -> bool:
+    """Whether it is a piece of the page that crossing lines enclose, or has ink in it that is no object's."""
+    scene = revision.after
+    if not scene.children(node) and node.form not in PLAIN_FORMS and min(node.fill) > 250:
+        return True
+    known = [x for x in scene.things if x not in revision.found.misread and x.box.grown(1).overlap(node.box)]
+    return not scene.is_frame(node) and stray_ink(node, known, scene.picture) > 0.08 * scene.em**2
 
 
 def new_words(node: Node, revision: Revision) -> list[Label]:

@@ -1,5 +1,6 @@
 """A new arrow or line."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import shapely
@@ -14,12 +15,14 @@ from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, listed, noun, plural, sign_of
 from scidiagedit.scene.objects import Edge, Label
-from scidiagedit.scene.sampling import flare
+from scidiagedit.scene.sampling import LEAST_FLARE, flare
 
 # Ems. A line with a loose end is described only if it is this straight; one from pixels, only if it is this long.
 STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
 # A sentence lists at most this many ends.
 MAX_FAN = 5
+# Ems from its head at which an arrow is met by another, and not its target.
+MIDWAY = 2.0
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
@@ -28,7 +31,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
         source, target = (revision.landmark(end.target) for end in ends[edge])
         is_short = edge.traced and edge.geometry.length < SHORTEST_TRACED * revision.after.em
         is_speck = is_short and not (edge.heads and source and target and _leads_across(edge, revision))
-        hides_a_head = edge.traced and any(flare(edge, at, revision.after.picture) > 3 for at in range(2 - edge.heads))
+        flares = (flare(edge, at, revision.after.picture) for at in range(2 - edge.heads))
+        hides_a_head = edge.traced and max(flares, default=0) > LEAST_FLARE
         if not revision.is_open(edge, "new") or is_speck or hides_a_head:
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
@@ -37,10 +41,18 @@ def detect(revision: Revision) -> Iterator[Edit]:
             yield from _loose(edge, source, target, revision)
 
 
-def joins(edge: Edge, revision: Revision) -> Joins:
+def joins(edge: Edge, revision: Revision, *, onto: bool = False) -> Joins:
     source, target = (None if end.target is None else revision.role(end.target) for end in revision.after.ends[edge])
     way = sign_of(edge.route[0], edge.route[-1]) if source is None or target is None else None
-    return Joins(roles=(revision.role(edge),), source=source, target=target, heads=edge.heads, way=way)
+    return Joins(roles=(revision.role(edge),), source=source, target=target, heads=edge.heads, way=way, onto=onto)
+
+
+def _arrow_met(edge: Edge, revision: Revision) -> str | None:
+    """The name of the old arrow that its head is on."""
+    host = revision.after.ends[edge][1].host
+    old = revision.found.back.get(host) if host and host.heads == edge.heads == 1 else None
+    is_midway = host and math.dist(host.route[-1], edge.route[-1]) > MIDWAY * revision.after.em
+    return revision.names.of(old) if old and is_midway else None
 
 
 def _leads_across(edge: Edge, revision: Revision) -> bool:
@@ -72,9 +84,10 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
     sources, targets = (
         listed(list(dict.fromkeys(str(revision.landmark(ends[x][at].target)) for x in fan))) for at in (0, 1)
     )
-    phrase = look_of_line(edge, revision).phrase
+    phrase, met = look_of_line(edge, revision).phrase, None if fan[1:] else _arrow_met(edge, revision)
+    targets = met or targets
     conditions: list[Condition] = [
-        each for x in fan for each in (joins(x, revision), *look_of_line(x, revision).conditions)
+        each for x in fan for each in (joins(x, revision, onto=bool(met)), *look_of_line(x, revision).conditions)
     ]
     captions = _captions(edge, revision)
     for label in captions:
@@ -85,11 +98,11 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
             Along(roles=role, anchors=(revision.role(edge),)),
         ]
     ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
-    is_second = any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
+    is_second = not met and any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
     what = plural(phrase) if fan[1:] else f"another {phrase}" if is_second else an(phrase)
     labelled = f", labelled {all_quoted(captions)}" if captions else ""
     start, end = (revision.shown(each.target) for each in ends[edge] if each.target)
-    question = Asked(f"Is there {an(phrase)} from {start} to {end}?")
+    question = Asked(f"Is there {an(phrase)} from {start} to {'the arrow into ' * bool(met)}{end}?")
     joining = f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] else f"between {sources} and {targets}"
     text = captions[0].text if captions else None
     return Edit("connect", "connection", f"Add {what} {joining}{labelled}.", conditions, question, None, text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from scidiagedit.edits.arrangement import Shift
 from scidiagedit.edits.conditions.placing import Shifted
 from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.kinds.legend import key_of
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import SIDES, WAYS, listed, noun, quoted, side_of, sign_of, title_of
@@ -100,10 +101,6 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
 def _legend(members: Sequence[Thing], scene: Scene) -> str | None:
     """Labels that each have a swatch before them, and nothing else."""
     labels = [x for x in members if isinstance(x, Label)]
-    swatches = [x for x in members if not isinstance(x, Label) and not scene.children(x)]
-
-    def is_keyed(label: Label) -> bool:
-        return any(side_of(x.box, label.box) == (-1, 0) and x.box.gap(label.box) < 1.5 * scene.em for x in swatches)
-
-    is_legend = 1 < len(labels) == len(swatches) == len(members) / 2 and all(map(is_keyed, labels))
+    keys = {key_of(label, scene) for label in labels}
+    is_legend = len(labels) > 1 and None not in keys and set(members) <= {*labels, *keys}
     return f"the legend with {quoted(labels[0].text)}" if is_legend and labels[0].sure else None
