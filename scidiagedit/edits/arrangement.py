@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from scidiagedit.geometry.box import Point
+from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.match import Floats, Matching, gaps_between
 from scidiagedit.scene.objects import Edge, Label, Picture, Thing
@@ -18,6 +19,8 @@ NEIGHBOURS = 5
 MAX_SLIDES = 3
 # Something that came or went makes room for a slide of up to this many times its size.
 ROOM = 2.5
+# Ems. It makes none for what slides past it further aside than this.
+ASIDE = 16.0
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,14 @@ class Shift:
     makes_room: bool
 
 
-def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Point]) -> list[Shift]:
-    """`causes` are the widths and heights that things have taken or given up by coming, going or growing."""
+class Room(NamedTuple):
+    """The width and height that a thing has taken or given up by coming, going or growing, and where."""
+
+    place: Box
+    size: Point
+
+
+def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Room]) -> list[Shift]:
     a, b, em = matching.a, matching.b, matching.b.em
     units = [x for x, y in pairs.items() if _is_unit(x, y, matching, pairs)]
     was, now = matching.placed(units), np.array([pairs[x].box for x in units]).reshape(-1, 4)
@@ -66,8 +75,11 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Po
     def makes_room(group: list[int]) -> bool:
         """To let something pass, a group steps along its row or its column."""
         offset = np.abs(offsets[group].mean(axis=0))
-        sizes = [*causes, *(passing if offset.min() < PLAIN * em else ())]
-        return group not in movers and slide(group) < ROOM * sum(size[int(offset.argmax())] for size in sizes)
+        axis, fellows = int(offset.argmax()), (apart[group] < STILL * em).any(axis=0)
+        low, high = now[fellows, 1 - axis].min() - ASIDE * em, now[fellows, 3 - axis].max() + ASIDE * em
+        sizes = [x.size for x in causes if x.place[1 - axis] < high and low < x.place[3 - axis]]
+        sizes += passing if offset.min() < PLAIN * em else []
+        return group not in movers and slide(group) < ROOM * sum(size[axis] for size in sizes)
 
     slides = [group for group in groups if group not in movers and slide(group) > PLAIN * em and not makes_room(group)]
     plain = movers + (slides if len(slides) <= MAX_SLIDES else [])

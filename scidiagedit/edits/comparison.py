@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import product
 from statistics import median
@@ -9,12 +10,22 @@ from statistics import median
 import numpy as np
 import shapely
 
-from scidiagedit.edits.arrangement import Shift, shifts
+from scidiagedit.edits.arrangement import Room, Shift, shifts
 from scidiagedit.edits.correspondence import BLURRED, PLAINLY, TOUCHING, Correspondence, joins_boxes
-from scidiagedit.edits.traits import OTHER_INK, OTHER_STEM, Trait, differing, growth, heaviness, is_rough, other_course
+from scidiagedit.edits.traits import (
+    OTHER_FILL,
+    OTHER_INK,
+    OTHER_STEM,
+    Trait,
+    differing,
+    growth,
+    heaviness,
+    is_rough,
+    other_course,
+)
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import chroma, distance
-from scidiagedit.geometry.paths import transformed, transformed_box
+from scidiagedit.geometry.paths import as_points, transformed, transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align, onto
 from scidiagedit.scene.ends import End
@@ -53,6 +64,22 @@ class Comparison(Correspondence):
         self._follow_groups()
         self._doubt_the_rerouted()
         self._doubt_the_gapped()
+        for frame in (x for x in self.a.nodes if x in self.pairs and self.a.is_frame(x) and any(self.crossers(x))):
+            self.changed[frame] = self.changed.get(frame, set()) | {"size"}
+
+    def crossers(self, frame: Thing) -> tuple[list[Thing], list[Thing]]:
+        """The labelled boxes that stayed where they were while a frame grew around them, and while it let them go."""
+        twin, gained, freed = self.pairs[frame], list[Thing](), list[Thing]()
+        for x in self.a.nodes:
+            if (y := self.pairs.get(x)) and self.a.captions(x) and not self.a.is_frame(x):
+                was, now = (a.box.overlap(b.box) / b.box.area for a, b in ((frame, x), (twin, y)))
+                if abs(was - now) > 0.9 and not any(x in each.things or frame in each.things for each in self._moves):
+                    (gained if now > was else freed).append(x)
+        return gained, freed
+
+    @property
+    def _moves(self) -> list[Shift]:
+        return [shift for shift in self.shifts if not shift.slight]
 
     def _doubt_the_gapped(self) -> None:
         """New words are not known if a symbol that was not read stands between them."""
@@ -72,7 +99,7 @@ class Comparison(Correspondence):
     def _follow_groups(self) -> None:
         """An arrow at a group that moved is the same arrow, though it now meets another part of the group."""
         olds, news = ([x for x in side if isinstance(x, Edge)] for side in (self.lost, self.new))
-        moved = [shift.things for shift in self.shifts if not shift.slight] if olds and news else []
+        moved = [shift.things for shift in self._moves] if olds and news else []
         groups = [(Box.union(x.box for x in each), Box.union(self.pairs[x].box for x in each)) for each in moved]
 
         def follows(was: End, now: End) -> bool:
@@ -139,15 +166,12 @@ class Comparison(Correspondence):
 
     @cached_property
     def shifts(self) -> list[Shift]:
-        causes = [(x.box.width * self.scale, x.box.height * self.scale) for x in self.lost if not isinstance(x, Edge)]
-        causes += map(self._room_for, self.new)
+        gone = (transformed_box(x.box, self.matching.frame) for x in self.lost if not isinstance(x, Edge))
+        causes = [Room(box, (box.width, box.height)) for box in gone]
+        causes += [Room(y.box, self._room_for(y)) for y in self.new]
         for x in (x for x, traits in self.changed.items() if traits & {"size", "text", "look", "form"}):
-            causes.append(
-                (
-                    abs(self.pairs[x].box.width - x.box.width * self.scale),
-                    abs(self.pairs[x].box.height - x.box.height * self.scale),
-                )
-            )
+            was, now = x.box.scaled(self.scale, self.scale), self.pairs[x].box
+            causes.append(Room(now, (abs(now.width - was.width), abs(now.height - was.height))))
         return [
             shift for shift in shifts(self.matching, self.pairs, causes) if shift.slight or not self._is_mismatch(shift)
         ]
@@ -269,6 +293,11 @@ class Comparison(Correspondence):
         same: set[Trait] = set()
         if "fill" in traits and isinstance(x, Node) and isinstance(y, Node) and keeps_its_fill(x, self.a, y, self.b):
             same.add("fill")
+        if "fill" in traits and isinstance(x, Node) and isinstance(y, Node):
+            # A white rule shows beside a coloured cell, and not beside a pale one.
+            outlined, bare = (x, y) if x.stroke else (y, x)
+            is_hidden = outlined.stroke and not bare.stroke and distance(outlined.stroke, bare.fill) < 2 * OTHER_FILL
+            same |= {"stroke"} if is_hidden else set()
         if traits & {"stroke", "width"} and isinstance(x, Node | Edge) and isinstance(y, Node | Edge):
             frames = [f for f in self.matching.frames_at(x) if keeps_its_pen(x, self.a, y, self.b, f)]
             same |= {"stroke", "width"} if shows(x, self.a, self.b, frames) else set()
@@ -289,7 +318,12 @@ class Comparison(Correspondence):
             bare, headed = sorted(both, key=lambda end: end[0].heads > 1 - end[2])
             if (bare[0].heads > 1 - bare[2]) != (headed[0].heads > 1 - headed[2]):
                 seen, expected = (flare(edge, side, scene.picture) for edge, scene, side in (bare, headed))
-                yield seen, expected, headed[0]
+                # The other line may have been read only as far as the head.
+                edge, scene, side = headed
+                frames = self.matching.frames_at(edge, backwards=scene is self.b)
+                placed = [replace(edge, route=as_points(transformed(edge.points, frame))) for frame in frames]
+                near = (z for z in placed if math.dist(z.route[-side], bare[0].route[-bare[2]]) < bare[1].em)
+                yield max([seen, *(flare(z, side, bare[1].picture) for z in near)]), expected, edge
 
     def _flare_alike(self, x: Edge, y: Edge) -> bool:
         return all(seen >= BARE * head if head > 1 else edge.traced for seen, head, edge in self._flares(x, y))
@@ -314,8 +348,8 @@ class Comparison(Correspondence):
             traits = traits - {"dashed"}
         if traits & {"heads", "direction"} and self._has_other_heads(x, y):
             traits = traits - {"heads", "direction"}
-        unsure = {"heads", "form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
-        if share < PLAINLY and traits & unsure:
+        unsure = {"form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
+        if (share < PLAINLY and traits & unsure) or "heads" in traits:
             self.doubtful.add(x)
         return {"width", "stroke"} if share < BLURRED or (are_greys and share < 2 * PLAINLY) else set()
 
@@ -328,8 +362,8 @@ class Comparison(Correspondence):
     def _misreadings(self, x: Label, y: Label) -> set[Trait]:
         """What OCR has made of two labels that only seem to differ."""
         least, heavier = OTHER_STEM * math.sqrt(max(self.blur, 1 / self.blur)), heaviness(x, y) / self.blur
-        if min(x.size / self.a.grain, y.size / self.b.grain) < SMALL_PRINT or x.live != y.live:
-            least *= OTHER_STEM**0.5
+        is_small = min(x.size / self.a.grain, y.size / self.b.grain) < SMALL_PRINT
+        least *= math.sqrt(OTHER_STEM) ** (is_small + (x.live != y.live))  # our conversion draws its letters sharp
         wrong: set[Trait] = {"bold"} if x.main.stem and y.main.stem and 1 / least < heavier < least else set()
         if not (x.live and y.live) and abs(math.log(growth(x, y, self.scale)[0])) > 0.15 > abs(
             math.log(y.box.height / x.box.height / self.scale)

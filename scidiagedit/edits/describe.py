@@ -56,6 +56,7 @@ DETECTORS = (
     add.detect,
     brace.detect,
     connect.detect,
+    regroup.detect_refits,
     reorder.detect,
     align.detect,
     move.detect,
@@ -104,7 +105,9 @@ def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision
 
 
 def _specks(revision: Revision) -> set[Fact]:
-    """The few differences that are too small to notice beside a real one. By a label, one may be a prime or a key."""
+    """The few differences that are too small to notice beside a real one. One may be a prime, a key or an arrow's label."""
+
+    unmatched = [x for x in (*revision.found.lost, *revision.found.new) if isinstance(x, Edge)]
 
     def is_speck(thing: Thing | None, scene: Scene) -> bool:
         if thing is None:
@@ -113,7 +116,10 @@ def _specks(revision: Revision) -> set[Fact]:
             return False
         reach = 0.3 if isinstance(thing, Picture) else 1.5 if isinstance(thing, Node) else 0
         is_small = max(thing.box.width, thing.box.height) < SPECK * scene.em / (1 + isinstance(thing, Edge))
-        return is_small and not any(x.box.gap(thing.box) < reach * x.size for x in scene.labels)
+        may_be_a_letter = isinstance(thing, Picture) and max(thing.box.width, thing.box.height) > scene.em / 2
+        lines = (x for x in unmatched if x in scene.ends and x.heads and may_be_a_letter)
+        is_caption = any(0.15 * scene.em < x.geometry.distance(thing.geometry) < scene.em for x in lines)
+        return is_small and not is_caption and not any(x.box.gap(thing.box) < reach * x.size for x in scene.labels)
 
     roles = revision.reference.roles
     differing = {at for at, _ in revision.open}

@@ -104,6 +104,8 @@ def _landmarks(things: Sequence[Thing], box: Box, revision: Revision) -> Iterato
         if not isinstance(x, Edge) and x not in own and (scene.whole(x) is x or scene.whole(x) in own)
     ]
     others = [x for x in others if not (isinstance(x, Picture) and not x.pictorial) and not scene.is_page(x)]
+    if revision.shows_data:  # a bend in a curve may be read as any shape
+        others = [x for x in others if isinstance(x, Label) or scene.captions(x) or (isinstance(x, Picture) and x.ids)]
     near = sorted(others, key=lambda other: other.box.gap(box))[:16]
     for other in near:
         side, gap = side_of(box, other.box), other.box.gap(box) / scene.em

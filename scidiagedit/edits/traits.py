@@ -149,7 +149,7 @@ def _shows(word: Line, trait: Trait) -> bool:
 
 def _other_weight(a: Label, b: Label) -> bool:
     """Pixels tell bold from regular only where the strokes are plainly of two widths."""
-    if a.main.bold == b.main.bold and not spelling.agree(a, b):
+    if a.main.bold == b.main.bold and not (spelling.agree(a, b) and abs(len(a.glyphs) - len(b.glyphs)) < 2):
         return False  # other letters have other strokes
     return min(len(a.glyphs), len(b.glyphs)) > 2 and _is_beyond((heaviness(a, b),), 1.1)
 
@@ -175,7 +175,8 @@ def _other_form(a: Node, b: Node, scale: float) -> bool:
     if "brace" in (a.form, b.form) or (a.form == b.form and a.form not in ("irregular", "polygon")):
         return a.form != b.form
     if {a.form, b.form} == {"rectangle", "rounded"}:
-        return abs(scale * corner_radius(a.geometry) - corner_radius(b.geometry)) > (7 if a.traced or b.traced else 4)  # type: ignore[arg-type]
+        slack = 12 if a.dashed or b.dashed else 7 if a.traced or b.traced else 4  # a corner may fall on a gap
+        return abs(scale * corner_radius(a.geometry) - corner_radius(b.geometry)) > slack  # type: ignore[arg-type]
     shared = overlap_share(area_of(transformed(a.outline, onto(a.box, b.box))), b.geometry)
     return shared < (SAME_FORM if {a.form, b.form} & {"irregular", "polygon"} else 0.93)
 

@@ -137,7 +137,8 @@ def title_of(thing: Thing, scene: Scene) -> Label | None:
     }
     outer = [x for x in captions if rims[x] < 1.5 * x.size and x not in scene.lines_under]
     outer = [x for x in outer if any(map(str.isalpha, x.glyphs)) and not is_number(x.glyphs)]
-    return max(outer, key=lambda label: round(label.size / 3), default=None)
+    inputs = {ends[0].target for x, ends in scene.ends.items() if x.heads == 1} if outer[1:] else set()
+    return max(outer, key=lambda label: (label not in inputs, round(label.size / 3)), default=None)
 
 
 def phrases(label: Label, words: Collection[Line], trait: Trait) -> list[tuple[str, str]]:

@@ -50,7 +50,7 @@ def join_dashes(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> tuple[li
     return [*(mark for mark in strokes if mark not in used), *made], [mark for mark in patches if mark not in used]
 
 
-def chains(strokes: Sequence[Stroke], stops: Collection[End]) -> Iterator[list[End]]:
+def chains(strokes: Sequence[Stroke], stops: Collection[End], on_boxes: Collection[End]) -> Iterator[list[End]]:
     """The strokes of each line in order, each with the end by which it is entered. No line goes on past `stops`."""
     ends = [(index, side) for index in range(len(strokes)) for side in (0, 1) if (index, side) not in stops]
     points = np.array([strokes[index].points[-side] for index, side in ends]).reshape(-1, 2)
@@ -82,8 +82,10 @@ def chains(strokes: Sequence[Stroke], stops: Collection[End]) -> Iterator[list[E
             fits = (onward > ONWARD and (gap < 5 or min(out @ step, -back @ step) > 0.93)) or is_corner
             fits &= crowd[i] == crowd[j] == 1 or strokes[ends[i][0]].traced
         else:
-            # Two arrows may set out from one point.
-            is_fork = onward < -0.5 and any((ends[at][0], 1 - ends[at][1]) in stops for at in (i, j))
+            # Two arrows may set out from one point, and so may two branches of a tree.
+            is_fork = onward < -0.5 and any(
+                (ends[at][0], 1 - ends[at][1]) in stops or ends[at] in on_boxes for at in (i, j)
+            )
             fits = onward > ONWARD or (
                 crowd[i] == 2 and not is_fork and _is_bend(strokes[ends[i][0]], strokes[ends[j][0]], onward)
             )

@@ -42,9 +42,10 @@ def read_lines(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> Lines:
     lines = Lines()
     # Two arrows that set out from one point of a box are not one arrow with two heads.
     rims = shapely.STRtree([x.geometry.exterior for x in patches if x not in used and x.length > LONGEST])
-    tails = [(at, 1 - side) for at, side in tips if not shafts[at].traced]
-    on_a_box = {end for end in tails if len(rims.query(shapely.Point(shafts[end[0]].points[-end[1]]), "dwithin", 3))}
-    for run in chains(shafts, on_a_box | set(tips)):
+    ends = [(at, side) for at, shaft in enumerate(shafts) for side in (0, 1) if not shaft.traced]
+    places = shapely.points(np.array([shafts[at].points[-side] for at, side in ends]).reshape(-1, 2))
+    on_a_box = {ends[at] for at in rims.query(places, "dwithin", 3)[0]}
+    for run in chains(shafts, {end for end in on_a_box if _other_end(end) in tips} | set(tips), on_a_box):
         line = strung(shafts, run)
         first, last = tips.get(run[0]), tips.get(_other_end(run[-1]))
         if first or last:

@@ -39,7 +39,7 @@ def close_rings(lines: Sequence[Stroke]) -> tuple[list[Stroke], list[Patch]]:
         for line in lines
         if len(line.points) > 3
         and math.dist(*line.points[[0, -1]])
-        < min(0.1 * line.length, WIDEST_GAP * (1 + line.traced) if line.dashed else SNAP + 2 * line.width)
+        < min(0.1 * line.length, 2 * WIDEST_GAP if line.dashed else SNAP + 2 * line.width)
     }
     rings = {line: ring for line, ring in rings.items() if ring.geometry.area > line.width * line.length}
     return [line for line in lines if line not in rings], list(rings.values())
@@ -110,6 +110,23 @@ def as_node(patch: Patch, backdrop: Pixels) -> Node | None:
     return Node(
         as_points(outline), form_of(patch.geometry), fill, filled, stroke, width, dashed, patch.ids, patch.traced
     )
+
+
+def with_filled_cells(nodes: Sequence[Node]) -> list[Node]:
+    """A cell among cells of its own colour does not stand out from them, and is filled as they are."""
+    areas = [node.geometry for node in nodes]
+    links = [
+        (i, j)
+        for i, j in (shapely.STRtree(areas).query(areas, "dwithin", SNAP).T.tolist() if areas else [])
+        if i < j and distance(nodes[i].fill, nodes[j].fill) < UNFILLED and _are_next_cells(nodes[i], nodes[j])
+    ]
+    filled = {at for group in clusters(len(nodes), links) if any(nodes[at].filled for at in group) for at in group}
+    return [replace(node, filled=True) if at in filled else node for at, node in enumerate(nodes)]
+
+
+def _are_next_cells(one: Node, other: Node) -> bool:
+    is_coloured = min(one.fill) < 250 and one.form == other.form == "rectangle"
+    return is_coloured and one.box.overlap(other.box) < 0.1 * min(one.box.area, other.box.area)
 
 
 def as_brace(line: Stroke, backdrop: Pixels) -> Node | None:

@@ -20,7 +20,16 @@ from scidiagedit.scene.ink import Pixels, erase_text, is_photograph, paint_over,
 from scidiagedit.scene.labels import join_lines
 from scidiagedit.scene.lines import join_words
 from scidiagedit.scene.marks import Mark, Patch, Stroke
-from scidiagedit.scene.nodes import SHADOW, as_brace, as_highlight, as_node, close_rings, cut_cells, merge_coats
+from scidiagedit.scene.nodes import (
+    SHADOW,
+    as_brace,
+    as_highlight,
+    as_node,
+    close_rings,
+    cut_cells,
+    merge_coats,
+    with_filled_cells,
+)
 from scidiagedit.scene.objects import Edge, Line, Node, Thing
 from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
@@ -230,6 +239,7 @@ class _Graphics:
             if node := as_node(shape, backdrop):
                 arrow = as_block_arrow(shape) if node.form == "irregular" else None
                 self.edges.append(arrow) if arrow else self.nodes.append(node)
+        self.nodes = with_filled_cells(self.nodes)
         for line in bare:
             if brace := as_brace(line, backdrop):
                 self.nodes.append(brace)

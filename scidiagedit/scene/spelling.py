@@ -22,6 +22,8 @@ SAME_SIGN = str.maketrans(
 SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
 SAME_SHAPE_OF_BOX = 1.06
 BULLETS = "•·▪■●◦∙‣➢✓"
+# OCR may read the stub of line before an entry of a legend as a part of it.
+KEY_OF_LEGEND = r"^(?:[-–—→>·.] ?)+ (?=\w{3})"
 CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")
 
 
@@ -34,7 +36,7 @@ def key(text: str) -> str:
 @lru_cache(maxsize=8192)
 def loose_key(text: str) -> str:
     """`key`, also without what OCR gets wrong."""
-    tailless = re.sub("Q(?=U[A-Z]{2})", "O", key(text))
+    tailless = re.sub("Q(?=U[A-Z]{2})", "O", key(re.sub(KEY_OF_LEGEND, "", text)))
     return re.sub(r"[.,:;'\"]+$|[_^{}'\"]", "", tailless).translate(SAME_SHAPE) or key(text)
 
 

@@ -143,6 +143,8 @@ def sought(thing: Thing, scene: Scene, other: Scene, frame: Transform, reach: in
 
 def keeps_its_fill(node: Node, scene: Scene, twin: Node, other: Scene) -> bool:
     """Whether the places in it that show either fill have one colour in both pictures, as where shapes overlap."""
+    if sum(x.geometry.area for x in scene.children(node) if isinstance(x, Node)) > 0.97 * node.geometry.area:
+        return True  # a table is all cells
     steps = np.linspace(node.box[:2], node.box[2:], 60)[1:-1]
     grid = np.stack(np.meshgrid(*steps.T), axis=2).reshape(-1, 2)
     covered = shapely.union_all([x.geometry for x in scene.children(node) if isinstance(x, Node) and x.filled])

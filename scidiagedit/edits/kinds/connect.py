@@ -33,7 +33,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
         is_speck = is_short and not (edge.heads and source and target and _leads_across(edge, revision))
         flares = (flare(edge, at, revision.after.picture) for at in range(2 - edge.heads))
         hides_a_head = edge.traced and max(flares, default=0) > LEAST_FLARE
-        if not revision.is_open(edge, "new") or is_speck or hides_a_head:
+        if not revision.is_open(edge, "new") or is_speck or hides_a_head or _is_a_bar(edge, revision):
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
             yield _between(_fan(edge, revision), revision)
@@ -55,6 +55,18 @@ def _arrow_met(edge: Edge, revision: Revision) -> str | None:
     return revision.names.of(old) if old and is_midway else None
 
 
+def _bars(edge: Edge, revision: Revision) -> list[Edge]:
+    """The new stroke across its end, as a pathway draws an inhibition."""
+    em, tip = revision.after.em, edge.route[-1]
+    short = (x for x in revision.found.new if isinstance(x, Edge) and not x.heads and x.geometry.length < 1.5 * em)
+    return [x for x in short if x is not edge and not edge.heads and math.dist(x.box.centre, tip) < em / 4][:1]
+
+
+def _is_a_bar(edge: Edge, revision: Revision) -> bool:
+    lines = (x for x in revision.found.new if isinstance(x, Edge) and x.geometry.length > 2 * edge.geometry.length)
+    return any(edge in _bars(line, revision) for line in lines)
+
+
 def _leads_across(edge: Edge, revision: Revision) -> bool:
     """A “1” between two boxes looks like an arrow, but does not reach from the one to the other."""
     source, target = (end.target.box if end.target else edge.box for end in revision.after.ends[edge])
@@ -69,7 +81,11 @@ def _fan(edge: Edge, revision: Revision) -> list[Edge]:
     """The new lines of its look that share one of its ends."""
     ends, phrase = revision.after.ends, look_of_line(edge, revision).phrase
     alike = [x for x in revision.new(Edge) if look_of_line(x, revision).phrase == phrase and not _captions(x, revision)]
-    alike = [x for x in alike if all(revision.landmark(end.target) for end in ends[x])]
+    alike = [
+        x
+        for x in alike
+        if not (_bars(x, revision) or _is_a_bar(x, revision)) and all(revision.landmark(end.target) for end in ends[x])
+    ]
     fans = (
         list({ends[x][1 - at].target: x for x in alike[::-1] if ends[x][at].target is ends[edge][at].target}.values())[
             ::-1
@@ -101,9 +117,14 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
     is_second = not met and any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
     what = plural(phrase) if fan[1:] else f"another {phrase}" if is_second else an(phrase)
     labelled = f", labelled {all_quoted(captions)}" if captions else ""
+    if bars := revision.roles(_bars(edge, revision)):
+        conditions += [Present(roles=bars), Along(roles=bars, anchors=(revision.role(edge),))]
+        labelled = f", ending in a bar{labelled}"
     start, end = (revision.shown(each.target) for each in ends[edge] if each.target)
     question = Asked(f"Is there {an(phrase)} from {start} to {'the arrow into ' * bool(met)}{end}?")
-    joining = f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] else f"between {sources} and {targets}"
+    joining = (
+        f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] or bars else f"between {sources} and {targets}"
+    )
     text = captions[0].text if captions else None
     return Edit("connect", "connection", f"Add {what} {joining}{labelled}.", conditions, question, None, text)
 

@@ -45,10 +45,12 @@ def key_of(label: Label, scene: Scene) -> Node | Edge | None:
     if not key or label.main.angle or key.box.height > TALLEST * scene.em or key.box.width > LONGEST * scene.em:
         return None
     if isinstance(key, Edge):
-        is_free = all(not isinstance(end.target, Node) or end.target in scene.ancestors(key) for end in scene.ends[key])
+        boxes = (x for x in scene.nodes if x not in scene.ancestors(key))
+        is_free = all(x.geometry.distance(key.geometry) > scene.em / 2 for x in boxes)
         return key if is_free and key.box.height < scene.em < key.box.width else None
     is_plain = key.form in ("rectangle", "rounded", "ellipse", "diamond", "triangle")
-    return key if is_plain and not scene.children(key) and not scene.edges_at(key) else None
+    is_free = all(x.geometry.distance(key.geometry) > scene.em / 2 for x in scene.edges_at(key))
+    return key if is_plain and is_free and not scene.children(key) else None
 
 
 def _legend(entries: dict[Label, Node | Edge], revision: Revision, *, is_entry: bool) -> Iterator[Edit]:

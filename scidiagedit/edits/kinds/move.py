@@ -65,7 +65,14 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
 
 def members_of(shift: Shift, revision: Revision) -> list[Thing]:
     """Its things, without those that another of them carries."""
-    return [x for x in shift.things if not any(outer in shift.things for outer in revision.before.ancestors(x))]
+    scene = revision.before
+    outer = [x for x in shift.things if not any(node in shift.things for node in scene.ancestors(x))]
+    # The fold of a note lies on its rim.
+    small = (x for x in outer if not isinstance(x, Label) and not scene.children(x) and x.box.area < scene.em**2)
+    folds = {
+        x for x in small if any(y is not x and y.box.grown(2).contains(x.box) and scene.children(y) for y in outer)
+    }
+    return [x for x in outer if x not in folds]
 
 
 def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str | None:

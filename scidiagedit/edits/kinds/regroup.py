@@ -1,10 +1,11 @@
-"""A new frame around things that were there already."""
+"""A new frame around things that were there already, or an old one around others."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from scidiagedit.edits.conditions.placing import Around
+from scidiagedit.edits.conditions.being import Has
+from scidiagedit.edits.conditions.placing import Around, Inside
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.kinds.add import described, new_words, text_of
 from scidiagedit.edits.revision import Revision
@@ -40,3 +41,20 @@ def detect(revision: Revision) -> Iterator[Edit]:
         question = Asked(f"Is there {an(noun(frame, scene))} around {listed([revision.shown(x) for x in held])}?")
         sentence = f"Draw {look.phrase} around {what}{look.clause}."
         yield Edit("regroup", "add_element", sentence, conditions, question, None, title)
+
+
+def detect_refits(revision: Revision) -> Iterator[Edit]:
+    for frame in (x for x in revision.found.changed if revision.before.is_frame(x) and revision.is_open(x, "size")):
+        (gained, freed), name, role = revision.found.crossers(frame), revision.names.of(frame), revision.role(frame)
+        names = [[revision.names.short(x) for x in side] for side in (gained, freed)]
+        if not (name and 0 < len(gained + freed) <= MAX_NAMED and all(map(all, names))):
+            continue
+        verbs = zip(("takes in", "leaves out"), names, strict=True)
+        deeds = [f"{verb} {listed(list(map(str, side)))}" for verb, side in verbs if side]
+        places = [Inside(roles=(revision.role(x),), anchors=(role,), outside=x in freed) for x in gained + freed]
+        first, twin = (revision.shown(revision.found.pairs[x]) for x in ((gained + freed)[0], frame))
+        question = Asked(f"Is {first} {'inside' if gained else 'outside'} {twin}?")
+        sentence = (
+            f"{'Redraw' if gained and freed else 'Extend' if gained else 'Shrink'} {name} so that it {listed(deeds)}."
+        )
+        yield Edit("regroup", "layout", sentence, [*places, Has(roles=(role,), trait="size")], question)

@@ -11,6 +11,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import key
 
 # A part of the figure has at least this many things, which are at most this many ems apart.
@@ -57,7 +58,7 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     if getattr(thing, "traced", False) and not any(
         (
             scene.children(thing),
-            getattr(thing, "heads", 0),
+            isinstance(thing, Edge) and thing.heads and _leads_somewhere(thing, scene),
             getattr(thing, "filled", False),
             getattr(thing, "form", None) == "brace",
             joins_boxes(thing, scene),
@@ -92,6 +93,7 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
         for edge in scene.edges_at(x)
         if (revision.role(edge), "gone") in revision.open and edge not in going
         if revision.is_open(edge, "gone") or not any(y in revision.found.pairs for y in scene.contents(x))
+        if not (edge.traced and isinstance(x, Label) and not all(end.target for end in scene.ends[edge]))
     ]
     marks = [
         x
@@ -129,6 +131,10 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     )
 
 
+def _leads_somewhere(arrow: Edge, scene: Scene) -> bool:
+    return bool(scene.ends[arrow][1].target) or arrow.geometry.length > 3 * scene.em
+
+
 def _class_of(thing: Thing, revision: Revision) -> list[Thing]:
     """The things of its look that go too, if one phrase names them all."""
     scene = revision.before
@@ -164,6 +170,14 @@ def _part(things: Sequence[Thing], revision: Revision) -> Iterator[Edit]:
     scene = revision.before
     solid = [x for x in things if not isinstance(x, Edge)] or things
     box = Box.union(x.box for x in solid)
+    # A line elsewhere, between two things that stay, does not go with it.
+    things = [
+        x
+        for x in things
+        if not isinstance(x, Edge)
+        or not x.box.gap(box.grown(scene.em))
+        or any(e.target in solid for e in scene.ends[x])
+    ]
     staying = [
         x
         for x in scene.things
