@@ -335,7 +335,8 @@ class Comparison(Correspondence):
         # A line that was read only as far as its head ends elsewhere.
         placed = (shapely.MultiPoint(transformed(x.points[[0, -1]], frame)) for frame in self.matching.frames_at(x))
         miss = min(shapely.hausdorff_distance(ends, shapely.MultiPoint(y.points[[0, -1]])) for ends in placed)
-        flares = list(self._flares(x, y)) if miss < TOUCHING * self.b.em else []
+        bare = (flare(z, at, scene.picture) for z, scene in ((x, self.a), (y, self.b)) for at in range(2 - z.heads))
+        flares = list(self._flares(x, y)) if miss < TOUCHING * self.b.em and max(bare, default=0) < LEAST_FLARE else []
         return bool(flares) and all(head > LEAST_FLARE and seen < BARE / 2 * head for seen, head, _ in flares)
 
     def _mistracings(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:

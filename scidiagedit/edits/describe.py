@@ -105,8 +105,7 @@ def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision
 
 
 def _specks(revision: Revision) -> set[Fact]:
-    """The few differences that are too small to notice beside a real one. One may be a prime, a key or an arrow's label."""
-
+    """The few differences that are too small to notice beside a real one. One may be a prime, a key or a label."""
     unmatched = [x for x in (*revision.found.lost, *revision.found.new) if isinstance(x, Edge)]
 
     def is_speck(thing: Thing | None, scene: Scene) -> bool:

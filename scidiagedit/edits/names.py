@@ -349,8 +349,8 @@ class Names:
                 yield from (
                     (f"all the {words} in {name}", inside.intersection(members)) for words, members in kinds.items()
                 )
-        for words, members in kinds.items() if len(things) > MAX_LISTED / 2 else ():
-            yield from ((f"all the {words} in the {half} half", own) for half, own in _halves(members, scene))
+        for words, alike in kinds.items() if len(things) > MAX_LISTED / 2 else ():
+            yield from ((f"all the {words} in the {half} half", own) for half, own in _halves(alike, scene))
 
     def _in_lines(
         self, things: Sequence[Thing], twins: dict[str, Sequence[Thing]]

@@ -59,7 +59,19 @@ class _Region:
 def read_regions(backdrop: Pixels, flat: Bits, text: Sequence[Box], page: Colour) -> tuple[list[Patch], Bits]:
     """The shapes, and all that is ground for lines to be drawn on. `page` is the colour around the drawing."""
     regions, ground = _regions(backdrop, flat)
-    return [patch for region in _rejoined(regions, text) if (patch := _patch(region, backdrop, text, page))], ground
+    regions = list(_rejoined(regions, text))
+    grounds = zip(regions, _surrounding(regions, page), strict=True)
+    return [patch for region, around in grounds if (patch := _patch(region, backdrop, text, around))], ground
+
+
+def _surrounding(regions: Sequence[_Region], page: Colour) -> list[Colour]:
+    """For each, the colour of the smallest region around it. To what is in a panel, the panel is the page."""
+    areas, colours = [x.area.convex_hull if x.is_plain else x.area for x in regions], [page] * len(regions)
+    inside = shapely.STRtree(areas).query(areas, "within").T.tolist() if areas else []
+    for inner, outer in sorted(inside, key=lambda pair: -areas[pair[1]].area):
+        if areas[outer].area > areas[inner].area:
+            colours[inner] = regions[outer].colour
+    return colours
 
 
 def blots(mask: Bits, connectivity: int, least: int) -> Iterator[tuple[Bits, tuple[slice, slice]]]:
@@ -146,8 +158,8 @@ def _patch(region: _Region, backdrop: Pixels, text: Sequence[Box], page: Colour)
     if box.area > 0.97 * canvas.area:
         return Patch(shapely.get_coordinates(area)[:-1], region.colour, None, traced=True) if region.is_plain else None
     is_regular = region.is_plain and (holds_text(box, text) or _has_a_form(region, area))
-    is_page = not is_regular and distance(region.colour, page) < SAME_PAINT / 2
-    if is_page and not holds_text(box, text):
+    is_page = distance(region.colour, page) < SAME_PAINT / 2
+    if is_page and not is_regular and not holds_text(box, text):
         return None
     is_unfilled = is_page or distance(region.colour, around.ground(width)) < SAME_PAINT
     if is_unfilled and (not stroke or not canvas.grown(-1).contains(box) or _is_gap(region, area, around.shown, text)):

@@ -27,3 +27,29 @@ def test_a_digit_between_two_boxes_is_no_arrow():
 def test_a_small_digit_that_changes_is_seen():
     before, after = ({"note": label(f"{number}. frozen weights", 300, 84, 7)} for number in (3, 2))
     assert [edit.new_text for edit in revision(before, after).edits] == ["2. frozen weights"]
+
+
+def small_arrow(start, end, size):
+    way = 1 if end > start else -1
+    shaft = f'<path d="M{start} 120H{end - 3 * way}" stroke="#333" stroke-width="1.3"/>'
+    return f'{shaft}<path d="M{end} 120l{-size * way} {-size / 2}v{size}z" fill="#333"/>'
+
+
+def turned(size):
+    return revision({"second": small_arrow(355, 445, size)}, {"second": small_arrow(445, 355, size)})
+
+
+def test_an_arrow_with_a_small_head_is_seen_to_turn():
+    assert [edit.sentence for edit in turned(5).edits] == ["Reverse the arrow from “Attention” to “Decoder”."]
+
+
+def test_a_head_that_is_too_small_to_read_is_not_said_to_be_gone():
+    found = turned(4.2)
+    assert found.open or [edit.kind for edit in found.edits] == ["reverse"]
+    assert not any(edit.sentence.startswith("Take the head off") for edit in found.edits)
+
+
+def test_a_new_badge_is_never_said_to_be_empty():
+    scribble = '<path d="M295 205l5 -11l5 11l-11 -7h12z" fill="none" stroke="white"/>'
+    found = revision({}, {"badge": f'<circle cx="300" cy="200" r="14"/>{scribble}'})
+    assert found.open or any(edit.supplied for edit in found.edits)

@@ -316,3 +316,26 @@ def test_a_gradient_is_known_by_its_middle():
 def test_three_dots_are_the_ellipsis_of_their_direction(across, down, sign):
     dots = (f'<circle cx="{300 + n * across}" cy="{150 + n * down}" r="1.8"/>' for n in range(3))
     assert [each.text for each in read(*dots).labels] == [sign]
+
+
+def test_a_head_that_is_drawn_with_a_dashed_pen_is_a_head():
+    pen = 'stroke="black" stroke-dasharray="1 3"'
+    body = [f'<path d="M155 240H438" {pen}/><path d="M444 240l-7 -3v6z" {pen}/>']
+    assert ("Tokens", "Loss") in joined(read_scene(diagram(new=body[0])))
+
+
+def test_the_flat_lid_of_a_cylinder_cuts_no_cell():
+    body = '<path d="M250 190c0 -6 100 -6 100 0v50c0 6 -100 6 -100 0z" fill="#eee" stroke="black"/>'
+    lid = '<path d="M250 190c0 6 100 6 100 0" fill="none" stroke="black"/>'
+    assert len(read_scene(Figure.from_svg(svg([body, lid, label("Index", 300, 222)]))).nodes) == 1
+
+
+def test_markers_of_three_colours_are_no_ellipsis():
+    dots = (
+        f'<circle cx="300" cy="{100 + 16 * at}" r="3" fill="{ink}"/>' for at, ink in enumerate(["red", "blue", "green"])
+    )
+    assert texts(*dots) == []
+
+
+def test_a_small_letter_that_is_barely_lowered_is_a_subscript():
+    assert texts('<text x="280" y="100" font-size="14">w<tspan font-size="9" dy="1.1">n</tspan></text>') == ["w_n"]

@@ -85,3 +85,16 @@ def test_the_page_between_lines_and_a_panel_is_no_shape():
 def test_slanted_dashes_are_no_ellipsis():
     dashes = '<path d="M200 100l21 21" stroke="black" stroke-width="1.5" stroke-dasharray="7 4"/>'
     assert traced(*BOXES, dashes).labels == ()
+
+
+def test_arrows_that_close_a_loop_in_a_panel_are_found():
+    panel = '<rect x="120" y="20" width="360" height="260" fill="#eee" stroke="#333"/>'
+    boxes = [
+        f'<rect x="{x}" y="{y}" width="90" height="60" fill="#9c9" stroke="#333"/>'
+        for x in (180, 330)
+        for y in (60, 180)
+    ]
+    across = [line(f"M270 {y}H322") + f'<path d="M330 {y}l-10 -4v8z"/>' for y in (90, 210)]
+    down = [line(f"M{x} 120V172") + f'<path d="M{x} 180l-4 -10h8z"/>' for x in (225, 375)]
+    scene = traced(panel, *boxes, *across, *down)
+    assert ([edge.heads for edge in scene.edges], len(scene.nodes)) == ([1] * 4, 5)

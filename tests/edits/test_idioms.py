@@ -1,0 +1,154 @@
+"""Ways of drawing that papers share: legends, sequence charts, trees, tables, pathways."""
+
+import pytest
+
+from scidiagedit.benchmark.score import score_output
+from scidiagedit.svg.figure import Figure
+from tests.support.diagrams import arrow, diagram, label, node, svg
+from tests.support.tasks import task_of
+
+
+def figure(*body):
+    return Figure.from_svg(svg(body))
+
+
+def line(path, more=""):
+    return f'<path d="{path}" fill="none" stroke="#333" stroke-width="1.4" {more}/>'
+
+
+def cell(x, y, fill, words="", size=(50, 30), stroke="#333"):
+    box = f'<rect x="{x}" y="{y}" width="{size[0]}" height="{size[1]}" fill="{fill}" stroke="{stroke}"/>'
+    return box + (label(words, x + size[0] / 2, y + 20) if words else "")
+
+
+def entry(y, fill, words):
+    return cell(250, y, fill, size=(14, 12)) + f'<text x="272" y="{y + 11}" font-size="13">{words}</text>'
+
+
+def frame(right):
+    return f'<rect x="35" y="92" width="{right - 35}" height="60" fill="none" stroke="red" stroke-dasharray="4 3"/>'
+
+
+def test_a_new_legend_is_one_edit_whose_keys_are_checked():
+    def legend(upper, lower):
+        return diagram(new=entry(200, upper, "trained") + entry(224, lower, "frozen"))
+
+    task = task_of(diagram(), legend("#dd2222", "#2244dd"))
+    assert task.annotation.instruction.startswith("Add a legend below “Attention”")
+    assert "a red (#dd2222) box for “trained” and a blue (#2244dd) box for “frozen”" in task.annotation.instruction
+    assert [score_output(task, legend(*fills)).solved for fills in (("red", "blue"), ("blue", "red"))] == [1, 0]
+
+
+def test_a_line_can_be_the_key_of_a_new_entry():
+    old = entry(200, "red", "trained")
+    stub = arrow((236, 230), (264, 230), extra='stroke-dasharray="4 2"')
+    task = task_of(diagram(new=old), diagram(new=old + stub + '<text x="272" y="235" font-size="13">gradient</text>'))
+    assert task.annotation.instruction == "Add to the legend, below “trained”: a dashed arrow for “gradient”."
+
+
+def test_a_frame_that_takes_in_another_box_is_an_edit_and_else_damage():
+    narrow, wide = (diagram(new=frame(right), note=None) for right in (365, 565))
+    task = task_of(narrow, wide)
+    assert task.annotation.instruction == "Extend the frame so that it takes in “Decoder”."
+    assert score_output(task, diagram(new=frame(575), note=None)).solved == 1
+    other = task_of(narrow, diagram(new=frame(365), note=None, title=None))
+    assert score_output(other, diagram(new=frame(565), note=None, title=None)).preserved == 0.5
+
+
+def test_an_arrow_onto_an_arrow_must_end_there():
+    def moderated(x, y):
+        return diagram(new=node("Prior", 200, 200, width=70) + arrow((200, 180), (x, y)))
+
+    task = task_of(diagram(new=node("Prior", 200, 200, width=70)), moderated(200, 121))
+    assert task.annotation.instruction == "Add an arrow from “Prior” to the arrow from “Encoder” to “Attention”."
+    assert [score_output(task, moderated(*tip)).verified for tip in ((195, 121), (270, 141))] == [1, 0]
+
+
+def test_a_badge_on_an_arrow_is_placed_by_it():
+    badge = '<circle cx="400" cy="120" r="11" fill="gold" stroke="#333"/>' + label("7", 400, 125)
+    assert "on the arrow from “Attention” to “Decoder”" in task_of(diagram(), diagram(new=badge)).annotation.instruction
+
+
+def test_a_message_is_not_hidden_by_the_one_that_made_room_for_it():
+    def chart(*messages):
+        parties = [
+            node(name, x, 30) + line(f"M{x} 50V290") for name, x in (("Client", 80), ("Proxy", 300), ("Host", 520))
+        ]
+        rows = [
+            arrow((519, 90 + 45 * at), (x, 90 + 45 * at)) + label(words, x + 100, 83 + 45 * at)
+            for at, (words, x) in enumerate(messages)
+        ]
+        return figure(*parties, *rows)
+
+    old = ("offer", 81), ("receipt", 81), ("goodbye", 81)
+    claims = task_of(chart(*old), chart(old[0], ("renewal", 301), *old[1:])).annotation.claims
+    assert [(claim.kind, claim.new_text) for claim in claims] == [("connect", "renewal")]
+
+
+def test_a_tree_that_gains_a_leaf_keeps_its_branches():
+    def tree(**leaves):
+        branches = (node(name, 400, y) + line(f"M155 150H250V{y}H345") for name, y in leaves.items())
+        return figure(node("Methods", 100, 150), *branches)
+
+    claims = task_of(tree(Sparse=60, Dense=240), tree(Sparse=60, Hybrid=150, Dense=240)).annotation.claims
+    assert [claim.kind for claim in claims] == ["add_node", "connect"]
+
+
+def test_an_inhibition_ends_in_a_bar():
+    task = task_of(diagram(), diagram(new=line("M155 240H440") + line("M440 233v14")))
+    assert task.annotation.instruction == "Add a line from “Tokens” to “Loss”, ending in a bar."
+
+
+def test_cells_among_their_like_have_their_colour():
+    def grid(fill, middle):
+        cells = (cell(200 + 50 * (n % 3), 90 + 30 * (n // 3), middle if n == 4 else fill, str(n)) for n in range(9))
+        return figure(label("Schedule", 280, 50), node("Queue", 480, 140), *cells)
+
+    task = task_of(grid("#8fd08f", "#8fd08f"), grid("#f6b26b", "#f6b26b"))
+    assert task.annotation.instruction == "Fill all the green boxes with orange (#f6b26b)."
+    assert score_output(task, grid("#f6b26b", "#8fd08f")).solved == 0
+
+
+def test_a_column_of_like_boxes_and_a_half_of_the_figure_have_names():
+    def array(last):
+        units = (cell(150 + 70 * x, 60 + 50 * y, "#ddd", last if x == 3 else "PE") for x in range(4) for y in range(4))
+        return figure(*units)
+
+    def bars(right):
+        places = [(x, 40 + 60 * y) for x in (60, 100, 480, 520) for y in range(4)]
+        return figure(
+            label("skip", 300, 150), *(cell(x, y, right if x > 300 else "#69b", size=(20, 45)) for x, y in places)
+        )
+
+    assert "every “PE” in the rightmost column" in task_of(array("PE"), array("SPE")).annotation.instruction
+    assert "all the boxes in the right half" in task_of(bars("#69b"), bars("#f94")).annotation.instruction
+
+
+def test_a_part_that_goes_does_not_take_a_distant_arrow_with_it():
+    part = node("Probe", 230, 270, width=60) + node("Log", 340, 270, width=60) + arrow((260, 270), (309, 270))
+    task = task_of(diagram(new=part + label("debug", 285, 240)), diagram(down=None))
+    assert "Remove the arrow from “Decoder” to “Loss”." in task.annotation.instruction
+
+
+def test_a_slide_makes_no_room_for_what_is_far_to_its_side():
+    def noted(y, *more):
+        rows = (node(name, 420, 40 + 55 * at) for at, name in enumerate(["Parse", "Plan", "Run", "Check", "Store"]))
+        return figure(*rows, node("Remark", 70, y, "#ffd", width=90), *more)
+
+    claims = task_of(noted(100, cell(560, 20, "#eee", size=(25, 250))), noted(170)).annotation.claims
+    assert "move" in [claim.kind for claim in claims]
+
+
+@pytest.mark.parametrize(
+    "spoilt",
+    [
+        {"up": arrow((100, 195), (100, 141))},
+        {"up": line("M100 220V148") + '<path d="M100 141l-3.5 8h7z" fill="#333" stroke="red" stroke-width="1.5"/>'},
+        {"new": cell(256, 186, "#19b36b", size=(120, 80)) + cell(250, 180, "white", "Replica", size=(120, 80))},
+    ],
+    ids=["a stranded tail", "a head with a red rim", "a card behind another"],
+)
+def test_slight_damage_is_noticed(spoilt):
+    stack = {"new": cell(256, 186, "white", size=(120, 80)) + cell(250, 180, "white", "Replica", size=(120, 80))}
+    task = task_of(diagram(**stack), diagram(**stack, note=None))
+    assert score_output(task, diagram(**stack | spoilt, note=None)).preserved == 0.5
