@@ -77,9 +77,9 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Ro
         offset = np.abs(offsets[group].mean(axis=0))
         axis, fellows = int(offset.argmax()), (apart[group] < STILL * em).any(axis=0)
         low, high = now[fellows, 1 - axis].min() - ASIDE * em, now[fellows, 3 - axis].max() + ASIDE * em
-        # A title follows the middle of the figure, whatever has widened that.
-        is_centred = abs(now[group][:, axis::2].mean() - b.extent.centre[axis]) < PLAIN * em
-        sizes = [x.size for x in causes if is_centred or (x.place[1 - axis] < high and low < x.place[3 - axis])]
+        # A title follows the figure's width, whatever has changed that.
+        is_text = all(isinstance(units[at], Label) for at in group)
+        sizes = [x.size for x in causes if is_text or (x.place[1 - axis] < high and low < x.place[3 - axis])]
         sizes += passing if offset.min() < PLAIN * em else []
         return group not in movers and slide(group) < ROOM * sum(size[axis] for size in sizes)
 

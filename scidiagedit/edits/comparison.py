@@ -335,8 +335,7 @@ class Comparison(Correspondence):
         # A line that was read only as far as its head ends elsewhere.
         placed = (shapely.MultiPoint(transformed(x.points[[0, -1]], frame)) for frame in self.matching.frames_at(x))
         miss = min(shapely.hausdorff_distance(ends, shapely.MultiPoint(y.points[[0, -1]])) for ends in placed)
-        bare = (flare(z, at, scene.picture) for z, scene in ((x, self.a), (y, self.b)) for at in range(2 - z.heads))
-        flares = list(self._flares(x, y)) if miss < TOUCHING * self.b.em and max(bare, default=0) < LEAST_FLARE else []
+        flares = list(self._flares(x, y)) if miss < TOUCHING * self.b.em else []
         return bool(flares) and all(head > LEAST_FLARE and seen < BARE / 2 * head for seen, head, _ in flares)
 
     def _mistracings(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
@@ -347,7 +346,8 @@ class Comparison(Correspondence):
         are_greys = len(inks) == 2 and max(map(chroma, inks)) < 12
         if self._has_other_dashes(x, y):
             traits = traits - {"dashed"}
-        if traits & {"heads", "direction"} and self._has_other_heads(x, y):
+        are_plain = (_is_plain_arrow(each, scene) for each, scene in ((x, self.a), (y, self.b)))
+        if traits & {"heads", "direction"} and all(are_plain) and self._has_other_heads(x, y):
             traits = traits - {"heads", "direction"}
         unsure = {"form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
         if (share < PLAINLY and traits & unsure) or "heads" in traits:
@@ -427,6 +427,15 @@ class Comparison(Correspondence):
             refilled = False
         follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or "form" in found[x]
         return {"size"} if follows or refilled or gone or come else set()
+
+
+def _is_plain_arrow(thing: Thing, scene: Scene) -> bool:
+    """It hides no head that was not read, and is not the notch of a shape, which leads from that shape to itself."""
+    if not isinstance(thing, Edge):
+        return False
+    source, target = (end.target for end in scene.ends[thing])
+    bare = (flare(thing, at, scene.picture) for at in range(2 - thing.heads))
+    return source is not target and max(bare, default=0) < LEAST_FLARE / 2
 
 
 @lru_cache(maxsize=4)  # a proof compares its two scenes, each way, several times

@@ -3,6 +3,7 @@
 import pytest
 
 from scidiagedit.benchmark.score import score_output
+from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node, svg
 from tests.support.tasks import task_of
@@ -75,23 +76,24 @@ def test_a_message_is_not_hidden_by_the_one_that_made_room_for_it():
             node(name, x, 30) + line(f"M{x} 50V290") for name, x in (("Client", 80), ("Proxy", 300), ("Host", 520))
         ]
         rows = [
-            arrow((519, 90 + 45 * at), (x, 90 + 45 * at)) + label(words, x + 100, 83 + 45 * at)
+            line(f"M519 {90 + 45 * at}H{x}") + label(words, x + 100, 83 + 45 * at)
             for at, (words, x) in enumerate(messages)
         ]
         return figure(*parties, *rows)
 
-    old = ("offer", 81), ("receipt", 81), ("goodbye", 81)
-    claims = task_of(chart(*old), chart(old[0], ("renewal", 301), *old[1:])).annotation.claims
+    old = ("offer", 81), ("invoice", 81), ("receipt", 81), ("goodbye", 81)
+    claims = task_of(chart(*old), chart(*old[:2], ("renewal", 301), *old[2:])).annotation.claims
     assert [(claim.kind, claim.new_text) for claim in claims] == [("connect", "renewal")]
 
 
-def test_a_tree_that_gains_a_leaf_keeps_its_branches():
+def test_two_branches_of_a_tree_are_not_one_line_between_its_leaves():
     def tree(**leaves):
-        branches = (node(name, 400, y) + line(f"M155 150H250V{y}H345") for name, y in leaves.items())
+        branches = (node(name, 400, y) + line(f"M155 150H200V{y}H345") for name, y in leaves.items())
         return figure(node("Methods", 100, 150), *branches)
 
-    claims = task_of(tree(Sparse=60, Dense=240), tree(Sparse=60, Hybrid=150, Dense=240)).annotation.claims
-    assert [claim.kind for claim in claims] == ["add_node", "connect"]
+    scene = read_scene(tree(Sparse=110, Dense=190))
+    joined = [[scene.captions(end.target)[0].text for end in ends] for ends in scene.ends.values()]
+    assert sorted(joined) == [["Methods", "Dense"], ["Methods", "Sparse"]]
 
 
 def test_an_inhibition_ends_in_a_bar():

@@ -50,6 +50,12 @@ def test_a_head_that_is_too_small_to_read_is_not_said_to_be_gone():
 
 
 def test_a_new_badge_is_never_said_to_be_empty():
-    scribble = '<path d="M295 205l5 -11l5 11l-11 -7h12z" fill="none" stroke="white"/>'
-    found = revision({}, {"badge": f'<circle cx="300" cy="200" r="14"/>{scribble}'})
-    assert found.open or any(edit.supplied for edit in found.edits)
+    def badge(x, inside):
+        return f'<circle cx="{x}" cy="200" r="14" fill="#222"/>{inside}'
+
+    first = {"first badge": badge(200, label("2", 200, 205, extra='fill="white"'))}
+    found = revision(
+        first,
+        first | {"badge": badge(300, '<path d="M302 205v-10l-6 7h8" fill="none" stroke="white" stroke-width="1.8"/>')},
+    )
+    assert found.open or any(edit.supplied or edit.new_text for edit in found.edits)

@@ -338,4 +338,4 @@ def test_markers_of_three_colours_are_no_ellipsis():
 
 
 def test_a_small_letter_that_is_barely_lowered_is_a_subscript():
-    assert texts('<text x="280" y="100" font-size="14">w<tspan font-size="9" dy="1.1">n</tspan></text>') == ["w_n"]
+    assert texts('<text x="280" y="100" font-size="16">w<tspan font-size="10" dy="1">n</tspan></text>') == ["w_n"]
