@@ -1,8 +1,6 @@
 """All that two scenes differ in, less what follows from the rest, and less what only their readings differ in."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import product
 from statistics import median
@@ -11,7 +9,8 @@ import numpy as np
 import shapely
 
 from scidiagedit.edits.arrangement import Room, Shift, shifts
-from scidiagedit.edits.correspondence import BLURRED, PLAINLY, TOUCHING, Correspondence, joins_boxes
+from scidiagedit.edits.arrowheads import flare_alike, have_other_heads, is_plain_arrow
+from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
 from scidiagedit.edits.traits import (
     OTHER_FILL,
     OTHER_INK,
@@ -25,13 +24,13 @@ from scidiagedit.edits.traits import (
 )
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import chroma, distance
-from scidiagedit.geometry.paths import as_points, transformed, transformed_box
+from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align, onto
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import LEAST_FLARE, flare, has_ink_between_words, is_broken
+from scidiagedit.scene.sampling import has_ink_between_words, is_broken
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows, shows_in_parts
 
@@ -47,8 +46,6 @@ RESIZED = 1.7
 SMALL_PRINT = 16
 # Strokes that are this many times as wide are more than bold, however few the letters.
 BLOTTED = 2.2
-# A bare end flares by less than this share of what a head does.
-BARE = 0.35
 # A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
 PARTS, MAX_TANGLES = 12, 120
 
@@ -239,11 +236,11 @@ class Comparison(Correspondence):
         if "size" in traits and not isinstance(x, Label) and self._keeps_its_share(x, y):
             traits.remove("size")
         if isinstance(x, Edge) and isinstance(y, Edge):
-            if x.heads == y.heads == 1 and self._way(x, y) == -1:
+            if x.heads == y.heads == 1 and self.is_turned(x, y):
                 traits.add("direction")
             # A branch may be read up to the head that it shares, or only up to its trunk.
             was, now = (sum(end.headed for end in ends) for ends in (self.a.ends[x], self.b.ends[y]))
-            if "heads" in traits and (x.traced or y.traced) and (was == now or self._flare_alike(x, y)):
+            if "heads" in traits and (x.traced or y.traced) and (was == now or flare_alike(x, y, self)):
                 traits.remove("heads")
             if (
                 not all(end.target for end in (*self.a.ends[x], *self.b.ends[y]))
@@ -277,7 +274,7 @@ class Comparison(Correspondence):
             doubtful = doubtful - {"text"}
         if "dashed" in doubtful and self._has_other_dashes(x, y):
             doubtful = doubtful - {"dashed"}
-        if doubtful & {"direction", "heads"} and self._has_other_heads(x, y):
+        if doubtful & {"direction", "heads"} and have_other_heads(x, y, self):
             doubtful = doubtful - {"direction", "heads"}
         if doubtful and self._has_same_ink(x, y):
             traits -= doubtful
@@ -310,34 +307,6 @@ class Comparison(Correspondence):
         scales = (self.matching.frame.xx, whole.xx)[: 1 + is_a_part]
         return any("size" not in differing(x, y, scale) for scale in scales)
 
-    def _flares(self, x: Edge, y: Edge) -> Iterator[tuple[float, float, Edge]]:
-        """For each end that was read with a head in one figure alone: how it flares in the other, and in that one."""
-        is_onward = self._way(x, y) != -1
-        for at in (0, 1):
-            both = (x, self.a, at), (y, self.b, at if is_onward else 1 - at)
-            bare, headed = sorted(both, key=lambda end: end[0].heads > 1 - end[2])
-            if (bare[0].heads > 1 - bare[2]) != (headed[0].heads > 1 - headed[2]):
-                seen, expected = (flare(edge, side, scene.picture) for edge, scene, side in (bare, headed))
-                # The other line may have been read only as far as the head.
-                edge, scene, side = headed
-                frames = self.matching.frames_at(edge, backwards=scene is self.b)
-                placed = [replace(edge, route=as_points(transformed(edge.points, frame))) for frame in frames]
-                near = (z for z in placed if math.dist(z.route[-side], bare[0].route[-bare[2]]) < bare[1].em)
-                yield max([seen, *(flare(z, side, bare[1].picture) for z in near)]), expected, edge
-
-    def _flare_alike(self, x: Edge, y: Edge) -> bool:
-        return all(seen >= BARE * head if head > 1 else edge.traced for seen, head, edge in self._flares(x, y))
-
-    def _has_other_heads(self, x: Thing, y: Thing) -> bool:
-        """A small head is too little ink to count, and is measured instead."""
-        if not (isinstance(x, Edge) and isinstance(y, Edge)):
-            return False
-        # A line that was read only as far as its head ends elsewhere.
-        placed = (shapely.MultiPoint(transformed(x.points[[0, -1]], frame)) for frame in self.matching.frames_at(x))
-        miss = min(shapely.hausdorff_distance(ends, shapely.MultiPoint(y.points[[0, -1]])) for ends in placed)
-        flares = list(self._flares(x, y)) if miss < TOUCHING * self.b.em else []
-        return bool(flares) and all(head > LEAST_FLARE and seen < BARE / 2 * head for seen, head, _ in flares)
-
     def _mistracings(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
         """Pixels make a thin line paler, wider or broken by chance. A change of its hue is no chance."""
         frames = [onto(x.box, y.box), *self.matching.frames_at(x)]
@@ -346,8 +315,8 @@ class Comparison(Correspondence):
         are_greys = len(inks) == 2 and max(map(chroma, inks)) < 12
         if self._has_other_dashes(x, y):
             traits = traits - {"dashed"}
-        are_plain = (_is_plain_arrow(each, scene) for each, scene in ((x, self.a), (y, self.b)))
-        if traits & {"heads", "direction"} and all(are_plain) and self._has_other_heads(x, y):
+        are_plain = (is_plain_arrow(each, scene) for each, scene in ((x, self.a), (y, self.b)))
+        if traits & {"heads", "direction"} and all(are_plain) and have_other_heads(x, y, self):
             traits = traits - {"heads", "direction"}
         unsure = {"form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
         if (share < PLAINLY and traits & unsure) or "heads" in traits:
@@ -427,15 +396,6 @@ class Comparison(Correspondence):
             refilled = False
         follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or "form" in found[x]
         return {"size"} if follows or refilled or gone or come else set()
-
-
-def _is_plain_arrow(thing: Thing, scene: Scene) -> bool:
-    """It hides no head that was not read, and is not the notch of a shape, which leads from that shape to itself."""
-    if not isinstance(thing, Edge):
-        return False
-    source, target = (end.target for end in scene.ends[thing])
-    bare = (flare(thing, at, scene.picture) for at in range(2 - thing.heads))
-    return source is not target and max(bare, default=0) < LEAST_FLARE / 2
 
 
 @lru_cache(maxsize=4)  # a proof compares its two scenes, each way, several times

@@ -272,16 +272,19 @@ class Correspondence:
         gaps = self.scale * was.box.gap(x.box), now.box.gap(y.box)
         return abs(gaps[0] - gaps[1]) < LOOSER * self.b.em or min(gaps) > 1.5 * LOOSER * self.b.em
 
+    def is_turned(self, x: Edge, y: Edge) -> bool:
+        """By what they join, or by their courses if that was misread."""
+        return (self._way(x, y) or (1 if _run_alike(x, y) else -1)) == -1
+
     def _way(self, x: Edge, y: Edge) -> int | None:
         """1 if they join the same things in the same order, -1 if in the other order, and None if they do not."""
         ours, theirs = self.a.ends[x], self.b.ends[y]
-        onward = np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0
         exact = [
             way
             for way in (1, -1)
             if all(p.target and self.pairs.get(p.target) is q.target for p, q in zip(ours, theirs[::way], strict=True))
         ]
-        ways = [*exact, *((1, -1) if onward else (-1, 1))]
+        ways = [*exact, *((1, -1) if _run_alike(x, y) else (-1, 1))]
         return next((way for way in ways if all(map(self._are_one_end, ours, theirs[::way]))), None)
 
     def _are_one_end(self, ours: End, theirs: End) -> bool:
@@ -309,6 +312,10 @@ def joins_boxes(thing: Thing, scene: Scene) -> bool:
     ends = scene.ends[thing] if isinstance(thing, Edge) else ()
     targets = {end.target for end in ends if end.target and _gap(end.target, end) < TOUCHING * scene.em}
     return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
+
+
+def _run_alike(x: Edge, y: Edge) -> bool:
+    return bool(np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0)
 
 
 def _is_anothers(edge: Edge, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:

@@ -1,74 +1,30 @@
 """What an output has spoilt: things that should have stayed, stray things, and untidiness that is not the author's."""
 
-import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from statistics import median, mode
-from typing import Literal
+from collections.abc import Collection, Iterator, Sequence
 
-import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from scidiagedit.edits.arrangement import Shift
 from scidiagedit.edits.comparison import Comparison
-from scidiagedit.edits.conditions.placing import is_in_line
-from scidiagedit.edits.correspondence import LOOSER, TOUCHING
-from scidiagedit.edits.looks import BLACK, NEARLY_BLACK
+from scidiagedit.edits.harm import Damage
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Role
-from scidiagedit.edits.traits import Trait, differing, growth, is_rough, other_ink
-from scidiagedit.edits.words import WAYS, capital, main_colour, mention, side_of, sign_of, state
-from scidiagedit.geometry import colours
-from scidiagedit.geometry.box import Box
+from scidiagedit.edits.traits import Trait, differing
+from scidiagedit.edits.untidiness import untidiness
+from scidiagedit.edits.words import WAYS, capital, mention, sign_of, state
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.scene.ends import End
-from scidiagedit.scene.faults import Fault, Kind, faults
-from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import shows
 
-DamageKind = Kind | Literal["lost", "changed", "moved", "stray", "out_of_line", "odd_type", "odd_ink", "canvas"]
-
-# What is expected of the things at fault, and what is found instead.
-UNTIDY: dict[Kind, tuple[str, str]] = {
-    "overflow": ("{0} fits in its box", "It runs over the outline"),
-    "overlap": ("{0} is clear of other text", "It overlaps {1}"),
-    "obscured": ("{0} can be read whole", "Something crosses or covers it"),
-    "collision": ("{0} is clear of other shapes", "It collides with {1}"),
-    "run_through": ("{0} keeps clear of other boxes", "It runs through {1}"),
-    "loose_arrow": ("{0} leads to something", "It points at nothing"),
-    "cut_off": ("{0} is on the canvas", "The edge cuts it off"),
-}
-# Ems: how exactly the author's boxes are in a row, how far one must be out of it, and how long its gaps may be.
-IN_ROW, OUT_OF_ROW, ROW_GAP = 0.1, 0.4, 8.0
-# New text may be this many times as large as the author's, and a new wording may be shrunk to this share.
-LARGEST, SMALLEST = 1.4, 0.6
-# A drawing that fills less than this of what the author's fills of its canvas has more than a margin around it.
-EMPTIEST = 0.6
-# The ratio by which all shapes may be stretched one way.
-STRETCH = 1.15
 # If more than this share of the labels is in another font, the figure was typeset anew, which spoils nothing.
 RETYPESET = 0.6
-# Ems. The author's arrow was not aimed at a thing this far beyond its tip.
-BY_CHANCE = 1.5
-
-
-@dataclass(frozen=True)
-class Damage:
-    kind: DamageKind
-    expected: str
-    found: str
-    box: Box
-    causes: frozenset[object]
-    """Two pieces that share one of these are one piece."""
 
 
 def damage(output: Output, asked: Collection[Fact], *, is_whole: bool = True) -> list[Damage]:
     """`asked` is what the checks answer for. If that is not the whole edit, only what the author kept counts."""
     pieces = [] if output.is_the_authors else [*_spoilt(output, asked, is_whole), *(_stray(output) if is_whole else ())]
     if is_whole:
-        pieces += [*_untidy(output), *_come_loose(output), *_out_of_line(output, asked), *_odd_type(output, asked)]
-        pieces += [*_odd_ink(output, asked), *_misshapen(output)]
+        pieces += [*_miscaptioned(output, asked), *untidiness(output, asked)]
     owners: dict[object, int] = {}
     links = [(at, owners.setdefault(cause, at)) for at, piece in enumerate(pieces) for cause in piece.causes]
     return [pieces[group[0]] for group in sorted(clusters(len(pieces), links))]
@@ -119,16 +75,35 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
                 thing.box,
                 alike,
             )
-        shifts = [
-            next((s for s in view.shifts if each in s.things and not s.slight), None)
-            for view, each in sides
-            if view.pairs.get(each) is thing
-        ]
-        if is_whole and shifts and (shift := shifts[-1]) and all(shifts) and (number, "place") not in asked:
+        seen = [(view, each) for view, each in sides if view.pairs.get(each) is thing]
+        if is_whole and (number, "place") not in asked and (shift := _plain_shift(seen)):
             way = WAYS[sign_of((0, 0), shift.offset)]
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
             )
+
+
+def _plain_shift(seen: Sequence[tuple[Comparison, Thing]]) -> Shift | None:
+    """How a thing has moved, if it has by each comparison. Of two that trade places, each may blame the other."""
+    shifts = [next((s for s in view.shifts if each in s.things), None) for view, each in seen]
+    if not (shifts and (last := shifts[-1]) and all(shifts)) or last.slight:
+        return None
+    has_traded = last.flips and any(s.flips for s in seen[0][0].shifts)
+    return last if has_traded or not any(s and s.slight for s in shifts) else None
+
+
+def _miscaptioned(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
+    """Words in another's box. One comparison may have followed the words and the other the box, each to no fault."""
+    reference, found = output.reference, output.with_after
+    for label, traits in found.changed.items():
+        number, box = reference.numbers[label], reference.after.whole(label)
+        own, holder = output.cast.get(number), output.cast.get(reference.numbers[box])
+        is_kept = reference.roles[number].before and (number, "text") not in asked and "text" in traits
+        if is_kept and own and holder and box is not label and own is not found.pairs[label]:
+            name = mention(label, reference.after)
+            if output.scene.whole(own) is not holder:
+                causes = frozenset([own, holder, found.pairs[label], output.scene.whole(own)])
+                yield Damage("moved", f"{capital(name)} is in its box.", "It is in another.", own.box, causes)
 
 
 def _is_refit(role: Role, trait: Trait, asked: Collection[Fact], number: int) -> bool:
@@ -184,192 +159,3 @@ def _is_outline(thing: Thing, scene: Scene) -> bool:
     return (
         bool(rims) and shapely.difference(thing.geometry, shapely.union_all(rims)).length < 0.05 * thing.geometry.length
     )
-
-
-def _untidy(output: Output) -> Iterator[Damage]:
-    reference = output.reference
-    found = [fault for fault in faults(output.scene) if fault.amount >= 1 and not any(map(is_rough, fault.things))]
-    excused = {
-        (fault.kind, frozenset(reference.numbers[thing] for thing in _parties(fault)))
-        for scene in ((reference.before, reference.after) if found else ())
-        for fault in faults(scene)
-        if fault.amount > 0.3
-    }
-    excused |= {
-        ("loose_arrow", frozenset([reference.numbers[edge]]))
-        for edge, ends in reference.after.ends.items()
-        if any(end.headed and _points_into_space(edge, end, reference.after) for end in ends)
-    }
-    for fault in found:
-        numbers = frozenset(output.roles.get(thing, -1) for thing in _parties(fault))
-        is_known = -1 not in numbers and not any(
-            is_rough(reference.roles[at].thing) and not isinstance(reference.roles[at].thing, Label) for at in numbers
-        )
-        if is_known and (fault.kind, numbers) not in excused and not _looks_as_the_authors(fault, output):
-            expected, instead = (
-                text.format(*(mention(x, output.scene) for x in fault.things)) for text in UNTIDY[fault.kind]
-            )
-            causes = frozenset([*fault.things, output.scene.whole(fault.things[0])])
-            yield Damage(fault.kind, f"{capital(expected)}.", f"{instead}.", fault.box, causes)
-
-
-def _come_loose(output: Output) -> Iterator[Damage]:
-    """An arrow that touches a box in the author's figures, and stops well short of it."""
-    reference, scene = output.reference, output.scene
-    for number, edge in output.cast.items():
-        role = reference.roles[number]
-        if not (isinstance(edge, Edge) and isinstance(role.after, Edge) and edge.heads) or edge.traced:
-            continue
-        old = reference.before.ends[role.before] if isinstance(role.before, Edge) else ()
-        for end in reference.after.ends[role.after] if not role.after.traced else ():
-            box = output.cast.get(reference.numbers[end.target]) if isinstance(end.target, Node) else None
-            own = [each for each in scene.ends[edge] if box and each.target is box and not each.host]
-            authors = max(_short_of(end) / reference.after.em, *(_short_of(x) / reference.before.em for x in old), 0)
-            if box and own and authors < TOUCHING and min(map(_short_of, own)) / scene.em > authors + LOOSER:
-                expected = f"{capital(mention(edge, scene))} reaches {mention(box, scene)}."
-                yield Damage("loose_arrow", expected, "It stops short.", edge.box, frozenset([edge, box]))
-
-
-def _short_of(end: End) -> float:
-    return float(end.target.geometry.distance(shapely.Point(end.point))) if end.target else 0.0
-
-
-def _points_into_space(edge: Edge, end: End, scene: Scene) -> bool:
-    """An axis has something ahead of it only by chance, such as the frame that it is in."""
-    if end.target is None or (end.target in scene.ancestors(edge)):
-        return True
-    return bool(end.target.geometry.distance(shapely.Point(end.point)) > BY_CHANCE * scene.em)
-
-
-def _looks_as_the_authors(fault: Fault, output: Output) -> bool:
-    """In a tangle, the same ink may be read as a fault in one figure alone."""
-    if any(isinstance(x, Label) for x in fault.things) or fault.kind == "run_through":
-        return False
-    around = Picture(fault.box.grown(output.scene.em).corners, pictorial=False)
-    frames = output.with_after.matching.frames_at(fault.things[0], backwards=True)
-    return shows(around, output.scene, output.reference.after, frames)
-
-
-def _parties(fault: Fault) -> tuple[Thing, ...]:
-    return fault.things[:1] if fault.kind == "overflow" else fault.things
-
-
-def _out_of_line(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
-    """A box that the author has in line with two others, or with one on each side if it is new."""
-    roles, after, em = output.reference.roles, output.reference.after, output.scene.em
-    boxes = {
-        at: roles[at].thing.box
-        for at, x in output.cast.items()
-        if isinstance(x, Node)
-        and roles[at].after
-        and after.captions(roles[at].thing)
-        and not after.is_frame(roles[at].thing)
-    }
-    for number, box in boxes.items():
-        for axis in (0, 1):
-            own = output.cast[number].box
-            row = [
-                at
-                for at, other in boxes.items()
-                if at != number
-                and abs(other.centre[axis] - box.centre[axis]) < IN_ROW * after.em
-                and _were_in_line(roles[at], roles[number], axis, output.reference.before.em)
-            ]
-            row = sorted(
-                (at for at in row if boxes[at].gap(box) < 2 * ROW_GAP * after.em), key=lambda at: boxes[at].gap(box)
-            )[:2]
-            others = [output.cast[at].box for at in row]
-            is_bound = (
-                len(row) == 2
-                and boxes[row[0]].gap(box) < ROW_GAP * after.em
-                and is_in_line(others[0], others[1], axis, 2 * IN_ROW * em)
-            )
-            is_free = (number, "place") in asked and len({side_of(box, boxes[at]) for at in row}) == 1
-            if is_bound and not is_free and not any(is_in_line(own, other, axis, OUT_OF_ROW * em) for other in others):
-                name, peer = (mention(output.cast[at], output.scene) for at in (number, row[0]))
-                yield Damage(
-                    "out_of_line",
-                    f"{capital(name)} is in line with {peer}.",
-                    "It is out of line.",
-                    own,
-                    frozenset([output.cast[number]]),
-                )
-
-
-def _were_in_line(one: Role, other: Role, axis: int, em: float) -> bool:
-    return not (one.before and other.before) or is_in_line(one.before.box, other.before.box, axis, IN_ROW * em)
-
-
-def _misshapen(output: Output) -> Iterator[Damage]:
-    scene, reference = output.scene, output.reference
-
-    def filled(each: Scene) -> NDArray[np.float64]:
-        return np.array((each.extent.width / each.width, each.extent.height / each.height))
-
-    def stretch(view: Comparison) -> float:
-        shapes = ((x, y) for x, y in view.pairs.items() if isinstance(x, Node | Picture) and not view.a.is_frame(x))
-        # A small shape that was traced has lost or gained too much of its rim to tell.
-        ratios = (growth(x, y, 1) for x, y in shapes if not scene.rasters or min(y.box.width, y.box.height) > scene.em)
-        return abs(median([math.log(wide / tall) for wide, tall in ratios] or [0]))
-
-    if (filled(scene) < EMPTIEST * np.minimum(filled(reference.before), filled(reference.after))).any():
-        yield Damage("canvas", "The canvas fits the drawing.", "Much of it is blank.", scene.canvas, frozenset())
-    if stretch(output.with_after) > math.log(STRETCH) and stretch(output.with_before) > math.log(STRETCH):
-        yield Damage("canvas", "The figure keeps its proportions.", "It is stretched.", scene.canvas, frozenset())
-
-
-def _odd_type(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
-    """New words in a size or a font that neither the author nor the words around them have."""
-    for number in sorted({number for number, aspect in asked if aspect == "text"}):
-        role, label = output.reference.roles[number], output.cast.get(number)
-        if not (isinstance(label, Label) and label.live and isinstance(role.after, Label)):
-            continue
-        peers = sorted((x for x in output.scene.labels if x is not label), key=lambda x: x.box.gap(label.box))[:4]
-        models = [(role.after, output.with_after.scale)] + (
-            [(role.before, output.with_before.scale)] if isinstance(role.before, Label) else []
-        )
-        sizes = [model.size * scale for model, scale in models] + [
-            peer.size
-            for peer in peers
-            if not role.before and _is_boxed(peer, output.scene) == _is_boxed(label, output.scene)
-        ]
-        fonts = {model.main.font for model, _ in models} | {mode(peer.main.font for peer in peers or [label])}
-        name, causes = capital(mention(label, output.scene)), frozenset([label, output.scene.whole(label)])
-        if (number, "size") not in asked and not any(
-            (SMALLEST if role.before else 1 / LARGEST) < label.size / size < LARGEST for size in sizes
-        ):
-            yield Damage(
-                "odd_type",
-                f"{name} is as large as the text around it.",
-                f"It is {label.size / sizes[0]:.1f} times that size.",
-                label.box,
-                causes,
-            )
-        elif None not in fonts and label.main.font not in fonts and len(label.glyphs) > 2 and label.glyphs.isascii():
-            yield Damage(
-                "odd_type",
-                f"{name} is in the figure's font.",
-                f"It {state(label, 'font', output.scene)}.",
-                label.box,
-                causes,
-            )
-
-
-def _odd_ink(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
-    """A new line or label in a colour that was not asked for, and that neither the author's nor any other has."""
-    after = output.reference.after
-    for number, thing in output.cast.items():
-        role, trait = output.reference.roles[number], "stroke" if isinstance(thing, Edge) else "colour"
-        if role.before or not isinstance(thing, Edge | Label) or is_rough(thing) or (number, trait) in asked:
-            continue
-        inks = (main_colour(x) for x in (after.edges if isinstance(thing, Edge) else after.labels))
-        own = main_colour(thing) or BLACK
-        is_plain = max(own) < NEARLY_BLACK or (isinstance(thing, Label) and min(own) > 255 - NEARLY_BLACK)
-        if not is_plain and not role.steady and all(other_ink(own, ink, rough=False) for ink in inks if ink):
-            name = capital(mention(thing, output.scene))
-            found = f"It is {colours.name(own)}."
-            yield Damage("odd_ink", f"{name} is in one of the figure's colours.", found, thing.box, frozenset([thing]))
-
-
-def _is_boxed(label: Label, scene: Scene) -> bool:
-    return scene.whole(label) is not label

@@ -154,3 +154,16 @@ def test_slight_damage_is_noticed(spoilt):
     stack = {"new": cell(256, 186, "white", size=(120, 80)) + cell(250, 180, "white", "Replica", size=(120, 80))}
     task = task_of(diagram(**stack), diagram(**stack, note=None))
     assert score_output(task, diagram(**stack | spoilt, note=None)).preserved == 0.5
+
+
+def test_words_that_trade_boxes_are_damage_though_other_boxes_were_to_trade_places():
+    def steps(words, products):
+        fills = ("#9bd", "#9d9", "#fc9")
+        row = (node(each, 100 + 200 * at, 80, fills[at]) for at, each in enumerate(words))
+        return figure(
+            *row, *(node(each, 200 + 130 * at, 220, fill, width=60) for at, (each, fill) in enumerate(products))
+        )
+
+    words, products = ["Shred", "Leach", "Extract"], [("Zinc", "#dbd"), ("Iron", "#bbf")]
+    task = task_of(steps(words, products), steps(words, products[::-1]))
+    assert score_output(task, steps(words[::-1], products[::-1])).preserved < 1

@@ -2,7 +2,7 @@ from typing import get_args
 
 from scidiagedit.benchmark.score import CheckResult, score_output
 from scidiagedit.edits.conditions.base import Condition
-from scidiagedit.edits.damage import DamageKind
+from scidiagedit.edits.harm import DamageKind
 from scidiagedit.eval.findings import KINDS, findings
 from tests.support.diagrams import arrow, diagram, node
 from tests.support.tasks import task_of
