@@ -60,6 +60,8 @@ def _place(things: Sequence[Thing], revision: Revision, avoid: Collection[tuple[
         (x for x in _landmarks(things, box, revision) if (x.thing, x.side) not in avoid), key=lambda x: x.cost
     )
     best = marks[0] if marks else None
+    if not things[1:] and (corner := _on_a_corner(things[0], revision)):
+        return corner
     if not things[1:] and (line := _on_a_line(things[0], revision)):
         if isinstance(things[0], Label) and (not best or best.gap > ON_A_LINE):
             return line
@@ -158,6 +160,18 @@ def _between(best: _Landmark, marks: Sequence[_Landmark], roles: tuple[int, ...]
     between = Between(roles=roles, anchors=revision.roles((first.thing, second.thing)))
     shown = f"between {revision.shown(first.thing)} and {revision.shown(second.thing)}"
     return Place(f"between {first.name} and {second.name}", shown, (between,))
+
+
+def _on_a_corner(badge: Thing, revision: Revision) -> Place | None:
+    """For a small thing that lies across the rim of one labelled box."""
+    scene, box = revision.after, badge.box
+    boxes = (x for x in scene.nodes if scene.captions(x) and x.box.area > 2.5 * box.area)
+    under = [x for x in boxes if 0.02 < shapely.intersection(x.geometry, badge.geometry).area / (box.area or 1) < 0.6]
+    if isinstance(badge, Label | Edge) or len(under) != 1 or 0 in (part := part_of(box, under[0].box)):
+        return None
+    name, words = revision.landmark(under[0]), f"on the {PARTS[part]} corner of"
+    beside = Beside(roles=(revision.role(badge),), anchors=(revision.role(under[0]),), side=part)
+    return Place(f"{words} {name}", f"{words} {revision.shown(under[0])}", (beside,)) if name else None
 
 
 def _on_a_line(thing: Thing, revision: Revision) -> Place | None:

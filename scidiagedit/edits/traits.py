@@ -175,7 +175,7 @@ def _other_form(a: Node, b: Node, scale: float) -> bool:
     if "brace" in (a.form, b.form) or (a.form == b.form and a.form not in ("irregular", "polygon")):
         return a.form != b.form
     if {a.form, b.form} == {"rectangle", "rounded"}:
-        slack = 12 if a.dashed or b.dashed else 7 if a.traced or b.traced else 4  # a corner may fall on a gap
+        slack = 24 if a.dashed or b.dashed else 7 if a.traced or b.traced else 4  # a corner may fall on a gap
         return abs(scale * corner_radius(a.geometry) - corner_radius(b.geometry)) > slack  # type: ignore[arg-type]
     shared = overlap_share(area_of(transformed(a.outline, onto(a.box, b.box))), b.geometry)
     return shared < (SAME_FORM if {a.form, b.form} & {"irregular", "polygon"} else 0.93)

@@ -66,9 +66,15 @@ def loose_arrows(scene: Scene) -> list[Fault]:
         Fault("loose_arrow", (edge,), Box(*end.point, *end.point).grown(scene.em), 1.0)
         for edge in arrows
         for end in scene.ends[edge]
-        if end.headed and _is_nothing(end.target, edge, end.point) and not _is_axis(edge, scene)
+        if end.headed and _is_nothing(end.target, edge, end.point)
+        if not _is_axis(edge, scene) and not _meets_a_bus(edge, end.point, scene)
     ]
     return [] if len(loose) > max(FIELD, len(scene.edges) / 2) else loose
+
+
+def _meets_a_bus(edge: Edge, tip: tuple[float, float], scene: Scene) -> bool:
+    point, buses = shapely.Point(tip), (x for x in scene.edges if x is not edge and not x.heads)
+    return any(x.geometry.distance(point) < x.width + 3 < x.geometry.boundary.distance(point) / 2 for x in buses)
 
 
 def _is_nothing(target: Thing | None, edge: Edge, tip: tuple[float, float]) -> bool:
@@ -156,7 +162,9 @@ def _runs_through(scene: Scene) -> Iterator[Fault]:
     ]
     for i, j in _touching(scene.edges, boxes):
         edge, node = scene.edges[i], boxes[j]
-        if not any(shapely.dwithin(node.geometry, shapely.Point(end), 3) for end in (edge.route[0], edge.route[-1])):
+        # A gate is centred on its wire, and hides it.
+        is_gate = not edge.heads and edge.geometry.distance(shapely.Point(node.box.centre)) < 2
+        if not is_gate and not shapely.dwithin(node.geometry, shapely.MultiPoint(edge.points[[0, -1]]), 3):
             inside = shapely.intersection(edge.geometry, node.geometry.buffer(-3))
             yield Fault("run_through", (edge, node), node.box, 0.4 + 0.6 * inside.length / (THROUGH * scene.em))
 

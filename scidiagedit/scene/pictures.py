@@ -223,9 +223,11 @@ def _parts_of(areas: Sequence[shapely.Polygon], shapes: Sequence[Node | Edge]) -
 
 
 def _is_corner(area: shapely.Polygon, nodes: Sequence[Node]) -> bool:
-    """Tracing blunts a sharp corner, and leaves its tip."""
+    """Tracing blunts a sharp corner, and leaves its tip. A row of dashes may leave out those that turn a corner."""
     sharp = (x for x in nodes if x.traced and x.form in ("parallelogram", "diamond", "triangle", "trapezoid"))
-    return area.length < 3 * LETTER and any(shapely.dwithin(area, shapely.MultiPoint(x.outline), RIM) for x in sharp)
+    dashed = (x for x in nodes if x.dashed and area.area < RIM * area.length / 2)  # an icon on the corner is stouter
+    corners = [*(x.outline for x in sharp), *(x.box.corners for x in dashed)]
+    return area.length < 3 * LETTER and any(shapely.dwithin(area, shapely.MultiPoint(each), RIM) for each in corners)
 
 
 def _ends_a_line(area: shapely.Polygon, edges: Sequence[Edge], backdrop: Pixels) -> bool:

@@ -1,6 +1,8 @@
 """Ways of drawing that papers share: legends, sequence charts, trees, tables, pathways."""
 
 import pytest
+import shapely
+from shapely.ops import substring
 
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.scene.read import read_scene
@@ -167,3 +169,25 @@ def test_words_that_trade_boxes_are_damage_though_other_boxes_were_to_trade_plac
     words, products = ["Shred", "Leach", "Extract"], [("Zinc", "#dbd"), ("Iron", "#bbf")]
     task = task_of(steps(words, products), steps(words, products[::-1]))
     assert score_output(task, steps(words[::-1], products[::-1])).preserved < 1
+
+
+def test_a_badge_on_a_corner_is_placed_by_its_box_and_not_by_a_neighbour():
+    def badged(x, y):
+        return diagram(new=f'<circle cx="{x}" cy="{y}" r="11" fill="gold" stroke="#333"/>' + label("7", x, y + 5))
+
+    task = task_of(diagram(), badged(553, 222))
+    assert "on the top right corner of “Loss”" in task.annotation.instruction
+    assert [score_output(task, badged(*place)).verified for place in ((556, 219), (446, 221))] == [1, 0]
+
+
+def test_a_frame_of_loose_dashes_keeps_its_corners_when_it_grows():
+    def dashes(right, *more):
+        """In the first, gaps fall on the corners."""
+        ring = shapely.box(43, 78, right - 8, 162).buffer(8).exterior
+        pieces = (substring(ring, at, at + 5).coords for at in range(0, int(ring.length) - 5, 9))
+        pieces = [piece for piece in pieces if more or 0 in (piece[0][0] - piece[-1][0], piece[0][1] - piece[-1][1])]
+        path = "".join("M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in piece) for piece in pieces)
+        return figure(line(path), node("Parse", 110, 120), node("Plan", 250, 120), node("Store", 110, 250), *more)
+
+    claims = task_of(dashes(330), dashes(473, node("Check", 390, 120))).annotation.claims
+    assert [claim.kind for claim in claims] == ["add_node"]

@@ -160,3 +160,9 @@ def test_a_canvas_that_is_too_large_names_the_blank_side():
 def test_a_figure_that_draws_nothing_is_a_fault():
     [finding] = row(**dict.fromkeys(("encoder", "attention", "decoder", "first", "second")))
     assert finding.message.startswith("Nothing is drawn")
+
+
+def test_an_arrow_onto_a_bus_and_a_gate_on_a_wire_are_no_faults():
+    bus = '<path d="M180 200H420" stroke="#a52" stroke-width="4"/>' + arrow((300, 140), (300, 197))
+    wire = '<path d="M200 255H400" stroke="black"/>' + node("H", 300, 255, width=40)
+    assert not lint(diagram(bus=bus, wire=wire))
