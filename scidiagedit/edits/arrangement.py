@@ -78,9 +78,9 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Ro
         axis, fellows = int(offset.argmax()), (apart[group] < STILL * em).any(axis=0)
         low, high = now[fellows, 1 - axis].min() - ASIDE * em, now[fellows, 3 - axis].max() + ASIDE * em
         # A title follows the figure's width, whatever has changed that.
-        is_text = all(isinstance(units[at], Label) for at in group) and offset.min() < PLAIN * em
+        is_text = all(isinstance(units[at], Label) for at in group)
         sizes = [x.size for x in causes if is_text or (x.place[1 - axis] < high and low < x.place[3 - axis])]
-        sizes += passing if offset.min() < PLAIN * em else []
+        sizes += passing if is_text or offset.min() < PLAIN * em else []
         return group not in movers and slide(group) < ROOM * sum(size[axis] for size in sizes)
 
     slides = [group for group in groups if group not in movers and slide(group) > PLAIN * em and not makes_room(group)]

@@ -191,3 +191,13 @@ def test_a_frame_of_loose_dashes_keeps_its_corners_when_it_grows():
 
     claims = task_of(dashes(330), dashes(473, node("Check", 390, 120))).annotation.claims
     assert [claim.kind for claim in claims] == ["add_node"]
+
+
+def test_an_arrow_that_is_led_elsewhere_keeps_its_dashes():
+    def led(dashes):
+        return diagram(down=arrow((470, 140), (156, 235), extra=dashes))
+
+    dashed = 'stroke-dasharray="5 3"'
+    task = task_of(diagram(down=arrow((500, 140), (500, 219), extra=dashed)), led(dashed))
+    assert [claim.kind for claim in task.annotation.claims] == ["reconnect"]
+    assert [score_output(task, led(dashes)).solved for dashes in (dashed, "")] == [1, 0]

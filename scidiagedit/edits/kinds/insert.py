@@ -11,7 +11,7 @@ from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing
 from scidiagedit.scene.objects import Edge, Node
 
-# The two halves of the arrow look as it did.
+# An arrow that is cut in two, or led elsewhere, looks as it did.
 INHERITED: tuple[Trait, ...] = ("dashed", "stroke")
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from scidiagedit.edits.conditions.being import Gone
+from scidiagedit.edits.conditions.being import Gone, Has
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.kinds.connect import joins
+from scidiagedit.edits.kinds.insert import INHERITED
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import differing
 from scidiagedit.scene.objects import Edge
@@ -33,11 +34,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
                 start, end = (revision.shown(target) for target in now if target)
                 sentence = f"Make {name} {verb} at {other} instead" + (f" of {former}." if old.heads != 1 else ".")
                 question = Asked(f"Is there {'an arrow' if new.heads else 'a line'} from {start} to {end}?")
-                yield Edit(
-                    "reconnect",
-                    "connection",
-                    sentence,
-                    [joins(new, revision), Gone(roles=(revision.role(old),))],
-                    question,
-                )
+                looks = [Has(roles=(revision.role(new),), trait=trait) for trait in INHERITED]
+                conditions = [joins(new, revision), Gone(roles=(revision.role(old),)), *looks]
+                yield Edit("reconnect", "connection", sentence, conditions, question)
                 break
