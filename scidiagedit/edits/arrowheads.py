@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import shapely
 
-from scidiagedit.edits.correspondence import TOUCHING, Correspondence
+from scidiagedit.edits.correspondence import TOUCHING, Correspondence, run_alike
 from scidiagedit.geometry.paths import as_points, transformed
 from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.sampling import LEAST_FLARE, flare
@@ -42,7 +42,7 @@ def is_plain_arrow(thing: Thing, scene: Scene) -> bool:
 
 def _flares(x: Edge, y: Edge, found: Correspondence) -> Iterator[tuple[float, float, Edge]]:
     """For each end that was read with a head in one figure alone: how it flares in the other, and in that one."""
-    is_onward = not found.is_turned(x, y)
+    is_onward = run_alike(x, y)
     for at in (0, 1):
         both = (x, found.a, at), (y, found.b, at if is_onward else 1 - at)
         (bare, other, end), (edge, scene, side) = sorted(both, key=lambda each: each[0].heads > 1 - each[2])

@@ -61,7 +61,9 @@ class Comparison(Correspondence):
         self._follow_groups()
         self._doubt_the_rerouted()
         self._doubt_the_gapped()
-        for frame in (x for x in self.a.nodes if x in self.pairs and self.a.is_frame(x) and any(self.crossers(x))):
+        # Tracing may end a frame at a line that crosses it.
+        frames = [x for x in self.a.nodes if x in self.pairs and not (x.traced or is_rough(self.pairs[x]))]
+        for frame in (x for x in frames if self.a.is_frame(x) and any(self.crossers(x))):
             self.changed[frame] = self.changed.get(frame, set()) | {"size"}
 
     def crossers(self, frame: Thing) -> tuple[list[Thing], list[Thing]]:

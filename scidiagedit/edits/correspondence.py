@@ -35,6 +35,8 @@ PATIENCE = 300
 BLURRED, PLAINLY = 0.08, 0.22
 # Ink that differs by less than this share is the same.
 NOISE = 0.03
+# Ems. A shorter traced arrow may be a piece, and be matched with another by chance.
+PLAIN_ARROW = 5.0
 
 
 class Correspondence:
@@ -274,7 +276,7 @@ class Correspondence:
 
     def is_turned(self, x: Edge, y: Edge) -> bool:
         """By what they join, or by their courses if that was misread."""
-        return (self._way(x, y) or (1 if _run_alike(x, y) else -1)) == -1
+        return (self._way(x, y) or (1 if run_alike(x, y) else -1)) == -1
 
     def _way(self, x: Edge, y: Edge) -> int | None:
         """1 if they join the same things in the same order, -1 if in the other order, and None if they do not."""
@@ -284,7 +286,7 @@ class Correspondence:
             for way in (1, -1)
             if all(p.target and self.pairs.get(p.target) is q.target for p, q in zip(ours, theirs[::way], strict=True))
         ]
-        ways = [*exact, *((1, -1) if _run_alike(x, y) else (-1, 1))]
+        ways = [*exact, *((1, -1) if run_alike(x, y) else (-1, 1))]
         return next((way for way in ways if all(map(self._are_one_end, ours, theirs[::way]))), None)
 
     def _are_one_end(self, ours: End, theirs: End) -> bool:
@@ -314,13 +316,13 @@ def joins_boxes(thing: Thing, scene: Scene) -> bool:
     return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
 
 
-def _run_alike(x: Edge, y: Edge) -> bool:
+def run_alike(x: Edge, y: Edge) -> bool:
     return bool(np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0)
 
 
 def _is_anothers(edge: Edge, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
     """Whether the line that `other` has in its place is the twin of one that lies elsewhere."""
-    if edge.traced and not edge.heads:
+    if edge.traced and not (edge.heads and edge.geometry.length > PLAIN_ARROW * other.em):
         return False
     reach = LOOSER * other.em / 2
 
