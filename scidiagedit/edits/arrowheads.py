@@ -9,7 +9,7 @@ import shapely
 from scidiagedit.edits.correspondence import TOUCHING, Correspondence, run_alike
 from scidiagedit.geometry.paths import as_points, transformed
 from scidiagedit.scene.objects import Edge, Thing
-from scidiagedit.scene.sampling import LEAST_FLARE, flare
+from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare, flare
 from scidiagedit.scene.scene import Scene
 
 # A bare end flares by less than this share of what a head does.
@@ -36,8 +36,7 @@ def is_plain_arrow(thing: Thing, scene: Scene) -> bool:
     if not isinstance(thing, Edge):
         return False
     source, target = (end.target for end in scene.ends[thing])
-    bare = (flare(thing, at, scene.picture) for at in range(2 - thing.heads))
-    return source is not target and max(bare, default=0) < LEAST_FLARE / 2
+    return source is not target and bare_flare(thing, scene.picture) < LEAST_FLARE / 2
 
 
 def _flares(x: Edge, y: Edge, found: Correspondence) -> Iterator[tuple[float, float, Edge]]:

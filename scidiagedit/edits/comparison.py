@@ -61,7 +61,10 @@ class Comparison(Correspondence):
         self._follow_groups()
         self._doubt_the_rerouted()
         self._doubt_the_gapped()
-        # Tracing may end a frame at a line that crosses it.
+        self._notice_refitted_frames()
+
+    def _notice_refitted_frames(self) -> None:
+        """Only those of vectors, since tracing may end a frame at a line that crosses it."""
         frames = [x for x in self.a.nodes if x in self.pairs and not (x.traced or is_rough(self.pairs[x]))]
         for frame in (x for x in frames if self.a.is_frame(x) and any(self.crossers(x))):
             self.changed[frame] = self.changed.get(frame, set()) | {"size"}
@@ -290,9 +293,9 @@ class Comparison(Correspondence):
     def _overpainted(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
         """Where shapes or lines lie on each other, a reading may take the paint of either."""
         same: set[Trait] = set()
-        if "fill" in traits and isinstance(x, Node) and isinstance(y, Node) and keeps_its_fill(x, self.a, y, self.b):
-            same.add("fill")
         if "fill" in traits and isinstance(x, Node) and isinstance(y, Node):
+            if keeps_its_fill(x, self.a, y, self.b):
+                same.add("fill")
             # A white rule shows beside a coloured cell, and not beside a pale one.
             outlined, bare = (x, y) if x.stroke else (y, x)
             is_hidden = outlined.stroke and not bare.stroke and distance(outlined.stroke, bare.fill) < 2 * OTHER_FILL

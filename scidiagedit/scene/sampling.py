@@ -80,6 +80,11 @@ def flare(edge: Edge, side: int, picture: Pixels) -> float:
     return max(0.0, float(np.sort(cover.sum(axis=2).min(axis=1))[-3]) - width)
 
 
+def bare_flare(edge: Edge, picture: Pixels) -> float:
+    """The most that it flares at an end where no head was read."""
+    return max((flare(edge, side, picture) for side in range(2 - edge.heads)), default=0)
+
+
 def is_broken(edge: Edge, picture: Pixels, frame: Transform = Identity) -> bool | None:
     """Whether the ink along its route, as the frame lays it on the picture, is in dashes. None if that is not plain."""
     margin, side, route = 3 + 2 * edge.spread, edge.width / 2 + 5, transformed(edge.points, frame)

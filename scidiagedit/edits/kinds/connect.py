@@ -14,8 +14,8 @@ from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, listed, noun, plural, sign_of
-from scidiagedit.scene.objects import Edge, Label
-from scidiagedit.scene.sampling import LEAST_FLARE, flare
+from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare
 
 # Ems. A line with a loose end is described only if it is this straight; one from pixels, only if it is this long.
 STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
@@ -31,8 +31,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
         source, target = (revision.landmark(end.target) for end in ends[edge])
         is_short = edge.traced and edge.geometry.length < SHORTEST_TRACED * revision.after.em
         is_speck = is_short and not (edge.heads and source and target and _leads_across(edge, revision))
-        flares = (flare(edge, at, revision.after.picture) for at in range(2 - edge.heads))
-        hides_a_head = edge.traced and max(flares, default=0) > LEAST_FLARE
+        hides_a_head = edge.traced and bare_flare(edge, revision.after.picture) > LEAST_FLARE
         if not revision.is_open(edge, "new") or is_speck or hides_a_head or _is_a_bar(edge, revision):
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
@@ -55,16 +54,20 @@ def _arrow_met(edge: Edge, revision: Revision) -> str | None:
     return revision.names.of(old) if old and is_midway else None
 
 
-def _bars(edge: Edge, revision: Revision) -> list[Edge]:
+def _is_a_stub(thing: Thing, em: float) -> bool:
+    return isinstance(thing, Edge) and not thing.heads and thing.geometry.length < 1.5 * em
+
+
+def _bars(edge: Edge, revision: Revision) -> list[Thing]:
     """The new stroke across its end, as a pathway draws an inhibition."""
     em, tip = revision.after.em, edge.route[-1]
-    short = (x for x in revision.found.new if isinstance(x, Edge) and not x.heads and x.geometry.length < 1.5 * em)
+    short = (x for x in revision.found.new if _is_a_stub(x, em))
     return [x for x in short if x is not edge and not edge.heads and math.dist(x.box.centre, tip) < em / 4][:1]
 
 
 def _is_a_bar(edge: Edge, revision: Revision) -> bool:
     lines = (x for x in revision.found.new if isinstance(x, Edge) and x.geometry.length > 2 * edge.geometry.length)
-    return any(edge in _bars(line, revision) for line in lines)
+    return _is_a_stub(edge, revision.after.em) and any(edge in _bars(line, revision) for line in lines)
 
 
 def _leads_across(edge: Edge, revision: Revision) -> bool:

@@ -80,8 +80,8 @@ def _look(key: Node | Edge, revision: Revision) -> tuple[str, Sequence[Condition
     if isinstance(key, Edge):
         look = look_of_line(key, revision)
         return look.phrase, [*look.conditions, Has(roles=role, trait="heads")]
-    traits: list[Trait] = ["fill" if key.filled or not key.stroke else "stroke", "dashed"]
-    colour = exactly(key.fill if key.filled or not key.stroke else key.stroke, key)
-    words = f"{colour} {form_noun(key)}" if "fill" in traits else f"empty {colour} {form_noun(key)}"
+    outline = None if key.filled else key.stroke
+    traits: list[Trait] = ["stroke" if outline else "fill", "dashed"]
+    words = "empty " * bool(outline) + f"{exactly(outline or key.fill, key)} {form_noun(key)}"
     checks = [Has(roles=role, trait="form", roughly=True), *(Has(roles=role, trait=trait) for trait in traits)]
     return "dashed " * key.dashed + words, checks
