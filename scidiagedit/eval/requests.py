@@ -1,7 +1,9 @@
 """The requests to the editor and the judge that may be under way at once."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Self, TypeVar
 
 from scidiagedit.core.errors import StopRun
@@ -15,6 +17,18 @@ class Requests:
     def __init__(self, at_once: int) -> None:
         self._threads = ThreadPoolExecutor(at_once)
         self.stopped: StopRun | None = None
+        self._turns, self._turn = threading.Condition(), 0
+
+    @contextmanager
+    def turn(self, position: int) -> Iterator[None]:
+        """Tasks ask the editor in their own order, so that a run which stops has always got as far."""
+        with self._turns:
+            self._turns.wait_for(lambda: self._turn == position)
+            try:
+                yield
+            finally:
+                self._turn += 1
+                self._turns.notify_all()
 
     def start(self, request: Callable[[], T]) -> Future[T]:
         def unless_stopped() -> T:

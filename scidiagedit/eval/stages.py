@@ -1,5 +1,6 @@
 """One task's way through a run: edit, check, judge. Each stage keeps its result, so none is done twice."""
 
+from collections.abc import Callable
 from typing import Any
 
 from scidiagedit.benchmark.task import Task
@@ -34,7 +35,9 @@ class Stages:
         """A fault that is not the editor's leaves the task unscored or unjudged. It never becomes a 0."""
         fields: dict[str, Any] = {"scores": {}}
         try:
-            edited = self._plan.stored_edit(task) or self._edit(task, position)
+            with self._requests.turn(position):
+                answer = self._edit(task, position)
+            edited = answer()
             fields |= self._edit_fields(task, edited)
             fields |= self._score(task, edited)
         except ItemError as error:
@@ -54,7 +57,10 @@ class Stages:
             **fields,
         )
 
-    def _edit(self, task: Task, position: int) -> Edited:
+    def _edit(self, task: Task, position: int) -> Callable[[], Edited]:
+        """Returns at once, with a function that waits for the edit."""
+        if stored := self._plan.stored_edit(task):
+            return lambda: stored
         editor = self._plan.editor
         if editor is None:
             raise ItemError("the run has no output for it. Name the editor with --editor to make one")
@@ -75,7 +81,7 @@ class Stages:
                 self._note(position, crash(task.task_id, edited.record.failure, name, is_online=attempt.is_online))
             return edited
 
-        return ask() if editor.repeatable else self._requests.start(ask).result()
+        return ask if editor.repeatable else self._requests.start(ask).result
 
     def _note(self, position: int, failed: Failed | None) -> None:
         """A streak's failures are set aside at once, so that none scores 0 if the run is then killed."""
