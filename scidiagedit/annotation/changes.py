@@ -1,13 +1,15 @@
 """All that a draft found to differ, and the task that a wording makes of it. A check follows its claim."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
+from scidiagedit.annotation.quoted import needs_words, with_words
 from scidiagedit.annotation.stated import plain, sentences_in, unstated_looks
 from scidiagedit.benchmark.checks import Check
+from scidiagedit.benchmark.landmarks import Landmarks
 from scidiagedit.benchmark.task import Annotation, Claim, Question
 from scidiagedit.benchmark.work import Completion, Draft, Sentence, Wording
 from scidiagedit.core.files import digest
@@ -64,6 +66,18 @@ class Changes:
     def checks_of(self, name: str) -> list[Check]:
         return [check for check in self.checks if check.claim == name]
 
+    def checks_for(self, said: Mapping[str, str]) -> list[Check]:
+        """Those of the changes that have these sentences. One that lacks the words for a check has none."""
+        checks: list[Check] = []
+        for name in (name for name in self.claims if name in said):
+            alongside = [claim for other, claim in self.claims.items() if said.get(other) == said[name]]
+            own = [
+                with_words(check, said[name], alongside, self._old_labels) if needs_words(check) else check
+                for check in self.checks_of(name)
+            ]
+            checks += filter(None, own) if all(own) else ()
+        return checks
+
     def as_found(self) -> Wording:
         sentences, rest = [], self.found.instruction
         for claim in self.found.claims:
@@ -78,12 +92,13 @@ class Changes:
         said = {name: _said(wording, name) for name in self.claims}
         claims = {name: self.claims[name].model_copy(update={"sentence": text}) for name, text in said.items() if text}
         left = tuple(name for name in self.claims if name not in claims and name not in wording.set_aside)
+        checks = self.checks_for({name: claim.sentence for name, claim in claims.items()})
         unchecked = (
             *(each.text.strip() for each in asking if claims.keys().isdisjoint(each.changes)),
             *(
                 f"{name}: {self.claims[name].sentence}"
                 for name in claims
-                if not self._is_checked(name, set(claims)) or self._unnamed_files(name, wording.text)
+                if not self._is_checked(name, checks, set(claims)) or self._unnamed_files(name, wording.text)
             ),
         )
         supplied = (name for name in self._files if name in wording.text)
@@ -92,7 +107,7 @@ class Changes:
                 "instruction": wording.text,
                 "instruction_by": wording.by,
                 "claims": tuple(claims.values()),
-                "checks": () if unchecked else tuple(check for check in self.checks if check.claim in claims),
+                "checks": () if unchecked else tuple(checks),
                 "checklist": self._checklist(questions, set(claims)),
                 "explained": self.found.explained if left else 1.0,
                 "tier": None if unchecked else tier_of(claim.kind for claim in claims.values()),
@@ -118,6 +133,11 @@ class Changes:
         said = ((_said(wording, name), claim) for name, claim in self.claims.items())
         return [check for text, claim in said if text for check in unstated_looks(text, claim, self.checks)]
 
+    @cached_property
+    def _old_labels(self) -> list[str]:
+        labels = Landmarks.model_validate(self.found.landmarks).before.labels
+        return [" ".join(line.text for line in label.lines) for label in labels]
+
     @property
     def _files(self) -> tuple[str, ...]:
         return (*self.found.supplied, *self.completion.supplied)
@@ -134,10 +154,10 @@ class Changes:
         new = (word for word in _words(claim.new_text or "") if word not in old and not word.isdigit())
         return [word for word in new if word in told or claim in self.leftovers]
 
-    def _is_checked(self, name: str, asked: set[str]) -> bool:
+    def _is_checked(self, name: str, checks: Sequence[Check], asked: set[str]) -> bool:
         """An arrow cannot be checked if it ends at a new object that nothing asks for."""
         unasked = {role for check in self.checks if check.claim not in asked for role in _added(check)}
-        own = self.checks_of(name)
+        own = [check for check in checks if check.claim == name]
         return bool(own) and not any(check.test.get(end) in unasked for check in own for end in ("source", "target"))
 
     def _checklist(self, written: Sequence[Question], asked: set[str]) -> tuple[Question, ...]:
@@ -153,7 +173,7 @@ def _said(wording: Wording, name: str) -> str:
 
 def _added(check: Check) -> Iterator[object]:
     roles = check.test.get("roles")
-    yield from roles if check.test.get("kind") == "present" and isinstance(roles, list) else ()
+    yield from roles if check.test.get("kind") in ("present", "reads") and isinstance(roles, list) else ()
 
 
 def _words(text: str) -> dict[str, None]:

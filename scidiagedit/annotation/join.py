@@ -100,7 +100,9 @@ def _with_checks(listing: Listing, work: Work) -> Annotation | None:
     draft = work.draft(listing.task_id)
     if draft is None or draft.annotation is None:
         return None if listing.checks else listing.annotation
-    made = {fingerprint(check): check for check in Changes.of(draft).checks}
+    changes = Changes.of(draft)
+    worded = changes.checks_for({claim.id: claim.sentence for claim in listing.annotation.claims})
+    made = {fingerprint(check): check for check in (*changes.checks, *worded)}
     if not made.keys() >= set(listing.checks):
         return None
     checks = tuple(made[key] for key in listing.checks)

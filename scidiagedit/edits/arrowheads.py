@@ -12,13 +12,14 @@ from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare, flare
 from scidiagedit.scene.scene import Scene
 
-# A bare end flares by less than this share of what a head does.
-BARE = 0.35
+# A bare end flares by less than this share of what a head does. Vectors are doubted only from the second.
+BARE, HEADED = 0.35, 0.75
 
 
 def flare_alike(x: Edge, y: Edge, found: Correspondence) -> bool:
     """Whether each end that was read with a head in one figure alone shows one in the other too."""
-    return all(seen >= BARE * head if head > 1 else edge.traced for seen, head, edge in _flares(x, y, found))
+    least = BARE if x.traced or y.traced else HEADED
+    return all(seen >= least * head if head > 1 else edge.traced for seen, head, edge in _flares(x, y, found))
 
 
 def have_other_heads(x: Thing, y: Thing, found: Correspondence) -> bool:

@@ -3,57 +3,47 @@
 import math
 from functools import cached_property, lru_cache
 from itertools import product
-from statistics import median
 
-import numpy as np
 import shapely
 
 from scidiagedit.edits.arrangement import Room, Shift, shifts
-from scidiagedit.edits.arrowheads import flare_alike, have_other_heads, is_plain_arrow
-from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
+from scidiagedit.edits.correspondence import joins_boxes
+from scidiagedit.edits.differences import Differences
 from scidiagedit.edits.traits import (
-    OTHER_FILL,
-    OTHER_INK,
-    OTHER_STEM,
     Trait,
     differing,
     growth,
-    heaviness,
     is_rough,
-    other_course,
 )
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.colours import chroma, distance
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
-from scidiagedit.scene.alignment import align, onto
+from scidiagedit.scene.alignment import align
 from scidiagedit.scene.ends import End
+from scidiagedit.scene.labels import is_attached
+from scidiagedit.scene.letters import is_borne_out
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import has_ink_between_words, is_broken
+from scidiagedit.scene.sampling import has_ink_between_words
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows, shows_in_parts
+from scidiagedit.scene.witness import shows, shows_in_parts
 
-# These are read off the source exactly, so a difference in them needs no second look at the pixels.
-EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
 # Ems. A thing this near to one that came or went may have been squeezed or stretched by it.
 CROWDED = 3.0
 # Ems from a group within which an arrow ends at it.
 AT_A_GROUP = 1.5
 # A box that is this many times smaller or larger both ways, with the same contents, was not only refitted.
 RESIZED = 1.7
-# Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
-SMALL_PRINT = 16
-# Strokes that are this many times as wide are more than bold, however few the letters.
-BLOTTED = 2.2
+# OCR reads an arrow that is drawn beside a label as a part of it.
+ARROWS = "←→↑↓"
 # A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
 PARTS, MAX_TANGLES = 12, 120
 
 
-class Comparison(Correspondence):
+class Comparison(Differences):
     def __init__(self, matching: Matching) -> None:
         super().__init__(matching)
-        found = {x: traits for x, y in self.pairs.items() if (traits := self._traits(x, y))}
+        found = {x: traits for x, y in self.pairs.items() if (traits := self.traits(x, y))}
         self.changed = {x: kept for x, traits in found.items() if (kept := traits - self._consequences(x, found))}
         """By the thing of `a`."""
         self._doubt_the_spliced()
@@ -84,17 +74,27 @@ class Comparison(Correspondence):
         return [shift for shift in self.shifts if not shift.slight]
 
     def _doubt_the_gapped(self) -> None:
-        """New words are not known if a symbol that was not read stands between them."""
+        """New words are not known if their ink does not bear them out, or has more in it or attached to it."""
         reworded = (self.pairs[x] for x, traits in self.changed.items() if "text" in traits)
-        labels = (y for y in (*self.new, *reworded) if isinstance(y, Label))
-        self.doubtful |= {y for y in labels if any(has_ink_between_words(x, self.b.picture) for x in y.lines)}
+        labels = [y for y in (*self.new, *reworded) if isinstance(y, Label)]
+        pieces = [*(y for y in self.new if isinstance(y, Picture | Edge)), *(y for y in self.b.labels if not y.sure)]
+        self.doubtful |= {y for y in labels if any(is_attached(x, y) for x in pieces if x is not y)}
+        self.doubtful |= {y for y in labels if not y.live and y.glyphs != y.glyphs.strip(ARROWS)}
+        for y in labels:
+            old = self.back.get(y)
+            kept = [line.text for line in old.lines] if isinstance(old, Label) else []
+            lines, picture = (line for line in y.lines if line.text not in kept), self.b.picture
+            if any(has_ink_between_words(x, picture) or not is_borne_out(x, picture) for x in lines):
+                self.doubtful.add(y)
 
     def _doubt_the_spliced(self) -> None:
-        """Two lines that meet end to end may be read as one in one figure, which then seems to have other heads."""
+        """A line only seems to have other heads if it was read as one with the next, or its head as a loose mark."""
+        marks = {x for x in (*self.lost, *self.new) if isinstance(x, Picture) and not x.pictorial}
         for x in (x for x, traits in self.changed.items() if traits & {"heads", "direction"}):
             y = self.pairs[x]
             short, scene = min((x, self.a), (y, self.b), key=lambda each: each[0].geometry.length / each[1].em)
             pieces = [each.geometry.boundary for each in scene.edges if each in self.misread]
+            pieces += [each.geometry for each in scene.pictures if each in marks]
             if shapely.dwithin(pieces, short.geometry.boundary, scene.em / 2).any():
                 self.doubtful |= {x, y}
 
@@ -215,171 +215,6 @@ class Comparison(Correspondence):
             + styles
             + sum(1.0 if shift.flips else 0.5 for shift in self.shifts)
         )
-
-    def _has_same_ink(self, x: Thing, y: Thing) -> bool:
-        if isinstance(x, Picture) and x.pictorial and np.abs(np.log(growth(x, y, self.scale))).max() < 0.03:
-            frames = [onto(x.box, y.box), *self.matching.frames_at(x)]
-        else:
-            centred = onto(x.box, transformed_box(x.box, self.matching.frame).centred_on(y.box.centre))
-            frames = [centred, *self.matching.frames_at(x)]
-        is_coextensive = (
-            np.abs(np.subtract(transformed_box(x.box, frames[0]), y.box)).max() < 2
-            and abs(x.geometry.length * self.scale - y.geometry.length) < 8
-        )
-        return shows(x, self.a, self.b, frames) and (
-            is_coextensive or self._was_cropped(x, y) or shows(y, self.b, self.a, [frame.inverse() for frame in frames])
-        )
-
-    def _was_cropped(self, x: Thing, y: Thing) -> bool:
-        """A larger canvas shows more of a picture that its edge cut off."""
-        whole, canvas = transformed_box(y.box, self.matching.frame.inverse()), self.a.canvas
-        seen = np.clip(whole, 0, (canvas.x1, canvas.y1) * 2)
-        return isinstance(x, Picture) and not canvas.grown(2).contains(whole) and np.abs(seen - x.box).max() < 4
-
-    def _traits(self, x: Thing, y: Thing) -> set[Trait]:
-        traits = differing(x, y, self.scale)
-        if "size" in traits and not isinstance(x, Label) and self._keeps_its_share(x, y):
-            traits.remove("size")
-        if isinstance(x, Edge) and isinstance(y, Edge):
-            if x.heads == y.heads == 1 and self.is_turned(x, y):
-                traits.add("direction")
-            # A branch may be read up to the head that it shares, or only up to its trunk.
-            was, now = (sum(end.headed for end in ends) for ends in (self.a.ends[x], self.b.ends[y]))
-            if "heads" in traits and (x.traced or y.traced) and (was == now or flare_alike(x, y, self)):
-                traits.remove("heads")
-            if (
-                not all(end.target for end in (*self.a.ends[x], *self.b.ends[y]))
-                and not x.heads
-                and other_course(x, y, self.b.em)
-            ):
-                traits.add("route")
-        if isinstance(x, Picture) and isinstance(y, Picture):
-            is_rescaled = np.abs(np.log(growth(x, y, self.scale))).max() > 0.02 or abs(self.scale - 1) > 0.1
-            if x.source and x.source == y.source:
-                return traits
-            if not self._has_same_ink(x, y):
-                return traits if is_rescaled and look_alike(x, self.a, y, self.b) else {"look"}
-            return set()
-        doubtful = (
-            traits
-            if self._may_be_misread(x, y)
-            else traits - (EXACT - {"size"} if isinstance(x, Node) else EXACT) - self._plain_rewording(x, y)
-        )
-        if isinstance(x, Node) and isinstance(y, Node) and None in (x.stroke, y.stroke):
-            # An outline may be too faint to show, or have been read as a line of its own.
-            is_faint = any(each.stroke and distance(each.stroke, each.fill) < 2 * OTHER_INK for each in (x, y))
-            is_apart = any(each.box.grown(2).overlap(own.box) for each in self.misread for own in (x, y))
-            doubtful |= traits & {"stroke"} if is_faint or is_apart else set()
-        if isinstance(x, Edge) and x.geometry.length < CROWDED * self.a.em and x.heads:
-            doubtful |= traits & {"width"}  # a short arrow in one outline is mostly head
-        # The width of the strokes of plain words is measured more finely than ink is compared.
-        if isinstance(x, Label) and isinstance(y, Label) and x.sure and y.sure and x.glyphs.replace(" ", "").isalpha():
-            doubtful = doubtful - {"bold"}
-        if isinstance(x, Label) and isinstance(y, Label) and self._is_renumbered(x, y):
-            doubtful = doubtful - {"text"}
-        if "dashed" in doubtful and self._has_other_dashes(x, y):
-            doubtful = doubtful - {"dashed"}
-        if doubtful & {"direction", "heads"} and have_other_heads(x, y, self):
-            doubtful = doubtful - {"direction", "heads"}
-        if doubtful and self._has_same_ink(x, y):
-            traits -= doubtful
-        traits -= self._overpainted(x, y, traits)
-        if traits and not isinstance(x, Label) and (is_rough(x) or is_rough(y)):
-            return traits - self._mistracings(x, y, traits)
-        if isinstance(x, Label) and isinstance(y, Label) and traits:
-            return traits - self._misreadings(x, y)
-        return traits
-
-    def _overpainted(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
-        """Where shapes or lines lie on each other, a reading may take the paint of either."""
-        same: set[Trait] = set()
-        if "fill" in traits and isinstance(x, Node) and isinstance(y, Node):
-            if keeps_its_fill(x, self.a, y, self.b):
-                same.add("fill")
-            # A white rule shows beside a coloured cell, and not beside a pale one.
-            outlined, bare = (x, y) if x.stroke else (y, x)
-            is_hidden = outlined.stroke and not bare.stroke and distance(outlined.stroke, bare.fill) < 2 * OTHER_FILL
-            same |= {"stroke"} if is_hidden else set()
-        if traits & {"stroke", "width"} and isinstance(x, Node | Edge) and isinstance(y, Node | Edge):
-            frames = [f for f in self.matching.frames_at(x) if keeps_its_pen(x, self.a, y, self.b, f)]
-            same |= {"stroke", "width"} if shows(x, self.a, self.b, frames) else set()
-        return same
-
-    def _keeps_its_share(self, x: Thing, y: Thing) -> bool:
-        """A shape that keeps its size within the whole figure has not grown because the text around it shrank."""
-        whole = onto(self.a.extent, self.b.extent)
-        is_a_part = x.box.area < self.a.extent.area / 2 and abs(whole.xx / whole.yy - 1) < 0.05
-        scales = (self.matching.frame.xx, whole.xx)[: 1 + is_a_part]
-        return any("size" not in differing(x, y, scale) for scale in scales)
-
-    def _mistracings(self, x: Thing, y: Thing, traits: set[Trait]) -> set[Trait]:
-        """Pixels make a thin line paler, wider or broken by chance. A change of its hue is no chance."""
-        frames = [onto(x.box, y.box), *self.matching.frames_at(x)]
-        share = share_changed(x, self.a, self.b, frames)
-        inks = [ink for ink in (getattr(x, "stroke", None), getattr(y, "stroke", None)) if ink]
-        are_greys = len(inks) == 2 and max(map(chroma, inks)) < 12
-        if self._has_other_dashes(x, y):
-            traits = traits - {"dashed"}
-        are_plain = (is_plain_arrow(each, scene) for each, scene in ((x, self.a), (y, self.b)))
-        if traits & {"heads", "direction"} and all(are_plain) and have_other_heads(x, y, self):
-            traits = traits - {"heads", "direction"}
-        unsure = {"form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
-        if (share < PLAINLY and traits & unsure) or "heads" in traits:
-            self.doubtful.add(x)
-        return {"width", "stroke"} if share < BLURRED or (are_greys and share < 2 * PLAINLY) else set()
-
-    def _has_other_dashes(self, x: Thing, y: Thing) -> bool:
-        """The gaps between dashes are narrower than the slack with which ink is compared, and are counted instead."""
-        if not (isinstance(x, Edge) and isinstance(y, Edge)):
-            return False
-        return (is_broken(x, self.a.picture), is_broken(y, self.b.picture)) == (x.dashed, y.dashed) != (x.dashed,) * 2
-
-    def _misreadings(self, x: Label, y: Label) -> set[Trait]:
-        """What OCR has made of two labels that only seem to differ."""
-        least, heavier = OTHER_STEM * math.sqrt(max(self.blur, 1 / self.blur)), heaviness(x, y) / self.blur
-        is_small = min(x.size / self.a.grain, y.size / self.b.grain) < SMALL_PRINT
-        least *= math.sqrt(OTHER_STEM) ** (is_small + (x.live != y.live))  # our conversion draws its letters sharp
-        wrong: set[Trait] = {"bold"} if x.main.stem and y.main.stem and 1 / least < heavier < least else set()
-        if not (x.live and y.live) and abs(math.log(growth(x, y, self.scale)[0])) > 0.15 > abs(
-            math.log(y.box.height / x.box.height / self.scale)
-        ):
-            wrong |= {"size", "bold"}  # OCR has boxed only a part of the line
-        is_crossed = any(line.obscured > 1 for line in (*x.lines, *y.lines)) or x.live != y.live
-        if self.a.rasters and self.b.rasters and len(y.glyphs) < (6 if is_crossed else 3):
-            wrong |= {"size", "bold", "italic", "font"}  # our conversion had little to go by
-        if heavier > BLOTTED:
-            wrong.discard("bold")
-        if not (x.sure and y.sure) and x.glyphs != y.glyphs:
-            wrong.add("size")  # a speck that is read as a letter makes the box larger
-        is_guessed = not (x.live or y.live or (x.sure and y.sure)) and spelling.similarity(x.glyphs, y.glyphs) > 0.5
-        return wrong | {"text", "size"} if is_guessed and look_alike(x, self.a, y, self.b) else wrong
-
-    @cached_property
-    def blur(self) -> float:
-        """How much wider all strokes of letters seem in `b`, as they do in a coarser picture."""
-        labels = ((x, y) for x, y in self.pairs.items() if isinstance(x, Label) and isinstance(y, Label))
-        ratios = [heaviness(x, y) for x, y in labels if x.main.stem and y.main.stem]
-        return median(ratios or [1]) if abs(self.b.grain / self.scale / self.a.grain - 1) > 0.1 else 1.0
-
-    def _may_be_misread(self, x: Thing, y: Thing) -> bool:
-        on_pixels = any(
-            raster.overlap(thing.box) for scene, thing in ((self.a, x), (self.b, y)) for raster in scene.rasters
-        )
-        return on_pixels or is_rough(x) or is_rough(y)
-
-    def _is_renumbered(self, x: Label, y: Label) -> bool:
-        """Two small digits may differ in too little ink to count. At one resolution, OCR reads the same ink alike."""
-        was, now = spelling.key(x.glyphs), spelling.key(y.glyphs)
-        are_digits = len(was) == len(now) and all(p == q or (p + q).isdecimal() for p, q in zip(was, now, strict=True))
-        return are_digits and x.sure and y.sure and abs(self.b.grain / self.scale / self.a.grain - 1) < 0.1
-
-    @staticmethod
-    def _plain_rewording(x: Thing, y: Thing) -> set[Trait]:
-        """Live letters that are others, and not the same ones divided or ordered otherwise."""
-        if not (isinstance(x, Label) and isinstance(y, Label)):
-            return set()
-        was, now = spelling.key(x.glyphs), spelling.key(y.glyphs)
-        return set() if was in now or now in was or sorted(was) == sorted(now) else {"text"}
 
     def _consequences(self, x: Thing, found: dict[Thing, set[Trait]]) -> set[Trait]:
         """A box grows to fit, a frame and a brace follow what they hold, and new words may be shrunk to fit."""

@@ -174,7 +174,9 @@ class Correspondence:
             scale = frame.xx * frame.yy
             odd = [x for x in other.things if x in self.misread and not isinstance(x, Label)]
             tree = shapely.STRtree([x.geometry.boundary if isinstance(x, Node) else x.geometry for x in odd])
-            for thing in (x for x in things if odd and not isinstance(x, Label) and not scene.captions(x)):
+            # Nothing is read as a brace by chance.
+            shapes = (x for x in things if odd and not isinstance(x, Label) and getattr(x, "form", "") != "brace")
+            for thing in (x for x in shapes if not scene.captions(x)):
                 places = transformed(resampled(shapely.get_coordinates(thing.geometry), 9), frame)
                 if len(np.unique(tree.query(shapely.points(places), "dwithin", LOOSER * other.em)[0])) > 5 or (
                     isinstance(thing, Picture)

@@ -3,6 +3,7 @@
 from scidiagedit.edits.conditions.base import Condition
 from scidiagedit.edits.conditions.being import Gone, Has, Present
 from scidiagedit.edits.conditions.placing import Shifted
+from scidiagedit.edits.conditions.reading import Reads
 from scidiagedit.edits.edit import Asked, denied
 from scidiagedit.edits.kinds.connect import joins
 from scidiagedit.edits.kinds.move import LANDMARKS
@@ -10,7 +11,9 @@ from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.reference import Aspect, Fact
 from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.single_names import LINE_OF_TYPE
 from scidiagedit.edits.words import mention, quotations, sign_of
+from scidiagedit.scene.labels import is_attached
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 
 LABEL_KINDS: dict[Aspect, str] = {"new": "add_label", "gone": "remove_label", "place": "move_label"}
@@ -32,19 +35,21 @@ def kind_of(thing: Thing, aspect: Aspect) -> str:
 
 
 def conditions_of(fact: Fact, revision: Revision, *, is_supplied: bool) -> list[Condition]:
-    """There are none where only a copy of the author's ink could pass: a look, a course, or words that are in doubt."""
+    """There are none where only a copy of the author's ink could pass: a drawing, a look or a course."""
     number, aspect = fact
     thing = revision.reference.roles[number].thing
-    is_doubtful = isinstance(thing, Label) and not thing.sure
     if is_supplied:
         return [Has(roles=(number,), trait="look"), *(_added(thing, revision) if aspect == "new" else ())]
     if aspect == "gone":
         return [Gone(roles=(number,))]
+    if aspect in ("new", "text") and isinstance(thing, Label) and (not thing.sure or thing in revision.found.doubtful):
+        place = place_of([thing], revision) if aspect == "new" else None
+        return [Reads(roles=(number,), text=thing.text), *(place.conditions if place else ())]
     if aspect == "new":
-        return [] if is_doubtful or isinstance(thing, Picture) else _added(thing, revision)
+        return _written(thing, revision) if isinstance(thing, Picture) else _added(thing, revision)
     if aspect == "place":
         return _moved(thing, revision)
-    if aspect in ("look", "route") or (aspect == "text" and is_doubtful):
+    if aspect in ("look", "route"):
         return []
     if aspect == "direction" and isinstance(thing, Edge):
         return [joins(thing, revision)]
@@ -62,6 +67,14 @@ def question_of(fact: Fact, revision: Revision) -> Asked | None:
         return None
     text = f"Does the figure have {name}?"
     return denied(text) if aspect == "gone" else Asked(text)
+
+
+def _written(mark: Picture, revision: Revision) -> list[Condition]:
+    """For ink that may be a symbol or a short formula."""
+    if mark.pictorial or mark.box.height > LINE_OF_TYPE * revision.after.em:
+        return []
+    hosts = (label for label in revision.after.labels if is_attached(mark, label))
+    return [Reads(roles=revision.roles([mark, *hosts]), text="")]
 
 
 def _added(thing: Thing, revision: Revision) -> list[Condition]:

@@ -14,6 +14,8 @@ from scidiagedit.scene.spelling import agree, similarity
 
 # Ems from where the author put a new thing, within which an editor's new thing is taken to be meant for it.
 MEANT = 14.0
+# And within which its new words are taken to be meant for ink of the author's that was not read.
+WRITTEN_FOR = 4.0
 # Text at less than this share of its size is as good as gone.
 LEGIBLE = 0.4
 
@@ -61,9 +63,13 @@ class Output:
             if at not in cast and thing not in taken and self._may_play(roles[at][1], thing):
                 cast[at] = thing
                 taken.add(thing)
-        for at, role in sorted(roles, key=lambda each: isinstance(each[1].thing, Edge)):
-            if role.after and at not in cast and not self.is_inked(at) and (made := self._stand_in(role.after, cast)):
+        wanted = [(at, role.after) for at, role in roles if role.after and at not in cast]
+        for at, thing in sorted(wanted, key=lambda each: isinstance(each[1], Edge)):
+            if not self.is_inked(at) and (made := self._stand_in(thing, cast)):
                 cast[at] = made
+        for at, thing in wanted:
+            if at not in cast and not roles[at][1].stays and _is_unread(thing) and (words := self._typed_for(at, cast)):
+                cast[at] = words
         return cast
 
     @cached_property
@@ -114,6 +120,12 @@ class Output:
         has_moved = any(thing in shift.things for shift in found.shifts if not shift.slight)
         return len(traits) + ("text" in traits) + 0.5 * has_moved
 
+    def _typed_for(self, number: int, cast: dict[int, Thing]) -> Label | None:
+        """The editor's new words in the place of ink of the author's that was not read."""
+        known = {*cast.values(), *self.with_before.misread, *self.with_before.back}
+        gaps = {x: x.box.gap(self.expected_box(number)) for x in self.scene.labels if x not in known}
+        return min((x for x in gaps if gaps[x] < WRITTEN_FOR * self.scene.em), key=gaps.__getitem__, default=None)
+
     def _stand_in(self, wanted: Thing, cast: dict[int, Thing]) -> Thing | None:
         """What the editor made for a role, if it is too unlike the author's or too far from it to have been matched."""
         number, taken = self.reference.numbers[wanted], set(cast.values())
@@ -158,3 +170,7 @@ class Output:
             return math.dist(thing.box.centre, centre) / self.scene.em - MEANT * (shared + isinstance(thing, Label))
 
         return next((x for x in sorted(spare, key=cost) if cost(x) < MEANT), None)
+
+
+def _is_unread(thing: Thing) -> bool:
+    return not thing.sure if isinstance(thing, Label) else isinstance(thing, Picture) and not thing.pictorial

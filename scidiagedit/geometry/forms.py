@@ -96,8 +96,11 @@ def _is_cylinder(polygon: shapely.Polygon, box: Box) -> bool:
 
 
 def _polygon_form(corners: Points, box: Box) -> Form:
+    if len(corners) == 6:
+        is_symmetric = np.abs((corners[:3] + corners[3:]) / 2 - box.centre).max() < 0.12 * min(box.width, box.height)
+        return "hexagon" if is_symmetric else "polygon"
     if len(corners) != 4:
-        return "triangle" if len(corners) == 3 else "hexagon" if len(corners) == 6 else "polygon"
+        return "triangle" if len(corners) == 3 else "polygon"
     off_centre = np.abs(corners - box.centre) / (box.width, box.height)
     if off_centre.min(axis=1).max() < 0.12:
         return "diamond"

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 
+# Pixels around a drawing that was cropped to its ink; and out of 255, the darkest page that is taken to be white.
+MARGIN, PAPER = 12, 245
+
 
 class Blot(NamedTuple):
     number: int
@@ -25,6 +28,13 @@ def extent_of(mask: NDArray[Any]) -> Box:
     """With no width if the mask is empty."""
     x, y, width, height = cv2.boundingRect(np.asarray(mask, np.uint8))
     return Box(x, y, x + width, y + height)
+
+
+def with_margin(picture: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
+    """A drawing on white whose ink touches its edge gets a margin, so that what lies there is whole. And its width."""
+    rim = np.concatenate((picture[0], picture[-1], picture[:, 0], picture[:, -1])).min(axis=1)
+    margin = MARGIN * bool(np.median(rim) >= PAPER and rim.min() < 128)
+    return np.pad(picture, ((margin, margin), (margin, margin), (0, 0)), constant_values=255), margin
 
 
 def spread(mask: NDArray[Any], reach: int) -> NDArray[np.bool_]:

@@ -13,6 +13,7 @@ from scidiagedit.core.files import Document, Record, cache_folder, digest
 from scidiagedit.core.identity import code_id
 from scidiagedit.core.pictures import on_white
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import with_margin
 from scidiagedit.ocr.blots import letter_like, stacked
 from scidiagedit.ocr.lines import SHORT, SURE, Reading, read_line
 from scidiagedit.ocr.lone import lone_characters
@@ -37,6 +38,9 @@ _CAPITAL_I = re.compile(
     r"\bl(?=n(?:put|dex|fo|fer|it|st|te|tr|ve|cre)|m(?:age|pl|po)|Ds?\b)|(?<=[A-Z]{2})(?<!C)l(?=s?\b)"
     r"|(?<=[a-z])l(?=n(?:dex|put|fo|terf|stan))"
 )
+
+# A letter of a word with a cedilla, an ogonek or a like mark under it, other than the French ç.
+_ACCENTED = re.compile("[ąęįųşșţțņļķŗĄĘĮŲŞȘŢȚ]")
 
 
 class OcrLine(Record):
@@ -68,10 +72,10 @@ def read_text(picture: Image.Image, letters: Sequence[Box] | None = None) -> lis
 
 
 def _read(picture: Image.Image, letters: Sequence[Box] | None = None) -> list[OcrLine]:
-    pixels = np.asarray(picture)
+    pixels, margin = with_margin(np.asarray(picture))
     if not (blots := letter_like(pixels)):
         return []
-    boxes = np.array(letters or ()).reshape(-1, 4)
+    boxes = np.array(letters or ()).reshape(-1, 4) + margin
 
     def is_wanted(box: Box) -> bool:
         x0, y0, x1, y1 = box.grown(SLACK)
@@ -89,7 +93,10 @@ def _read(picture: Image.Image, letters: Sequence[Box] | None = None) -> list[Oc
     # Squares, bars and grids look like the simplest Chinese characters.
     if not any(len(set(filter(_is_wide, reading.text))) > 2 for reading in readings):
         readings = [reading for reading in readings if not all(map(_is_wide, reading.text.replace(" ", "")))]
-    lines = [_line(reading, picture.size) for reading in readings]
+    # A speck or a line by a letter is read as an accent. Where there are true accents, there are several.
+    if sum(bool(_ACCENTED.search(reading.text)) for reading in readings) < 3:
+        readings = [x._replace(text=_ACCENTED.sub(_unaccented, x.text)) for x in readings]
+    lines = [_line(reading, picture.size, margin) for reading in readings]
     return sorted(lines, key=lambda line: (line.box.y0, line.box.x0))
 
 
@@ -121,8 +128,12 @@ def _is_wide(character: str) -> bool:
     return unicodedata.east_asian_width(character) == "W"
 
 
-def _line(reading: Reading, size: tuple[int, int]) -> OcrLine:
-    edges = (min(max(edge, 0), limit) for edge, limit in zip(reading.region.box, size * 2, strict=True))
+def _unaccented(found: re.Match[str]) -> str:
+    return unicodedata.normalize("NFD", found[0])[0]
+
+
+def _line(reading: Reading, size: tuple[int, int], margin: int) -> OcrLine:
+    edges = (min(max(edge - margin, 0), limit) for edge, limit in zip(reading.region.box, size * 2, strict=True))
     return OcrLine(
         text=_CAPITAL_I.sub("I", _RUN_TOGETHER.sub(r"\1rn", reading.text.translate(_NARROW))),
         box=Box(*(round(edge, 1) for edge in edges)),

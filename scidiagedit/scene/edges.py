@@ -98,7 +98,7 @@ def without_casings(edges: Sequence[Edge]) -> list[Edge]:
     ranks = [(edge.heads, edge.width, -at) for at, edge in enumerate(edges)]
     pairs = shapely.STRtree(routes).query(routes, "dwithin", 1).T.tolist() if routes else []
     hidden = {
-        i
+        i: j
         for i, j in pairs
         if ranks[i] < ranks[j]
         and np.abs(np.subtract(edges[i].box, edges[j].box)).max() < 3 + edges[j].width + 3 * edges[j].spread
@@ -106,6 +106,9 @@ def without_casings(edges: Sequence[Edge]) -> list[Edge]:
         and shapely.distance(routes[j], shapely.points(resampled(edges[i].points, 9))).max() < 1.5 + edges[j].width / 2
     }
     kept = {at: edge for at, edge in enumerate(edges) if at not in hidden}
+    for i, j in hidden.items():
+        if j in kept and distance(edges[i].stroke, edges[j].stroke) < SAME_INK:
+            kept[j] = replace(kept[j], width=max(kept[j].width, edges[i].width))
     for i, j in pairs:
         band, arrow = kept.get(i), kept.get(j)
         if (

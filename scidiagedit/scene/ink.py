@@ -60,7 +60,11 @@ def glyph_ink(picture: Pixels, box: Box, background: Colour) -> tuple[tuple[slic
     ink = (strength > max(VISIBLE // 2, 0.25 * strength.max())).astype(np.uint8)
     count, parts = cv2.connectedComponents(ink)
     within = np.ones(count, bool)
-    within[[0, *parts[0], *parts[-1], *parts[:, 0], *parts[:, -1]]] = False
+    within[0] = False
+    # A figure that is cropped to its ink has letters at its very edge.
+    room = box.y0, len(picture) - box.y1, box.x0, picture.shape[1] - box.x1
+    for side, beyond in zip((parts[0], parts[-1], parts[:, 0], parts[:, -1]), room, strict=True):
+        within[np.asarray(side, np.intp)] &= beyond < 2
     return window, within[np.asarray(parts, np.intp)]
 
 

@@ -14,7 +14,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.ink import Pixels, glyph_ink, is_divided
 from scidiagedit.scene.lines import baseline
-from scidiagedit.scene.objects import Label, Line, Node
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture
 from scidiagedit.scene.spelling import BULLETS
 
 # Ems from one baseline to the next. Lines that have a box to themselves may stand further apart.
@@ -130,3 +130,17 @@ def _has_word(line: Line) -> bool:
     """Stacked numbers and symbols are ticks, cells or fractions, not a phrase."""
     letters = sum(character.isalpha() for character in line.glyphs)
     return letters >= 2 and (letters >= 3 or line.text == line.glyphs)
+
+
+def is_attached(piece: Picture | Label | Edge, label: Label) -> bool:
+    """Whether it goes on a line of the label at either end, as a prime, a symbol, a script or an underscore does."""
+    box = piece.box
+    return not getattr(piece, "pictorial", False) and any(
+        box.height < 1.5 * line.size
+        and box.gap(line.box) < line.size / 4
+        and line.box.y0 - line.size / 4 < box.centre[1] < line.box.y1 + line.size / 4
+        and (not isinstance(piece, Edge) or (box.y0 > line.box.y1 - line.size / 8 and box.width < 2 * line.size))
+        and not line.box.x0 < box.centre[0] < line.box.x1
+        for line in label.lines
+        if not line.angle
+    )

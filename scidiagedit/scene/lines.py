@@ -28,6 +28,7 @@ PLAINLY_SCRIPT = 0.73
 OTHER_GROUND = 4
 
 DESCENDING = set("gjpqy()[]{}|_@βγζημξρφϕχψ")
+SHORT = set("acemnorsuvwxzgpqy.,:;-_=+ ")
 FLOATING = set("-–—−=+*^~'\"`’‘“”·×→←↔<>≤≥°′∗⋯")
 
 
@@ -114,7 +115,7 @@ def _line(words: list[Word]) -> Line:
         runs[-1][1] += ("" if mark else space) + word.text
         glyphs += space + word.text
         tokens.append([word] if space else [*tokens.pop(), word])
-    text = "".join(f"{mark}{{{run}}}" if mark and len(run) > 1 else mark + run for mark, run in runs)
+    text = scripted(runs)
     can_be_cut = main.angle in CUT_ANGLES and text.count(" ") == glyphs.count(" ") == len(tokens) - 1
     return Line(
         text,
@@ -132,6 +133,11 @@ def _line(words: list[Word]) -> Line:
         ids=tuple(dict.fromkeys(word.id for word in words)),
         spans=_spans(tokens) if can_be_cut else (),
     )
+
+
+def scripted(runs: Sequence[Sequence[str]]) -> str:
+    """Each run of text comes after its mark, which is `_`, `^` or nothing."""
+    return "".join(f"{mark}{{{run}}}" if mark and len(run) > 1 else mark + run for mark, run in runs)
 
 
 def _mostly(words: Sequence[Word], has: Callable[[Word], bool]) -> bool:

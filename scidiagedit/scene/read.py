@@ -30,7 +30,7 @@ from scidiagedit.scene.nodes import (
     merge_coats,
     with_filled_cells,
 )
-from scidiagedit.scene.objects import Edge, Line, Node, Thing
+from scidiagedit.scene.objects import Edge, Line, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
 from scidiagedit.scene.sampling import Surroundings, shown_part
@@ -89,14 +89,29 @@ class Reading:
 
     @cached_property
     def lines(self) -> list[Line]:
+        return [
+            line
+            for line in self._readings
+            if line.size <= MAX_TEXT_SIZE * DEFAULT_SIZE and (line.sure or _is_likely(line, self._em))
+        ]
+
+    @cached_property
+    def _formulas(self) -> list[Line]:
+        """Type in a raster that OCR found and could not read. Each is one picture, and no lines and arrows."""
+        unread = (x for x in self._readings if x not in self.lines and len(x.glyphs.replace(" ", "")) > 2)
+        level = (x for x in unread if not x.angle and 0.5 < x.size / (self._em or x.size) < 2)
+        return [x for x in level if any(panel.box.holds(x.box.centre) for panel in self.drawings)]
+
+    @cached_property
+    def _em(self) -> float:
+        return median([line.size for line in self._readings if line.sure] or [0])
+
+    @cached_property
+    def _readings(self) -> list[Line]:
         letters = [box for box in self.vectors.letters if not any(line.box.overlap(box) for line in self.live_lines)]
         places = [panel.box for panel in self.drawings] + (letters if len(letters) > 1 else [])
         lines = [with_stem(line, self.picture) for line in self.live_lines] if self.drawings else self.live_lines
-        lines = lines + (recognize(self.picture, self.live_lines, places) if self._ocr and places else [])
-        em = median([line.size for line in lines if line.sure] or [0])
-        return [
-            line for line in lines if line.size <= MAX_TEXT_SIZE * DEFAULT_SIZE and (line.sure or _is_likely(line, em))
-        ]
+        return lines + (recognize(self.picture, self.live_lines, places) if self._ocr and places else [])
 
     @cached_property
     def backdrop(self) -> Pixels:
@@ -128,8 +143,11 @@ class Reading:
         footprint(graphics.shadow_lines, spent, 2.5)
         for panel in self._shadows:
             paint_over(spent, panel.area, 0)
+        formulas = [Picture(line.box.grown(2).corners, pictorial=False) for line in self._formulas]
+        footprint(formulas, spent, 1)
         panels = [panel for panel in self._panels if panel not in self.drawings]
         nodes, edges, pictures = sort_out(graphics.nodes, graphics.edges, labels, panels, spent, self.backdrop, steep)
+        pictures += formulas
         rasters = tuple(panel.box for panel in self.drawings)
         shapes = (tuple(sorted(nodes, key=_reading_order)), tuple(sorted(edges, key=_reading_order)))
         return Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)
@@ -208,12 +226,15 @@ class Reading:
             paint_over(where, panel.area, 0 if panel.area.area > 0.9 * self.canvas.area else 12)
         for line in lines:
             paint_over(known, line.polygon, 2 if line.live else 0.3 * line.size)
+        for line in self._formulas:
+            paint_over(known, line.polygon, 3)
         for stroke in strokes:
             paint_over(known, stroke.geometry, stroke.width + 3)
         for patch in patches:
             if patch.stroke or patch.length < 40:
                 paint_over(known, patch.geometry if patch.length < 40 else patch.geometry.boundary, patch.width + 3)
         more, regions = trace(self.backdrop, where, known, [line.box for line in self.lines], self._coarseness)
+        regions = [x for x in regions if not any(line.box.grown(2).contains(x.box) for line in self._formulas)]
         drawn = np.array([patch.box for patch in patches if patch.fill]).reshape(-1, 4)
         return strokes + more, patches + [x for x in regions if not (np.abs(drawn - x.box).max(axis=1) < SHADOW).any()]
 
@@ -254,8 +275,8 @@ class _Graphics:
 
 def _is_likely(line: Line, em: float) -> bool:
     """OCR takes a dash for a 1, and a photograph for a large letter."""
-    is_odd = em and len(line.text) < 3 and not (0.7 if line.text in "1Il|" else 0.4) < line.size / em < 2.5
-    return bool(re.search(WORDED, line.text)) and not is_odd
+    is_odd = em and len(line.glyphs) < 3 and not (0.7 if line.text in "1Il|" else 0.4) < line.size / em < 2.5
+    return bool(re.search(WORDED, line.glyphs)) and not is_odd
 
 
 def _shades(panel: Panel, patch: Patch) -> bool:

@@ -12,7 +12,8 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import GREY_CHROMA, Colour, chroma
 from scidiagedit.ocr.read import OcrLine, read_text
 from scidiagedit.scene.ink import Mask, Pixels, as_colour, commonest, contrast, erase_text, glyph_ink, strongest
-from scidiagedit.scene.lines import DESCENDING
+from scidiagedit.scene.letters import CHINESE, with_scripts
+from scidiagedit.scene.lines import DESCENDING, SHORT
 from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
 
 MIN_CONFIDENCE = 0.6
@@ -27,7 +28,6 @@ AROUND = 40
 ARROWHEADS = set("AVvY")
 # OCR cannot tell dashes apart.
 DASHES = str.maketrans("−–—", "---")
-SHORT = set("acemnorsuvwxzgpqy.,:;-_=+ ")
 
 
 def recognize(picture: Pixels, live: Sequence[Line], places: Sequence[Box]) -> list[Line]:
@@ -51,8 +51,8 @@ def with_stem(line: Line, picture: Pixels) -> Line:
 
 def _is_text(found: OcrLine) -> bool:
     # The recogniser knows Chinese, and takes boxes and junctions for its simpler characters.
-    letters = [character for character in found.text if character.isalnum() and character < "\u2e80"]
-    chinese = sum(character >= "\u2e80" for character in found.text)
+    letters = [character for character in found.text if character.isalnum() and character < CHINESE]
+    chinese = sum(character >= CHINESE for character in found.text)
     if not letters:
         return len(set(found.text)) >= 3 and chinese >= 3 and found.confidence >= MIN_CONFIDENCE_ALONE
     if len(letters) > 2 and set(letters) <= ARROWHEADS and len(set(letters)) == 1:
@@ -85,8 +85,9 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     stem = _stem(picture[window], ink, background, colour) / size
     spans = tuple(Span(word.start() / len(text), word.end() / len(text), colour) for word in re.finditer(r"\S+", text))
     sure = found.confidence >= SURE and (len(text) > 1 or text in "23456789") and not re.search(r"\S[¿¡]", text)
+    marked = with_scripts(text, ink) if angle == 0 else text
     return Line(
-        text,
+        marked or text,
         text,
         box,
         size,
@@ -97,7 +98,7 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
         stem,
         live=False,
         spans=spans * (angle in CUT_ANGLES),
-        sure=sure,
+        sure=sure and marked is not None,
     )
 
 

@@ -120,6 +120,18 @@ def ink_across(picture: Pixels, line: Points, reach: float, scale: float = 1.0) 
     return np.asarray((255 - colours).sum(axis=1) / 4)
 
 
+def seen_width(edge: Edge, picture: Pixels) -> float | None:
+    """How wide its ink is, however many elements draw it. None if it is too faint or too short to measure."""
+    length, reach = edge.geometry.length, edge.width / 2 + 4
+    along = np.linspace(0.25 * length, 0.75 * length, 41)
+    gaps = np.abs(_across(picture, edge.points, along, np.arange(-reach, reach, 0.25)) - edge.stroke).max(axis=2)
+    grounds = gaps[:, [0, -1]].min(axis=1, keepdims=True)
+    if edge.block or length < 4 * reach or np.median(grounds) < 8 * FAINTEST:
+        return None
+    widths = np.clip(1 - gaps / np.maximum(grounds, 1), 0, 1).sum(axis=1) / 4
+    return float(np.quantile(widths, 0.8 if edge.dashed else 0.4))
+
+
 class Surroundings:
     """The colours across an outline, at places all around it."""
 

@@ -11,6 +11,7 @@ import shapely
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.geometry.fidelity import strongest_channel
+from scidiagedit.geometry.masks import with_margin
 from scidiagedit.geometry.paths import hull_of, resampled
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.head_fitting import Cover
@@ -47,15 +48,17 @@ def trace(
         np.asarray(cv2.resize(x, size, interpolation=cv2.INTER_AREA), np.uint8) for x in (backdrop, where, known)
     )
     scale = np.divide(backdrop.shape[1::-1], size)
-    strokes, patches = _trace(small, where, known, [box.scaled(*1 / scale) for box in text])
+    small, margin = with_margin(small)
+    where, known = np.pad(where, margin, "edge"), np.pad(known, margin)
+    strokes, patches = _trace(small, where, known, [box.scaled(*1 / scale).shifted(margin, margin) for box in text])
 
     def enlarged(head: Head) -> Head:
-        return Head(head.tip * scale, head.spread * coarseness, head.length * coarseness)
+        return Head((head.tip - margin) * scale, head.spread * coarseness, head.length * coarseness)
 
     strokes = [replace(x, heads=tuple(map(enlarged, x.heads))) for x in strokes]
     return (
-        [replace(x, points=x.points * scale, width=x.width * coarseness) for x in strokes],
-        [replace(x, points=x.points * scale, width=x.width * coarseness) for x in patches],
+        [replace(x, points=(x.points - margin) * scale, width=x.width * coarseness) for x in strokes],
+        [replace(x, points=(x.points - margin) * scale, width=x.width * coarseness) for x in patches],
     )
 
 

@@ -1,11 +1,14 @@
 """Ways of drawing that papers share: legends, sequence charts, trees, tables, pathways."""
 
+from dataclasses import replace
+
 import pytest
 import shapely
 from shapely.ops import substring
 
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.scene.read import read_scene
+from scidiagedit.scene.sampling import seen_width
 from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node, svg
 from tests.support.tasks import task_of
@@ -201,3 +204,11 @@ def test_an_arrow_that_is_led_elsewhere_keeps_its_dashes():
     task = task_of(diagram(down=arrow((500, 140), (500, 219), extra=dashed)), led(dashed))
     assert [claim.kind for claim in task.annotation.claims] == ["reconnect"]
     assert [score_output(task, led(dashes)).solved for dashes in (dashed, "")] == [1, 0]
+
+
+def test_a_line_whose_fill_and_pen_are_two_elements_is_as_wide_as_it_shows():
+    sliver, head = 'd="M155 99.8H333v0.4H155z"', '<path d="M345 100l-14-6v12z"/>'
+    scene = read_scene(figure(head, f'<path {sliver}/><path {sliver} fill="none" stroke="black" stroke-width="2"/>'))
+    (edge,) = scene.edges
+    assert edge.width == pytest.approx(4.4, abs=0.6)
+    assert seen_width(replace(edge, width=1), scene.picture) == pytest.approx(4.8, abs=0.3)

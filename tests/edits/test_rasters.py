@@ -1,7 +1,10 @@
 """What is said of small invented revisions that are pixels."""
 
+import pytest
+
 from scidiagedit.convert.convert import vectorize_bytes
 from scidiagedit.edits.readings import Readings
+from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render_png
 from tests.support.diagrams import arrow, label, node, parts, svg
@@ -59,3 +62,29 @@ def test_a_new_badge_is_never_said_to_be_empty():
         first | {"badge": badge(300, '<path d="M302 205v-10l-6 7h8" fill="none" stroke="white" stroke-width="1.8"/>')},
     )
     assert found.open or any(edit.supplied or edit.new_text for edit in found.edits)
+
+
+def subscripted(before, script, after=""):
+    words = f'{before}<tspan dy="4" font-size="10">{script}</tspan><tspan dy="-4">{after}</tspan>'
+    return f'<text x="250" y="200" font-size="15" font-family="serif" font-style="italic">{words}</text>'
+
+
+@pytest.mark.parametrize(("parts", "text"), [(("H", "in", " &gt; K"), "H_{in} > K"), (("cost: R", "2"), "cost: R_2")])
+def test_a_subscript_is_never_flattened(parts, text):
+    found = revision({}, {"formula": subscripted(*parts)})
+    assert [edit.new_text for edit in found.edits] == ([] if found.open else [text])
+
+
+def test_underscores_are_not_left_off_a_new_word():
+    found = revision({}, {"note": label("__init__", 300, 84, 16)})
+    assert [edit.new_text for edit in found.edits if edit.kind == "relabel"] in ([], ["__init__"])
+    assert found.open or len(found.edits) == 1
+
+
+def test_what_touches_the_edge_of_a_tight_crop_is_read_whole():
+    ring = '<circle cx="200" cy="30.5" r="30" fill="none" stroke="black" stroke-width="1.4"/>'
+    body = [ring, label("Root", 200, 35), node("Leaf", 340, 120), '<text x="-1.2" y="100" font-size="16">Pages</text>']
+    picture = render_png(Figure.from_svg(svg(body, "0 0 400 150")), 1200)
+    scene = read_scene(vectorize_bytes(picture).figure)
+    assert {x.text for x in scene.labels} == {"Root", "Leaf", "Pages"}
+    assert (sorted(x.form for x in scene.nodes), scene.edges, scene.pictures) == (["ellipse", "rounded"], (), ())

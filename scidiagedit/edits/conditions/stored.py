@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from scidiagedit.edits.conditions import being, joining, placing
+from scidiagedit.edits.conditions import being, joining, placing, reading
 from scidiagedit.edits.conditions.base import Condition
 
 _ANY: TypeAdapter[Condition] = TypeAdapter(
@@ -21,7 +21,8 @@ _ANY: TypeAdapter[Condition] = TypeAdapter(
         | placing.Along
         | placing.InLine
         | placing.InOrder
-        | placing.Shifted,
+        | placing.Shifted
+        | reading.Reads,
         Field(discriminator="kind"),
     ]
 )

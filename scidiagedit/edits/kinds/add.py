@@ -7,9 +7,9 @@ from scidiagedit.edits.conditions.being import Gone, Present
 from scidiagedit.edits.conditions.placing import Beside, Inside
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import Look, look_of_label, look_of_node
-from scidiagedit.edits.names import LINE_OF_TYPE
 from scidiagedit.edits.places import Place, place_of
 from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.single_names import LINE_OF_TYPE
 from scidiagedit.edits.words import an, listed, noun, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped

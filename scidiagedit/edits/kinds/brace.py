@@ -46,7 +46,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
         text = labels[0].text if labels else None
         first, last = (revision.landmark(end) for end in (ends[0], ends[-1]))
         is_far = Box.union(end.box for end in ends).gap(brace.box) > 3 * revision.after.em
-        what = f"the {('columns', 'rows')[axis]} " * is_far + (f"{first} to {last}" if ends[1:] else str(first))
+        are_headings = is_far and all(str(name).startswith("“") for name in (first, last))
+        what = f"the {('columns', 'rows')[axis]} " * are_headings + (f"{first} to {last}" if ends[1:] else str(first))
         where = f"{SIDES[side]} {what}" if not ends[1:] else f"that spans {what}, {SIDES[side]} them"
         labelled = f", labelled {quoted(text)}" if text else ""
         revision.introduce(brace)

@@ -5,10 +5,10 @@ from itertools import count
 
 from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.edit import Asked, Edit
-from scidiagedit.edits.names import is_plainly_a_picture
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.single_names import is_plainly_a_picture
 from scidiagedit.scene.objects import Picture
 from scidiagedit.scene.witness import look_alike, share_changed, share_kept, sought
 
@@ -60,7 +60,10 @@ def detect(revision: Revision) -> Iterator[Edit]:
 
 
 def offers(revision: Revision) -> dict[Fact, tuple[str, Picture]]:
-    """The files for pictures that were left over for want of a name or a place, which a writer may have."""
+    """The files for pictures that were left over for want of a name or a place, which a writer may have.
+
+    One that was only touched up is offered too, unless it would be the whole answer.
+    """
     taken = {name for edit in revision.edits for name, _ in edit.supplied}
     offered = {}
     for number, aspect in sorted(revision.open):
@@ -69,7 +72,7 @@ def offers(revision: Revision) -> dict[Fact, tuple[str, Picture]]:
             aspect == "look"
             and isinstance(old, Picture)
             and isinstance(new, Picture)
-            and _is_another(old, new, revision)
+            and (revision.edits or _is_another(old, new, revision))
         )
         if is_wanted and isinstance(new, Picture) and _may_be_supplied(new, revision) and len(taken) < MAX_SUPPLIED:
             taken.add(name := _free_name(taken, revision))
