@@ -12,9 +12,11 @@ from shapely.ops import substring
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.markup import number, part_name, path_data, set_style
+from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet
-from scidiagedit.editors.sheet.survey import SLACK, Survey
+from scidiagedit.editors.sheet.survey import Survey
+from scidiagedit.edits.correspondence import TOUCHING
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import (
@@ -28,7 +30,7 @@ from scidiagedit.geometry.paths import (
     transformed,
     unit,
 )
-from scidiagedit.scene.ends import JUNCTION
+from scidiagedit.scene.ends import JUNCTION, REACH
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.walk import paint
@@ -49,11 +51,19 @@ HEAD_ROOM = 3.5
 
 def joined(survey: Survey, edge: Edge) -> list[Thing | None]:
     """What its start and its end touch: an object, the line that it branches from, or nothing."""
+    if edge in survey.details:
+        return [None, None]
     ends: list[Thing | None] = []
-    for point, end in zip((edge.route[0], edge.route[-1]), survey.scene.ends[edge], strict=True):
+    for line, end in zip((edge.points[::-1], edge.points), survey.scene.ends[edge], strict=True):
+        point, em = tuple(line[-1]), survey.scene.em
         near = (x for x in survey.scene.edges if x is not edge and x.box.grown(SLACK + edge.width).holds(point))
         hosts = (x for x in near if shapely.dwithin(x.geometry, shapely.Point(point), JUNCTION + edge.width))
-        ends.append(end.target if end.target in survey.things and end.point == point else next(hosts, None))
+        target = end.target if end.target in survey.things and end.point == point else None
+        # An axis passes by a bar, and does not lead to it.
+        ahead = shapely.LineString([line[-1], line[-1] + heading(line, em / 2) * REACH * em])
+        if isinstance(target, Node) and not edge.heads and not target.geometry.intersects(ahead):
+            target = target if target.geometry.distance(shapely.Point(point)) < TOUCHING * em else None
+        ends.append(target or next(hosts, None))
     # Words at the end of a rule are its caption, and are not joined to it.
     is_rule = not edge.heads and None in ends
     return [None if is_rule and isinstance(x, Label) else x for x in ends]
@@ -73,6 +83,18 @@ def head_of(survey: Survey, edge: Edge, end: int = -1) -> list[Mark]:
         return bool(is_beside and is_near and not (isinstance(mark, Stroke) and mark.thinned))
 
     return list(filter(is_part, survey.marks(*edge.ids))) if edge.heads > (end == 0) else []
+
+
+def head_areas(survey: Survey, edge: Edge, line: BaseGeometry) -> list[BaseGeometry]:
+    """Where its heads are if it runs along that line, less the tips, at which arrows may meet."""
+    if edge.block or not edge.heads:
+        return []
+    ways = [shapely.LineString(shapely.get_coordinates(line)[::way]) for way in (-1, 1)][: edge.heads]
+    if edge in survey.barred:
+        return [substring(ways[0], 0, 1).buffer(edge.spread, cap_style="flat")]
+    corners = (point for mark in head_of(survey, edge) for point in mark.points)
+    length = max((math.dist(point, edge.route[-1]) for point in corners), default=2 * edge.spread)
+    return [substring(way, 0.6 * length, 0.85 * length).buffer(edge.spread / 2) for way in ways]
 
 
 def bands_of(survey: Survey, edge: Edge) -> list[Stroke]:
@@ -196,7 +218,8 @@ def connect(sheet: Sheet, like: Edge, look: Edge, name: str) -> None:
 
 def usual_arrow(survey: Survey, near: Point) -> Edge:
     """The nearest of the figure's commonest kind, or a plain one if it has none."""
-    arrows = [x for x in survey.scene.edges if x.heads and not x.block] or [x for x in survey.scene.edges if x.heads]
+    arrows = [x for x in survey.scene.edges if x.heads and x not in survey.barred]
+    arrows = [x for x in arrows if not x.block] or arrows
     kinds = [(x.stroke, round(x.width), x.dashed, x.heads) for x in arrows]
     ranked = zip(arrows, kinds, strict=True)
     best = min(ranked, key=lambda x: (-kinds.count(x[1]), x[0].geometry.distance(shapely.Point(near))), default=None)
@@ -210,6 +233,8 @@ def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Po
     if isinstance(thing, Edge):
         return Terminal(thing.geometry.interpolate(0.5, normalized=True))
     most = CLEARANCE * survey.scene.em
+    if at and like in survey.barred:
+        return Terminal(thing.geometry.buffer(most, join_style="mitre"), near=near)
     if not isinstance(thing, Node) or thing.form == "brace":
         return Terminal(shapely.box(*thing.box.grown(most)), near=near)
     ends = [end for pair in survey.scene.ends.values() for end in pair]
@@ -239,6 +264,9 @@ def course(
         is_around = any(geometry.covers(end.area.centroid) for end in ends) or scene.is_page(thing)
         if isinstance(thing, Edge) or (isinstance(thing, Node) and is_around):
             lines.append(geometry if isinstance(thing, Edge) else geometry.boundary)
+            heads = head_areas(survey, thing, geometry) if isinstance(thing, Edge) else []
+            # A line that shares another's head may go on doing so.
+            obstacles += [x for x in heads if not (like in without and x.intersects(like.geometry))]
         elif not is_around:
             obstacles.append(geometry.buffer(0.15 * scene.em, quad_segs=1))
     slants = like.box.area > 4 * like.width and not is_square(like.points)
@@ -261,7 +289,8 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
         corners = np.array(((0, 0), (-2 * spread, spread), (-2 * spread, -spread)))
         marks, tip, model = [Patch(corners, like.stroke, None)], np.zeros(2), like
     ink = shapely.union_all([mark.geometry for mark in marks])
-    axis = unit(tip - ink.convex_hull.centroid.coords[0])
+    is_bar = model in survey.barred
+    axis = heading(model.points, survey.scene.em / 4) if is_bar else unit(tip - ink.convex_hull.centroid.coords[0])
     size = math.sqrt(look.width / model.width)
     inside = shapely.get_coordinates(ink.intersection(shapely.LineString([tip, tip - axis * ink.length])))
     depth = size * float(((tip - inside) @ axis).max(initial=0))
@@ -276,7 +305,7 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
             for x in marks
         ]
     # The line runs a little way into a solid head, so that no seam shows.
-    short = max(look.width / 2, depth * (0.8 if is_solid else 1))
+    short = 0 if is_bar else max(look.width / 2, depth * (0.8 if is_solid else 1))
     return [replace(x, points=transformed(x.points, matrix)) for x in marks], short
 
 

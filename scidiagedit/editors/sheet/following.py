@@ -11,9 +11,10 @@ from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.arrows import along, corners_of, course, head_of, joined, redraw, terminal
+from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.routes import Shape, is_square, slid
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
-from scidiagedit.editors.sheet.survey import SLACK, Survey
+from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.paths import (
     Points,
     distances_along,
@@ -49,19 +50,27 @@ def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]
         if points.shape != old.shape or np.abs(points - old).max() > 0.5:
             routes[edge] = points
     movable = (edge for edge in routes if all(isinstance(other, Edge) for other in survey.sharers(edge)))
-    redraw(sheet, {edge: along(edge, routes[edge]) for edge in movable if not _bend(sheet, edge, routes[edge])})
+    redraw(sheet, {edge: along(edge, routes[edge]) for edge in movable if not _bend(sheet, edge, routes)})
     return routes
 
 
-def _bend(sheet: Sheet, edge: Edge, points: Points) -> bool:
-    """Whether its own elements could be given that route, which keeps all of their detail."""
+def _bend(sheet: Sheet, edge: Edge, routes: Mapping[Edge, Points]) -> bool:
+    """Whether its own elements could be given its route, which keeps all of their detail."""
     survey, old = sheet.survey, corners_of(edge)
-    if points.shape != old.shape or survey.sharers(edge):
+    # Lines that one element draws can only shift together.
+    shared: list[Thing] = [edge]
+    while others := survey.sharers(*shared):
+        shared += others
+    group = [x for x in routes if x in shared and routes[x].shape == corners_of(x).shape]
+    if len(group) < len(shared):
         return False
-    shifts = points - old
+    points, shifts = routes[edge], np.vstack([routes[x] - corners_of(x) for x in group])
     if np.ptp(shifts, axis=0).max() < 0.5:
-        sheet.transform(survey.parts(edge), Identity.translate(*shifts[0]))
+        if edge is group[0]:
+            sheet.transform(survey.parts(*group), Identity.translate(*shifts[0]))
         return True
+    if group[1:]:
+        return False
 
     def warp(some: Points) -> Points:
         return np.asarray(some + shifts[np.linalg.norm(some[:, None] - old[None], axis=2).argmin(axis=1)])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import shapely
@@ -13,9 +14,10 @@ from scidiagedit.editors.sheet.arrows import joined, redraw
 from scidiagedit.editors.sheet.following import follow
 from scidiagedit.editors.sheet.labels import erase, is_centred, set_anew, words_of
 from scidiagedit.editors.sheet.markup import fresh
+from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.restyle import draw_node
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
-from scidiagedit.editors.sheet.survey import SLACK, Survey
+from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.paths import Points, Vector, as_points, bounds, transformed
 from scidiagedit.scene.alignment import onto
@@ -23,10 +25,13 @@ from scidiagedit.scene.objects import Edge, Label, Node, Thing
 
 # Pixels. A smaller shift is the rounding of a box that the listing gave.
 STILL = 0.5
+# A label lies on another if they share this much of the smaller.
+ON_TOP = 0.5
 
 
 def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
     going = sheet.survey.with_contents(things)
+    _refuse_burial(sheet.survey, going, offset)
     # Words in a raster are covered and set anew, unless they may have been misread.
     words = [x for x in things if isinstance(x, Label) and x.sure and sheet.survey.is_pixels(x)]
     sheet.parts(*(x for x in going if x not in words))
@@ -40,6 +45,15 @@ def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
         sheet.transform(sheet.parts(*loose), Identity.translate(*offset))
     shifts: dict[Thing, Vector] = {thing: np.array(offset) for thing in going if not isinstance(thing, Edge)}
     _arrange(sheet, shifts, {}, {x: _shift(offset) for x in going if isinstance(x, Edge) and x not in loose})
+
+
+def _refuse_burial(survey: Survey, going: Sequence[Thing], offset: Point) -> None:
+    """Words under other words could no longer be named, and the next move would take both."""
+    staying = [x for x in survey.scene.labels if x not in going]
+    for label, other in product((x for x in going if isinstance(x, Label)), staying):
+        most = ON_TOP * min(label.box.area, other.box.area)
+        if label.box.overlap(other.box) < most < label.box.shifted(*offset).overlap(other.box):
+            raise ItemError(f"{survey.names[label]} would lie on {survey.names[other]}. Move that aside first.")
 
 
 def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
@@ -57,6 +71,9 @@ def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
             # Its corner would take it past the middle of a box that shrinks, and out on the other side.
             now = np.where(was * now > 0, now, 0)
             shifts[each] = box.centre + np.where(np.abs(was) < scene.em / 2, was, now) - centre[0]
+    details = [x for x, on in sheet.survey.details.items() if on is thing and not sheet.survey.sharers(x)]
+    for name in sheet.survey.parts(*details):
+        sheet.warp(name, _stretch(thing, box))
     _arrange(sheet, shifts, {thing: box}, {}, _on_rim(thing, box) if lines else None)
 
 
@@ -85,7 +102,8 @@ def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[flo
     for thing in (x for x in survey.things if x not in boxes and not scene.is_page(x)):
         # What does not stretch goes or stays whole, with all that is in it.
         around = (x for x in reversed(scene.ancestors(thing)) if not _stretches(x, survey, axis, at))
-        whole = next((x for x in around if not survey.sharers(x)), thing)
+        holder = [x for x in [survey.details.get(thing)] if x and x not in boxes]
+        whole = next((x for x in (*around, *holder) if not survey.sharers(x)), thing)
         goes = whole.box.centre[axis] > at and low < whole.box[3 - axis] and whole.box[1 - axis] < high
         if isinstance(thing, Edge):
             lines[thing] = field if whole is thing else _shift(step * goes)

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.scene import Scene
@@ -33,9 +34,15 @@ def slot_between(scene: Scene, one: Thing, other: Thing, box: Box) -> Slot:
     near, far = sorted((one.box, other.box), key=lambda each: each[axis])
     start, size = near[axis + 2], box[axis + 2] - box[axis]
     is_in_line = min(near[3 - axis], far[3 - axis]) - max(near[1 - axis], far[1 - axis]) > em / 2
-    narrower = min(near, far, key=lambda each: each[3 - axis] - each[1 - axis])
-    across = narrower.centre[1 - axis] if is_in_line else (near.centre[1 - axis] + far.centre[1 - axis]) / 2
     links = [edge for edge, ends in scene.ends.items() if {end.target for end in ends} == {one, other}]
+    # Its row is that of the neighbour whose middle the line keeps to, and else of the one that is more of its size.
+    rows = [point[1 - axis] for edge in links for point in (edge.route[0], edge.route[-1])]
+
+    def oddness(each: Box) -> tuple[int, float]:
+        aside = min((abs(each.centre[1 - axis] - row) for row in rows), default=0)
+        return round(aside / SLACK), abs(each[3 - axis] - each[1 - axis] - box[3 - axis] + box[1 - axis])
+
+    across = (min(near, far, key=oddness) if is_in_line else Box.around([near.centre, far.centre])).centre[1 - axis]
     own = {one, other, *links, *(x for each in (one, other) for x in (*scene.ancestors(each), *scene.contents(each)))}
     others = [x for x in scene.things if x not in own and not scene.is_page(x)]
 

@@ -12,6 +12,7 @@ import shapely
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.markup import set_style
+from scidiagedit.editors.sheet.pieces import SLACK, whole_lines, whole_shapes
 from scidiagedit.editors.sheet.shadows import Shadow, shadows_among
 from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
@@ -20,21 +21,15 @@ from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.lint import Page
 from scidiagedit.scene.marks import Mark, Patch
 from scidiagedit.scene.nodes import SHADOW
-from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.read import Reading
 from scidiagedit.scene.walk import Drawn, paint, points_drawn
 from scidiagedit.svg.document import by_id, elements, parse, serialize
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.markers import MARKER
 
-# Pixels by which a reading may miss the ink of a thing.
-SLACK = 4
-
-
-def _by_medium(label: Label) -> list[Label]:
-    """Text is edited in another way than pixels and outlines, so lines of both kinds are not one object."""
-    runs = [tuple(lines) for _, lines in groupby(label.lines, key=lambda line: line.live)]
-    return [Label(lines) for lines in runs] if runs[1:] else [label]
+# Ems of its own within which a frame's title is from the rim.
+TITLE = 1.5
 
 
 class Survey(Page):
@@ -70,8 +65,9 @@ class Survey(Page):
         faces = {x for node in self.scene.nodes for x in self._faces(node)}
         nodes = tuple(x for x in self.scene.nodes if x not in faces)
         edges = tuple(self._as_drawn(x) for x in self.scene.edges if x not in faces)
-        labels = tuple(x for label in self.scene.labels for x in _by_medium(label))
-        self.scene = replace(self.scene, labels=labels, nodes=nodes, edges=edges)
+        labels = tuple(x for label in self.scene.labels for x in self._as_written(label, seen))
+        scene = whole_shapes(replace(self.scene, labels=labels, nodes=nodes, edges=edges))
+        self.scene, self.barred = whole_lines(scene)
         self.owners: dict[str, list[Thing]] = defaultdict(list)
         for thing in self.scene.things:
             for name in self.own(thing):
@@ -120,16 +116,54 @@ class Survey(Page):
     @cached_property
     def lines_under(self) -> dict[Thing, Edge]:
         """The line that a label is written on. One that only ends on the label's panel is not that."""
-        parents, pairs = self.scene.parents, self.scene.lines_under.items()
+        parents = self.scene.parents
+        pairs = ((x, edge) for x, edge in self.scene.lines_under.items() if x not in self._titles.values())
         return {
             x: edge
             for x, edge in pairs
             if x not in parents or edge.geometry.intersects(parents[x].geometry.buffer(-SLACK))
         }
 
+    def title(self, thing: Thing) -> Label | None:
+        """The label that it is called by."""
+        if isinstance(thing, Label):
+            return thing
+        return title_of(thing, self.scene) or self._titles.get(thing)
+
+    @cached_property
+    def _titles(self) -> dict[Thing, Label]:
+        """What is at the top of a frame, in the middle or at the left, is its title though a line passes near."""
+        return {
+            frame: x
+            for frame in self.scene.nodes
+            if self.scene.is_frame(frame) and not title_of(frame, self.scene)
+            for x in self.scene.lines_under
+            if isinstance(x, Label) and min(abs(x.box.y0 - frame.box.y0), abs(x.box.y1 - frame.box.y0)) < x.size
+            if 0 < x.box.x0 - frame.box.x0 < TITLE * x.size or abs(x.box.centre[0] - frame.box.centre[0]) < x.size / 2
+        }
+
+    @cached_property
+    def details(self) -> dict[Thing, Thing]:
+        """The plain lines that join nothing, as a fold or a rule in a box, each with what it is drawn on."""
+        scene, found = self.scene, dict[Thing, Thing]()
+        shapes = [x for x in self.things if isinstance(x, Node | Picture) and not scene.is_page(x)]
+        for edge, (start, end) in ((x, ends) for x, ends in scene.ends.items() if not x.heads):
+            around = (x for x in shapes if x.box.grown(SLACK).contains(edge.box) and self._is_drawn_on(edge, x))
+            looped = start.target if start.target is end.target and not start.host else None
+            if holder := min(around, key=lambda x: x.box.area, default=None) or looped:
+                found[edge] = holder
+        return found
+
+    def _is_drawn_on(self, edge: Edge, shape: Node | Picture) -> bool:
+        """In a frame a line may be a connection, and also in a box if it touches two things there."""
+        inner = [x for x in self.scene.contents(shape) if not isinstance(x, Edge)]
+        met = {x.target for x in self.scene.ends[edge] if x.target in inner}
+        return len(met) < 2 and not (inner and self.scene.is_frame(shape)) and getattr(shape, "pictorial", True)
+
     def with_contents(self, things: Iterable[Thing]) -> list[Thing]:
         held = {thing: [x for x in self.scene.contents(thing) if x in self.things] for thing in things}
-        return list(dict.fromkeys(x for thing, inner in held.items() for x in (thing, *inner)))
+        going = [x for thing, inner in held.items() for x in (thing, *inner)]
+        return list(dict.fromkeys([*going, *(x for x, on in self.details.items() if on in going and x in self.things)]))
 
     @cached_property
     def names(self) -> dict[Thing, str]:
@@ -164,10 +198,24 @@ class Survey(Page):
             return [named[name]]
         ids = {part.get("id") for part in elements(self.prepared[name])} if name in self.prepared else set()
         things = [thing for thing in self.scene.things if not ids.isdisjoint(self.parts(thing))]
+        for label in (x for x in things if isinstance(x, Label) and name in x.ids and x.lines[1:] and x.ids[1:]):
+            raise ItemError(f"{name} is a part of {self.names[label]}. Name that for all of it, or use edit-elements.")
         if outer := [thing for thing in things if not any(x in things for x in self.scene.ancestors(thing))]:
             return outer
         close = ", ".join(get_close_matches(name, named))
         raise ItemError(f"no object that can be seen is named {name}." + f" These are like it: {close}." * bool(close))
+
+    def _as_written(self, label: Label, seen: set[str]) -> list[Label]:
+        """Text is not one object with pixels or outlines, nor are lines between which distant things are painted."""
+        painted = seen.intersection(self.order) if label.ids[1:] else ()
+        others = [self.order[x] for x in painted if self.boxes[x].gap(label.box) > 2 * label.size]
+
+        def source(line: Line) -> tuple[bool, int]:
+            own = min((self.order.get(name, 0) for name in line.ids), default=0)
+            return line.live, sum(at < own for at in others)
+
+        runs = [tuple(lines) for _, lines in groupby(label.lines, key=source)]
+        return [Label(lines) for lines in runs] if runs[1:] else [label]
 
     def _faces(self, node: Node) -> list[Thing]:
         """What the lines on a box in perspective are read as: a cell that takes up most of it, and short lines."""
