@@ -9,14 +9,14 @@ import shapely
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent import arguments as given
 from scidiagedit.editors.sheet import arrows, layout
-from scidiagedit.editors.sheet.labels import is_centred, relabel
+from scidiagedit.editors.sheet.labels import is_centred, relabel, set_anew
+from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import Look, restyle
 from scidiagedit.editors.sheet.routes import is_square
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.slots import slot_between
-from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
-from scidiagedit.geometry.colours import to_hex
+from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.walk import INITIAL, paint
@@ -27,6 +27,8 @@ from scidiagedit.svg.typeset import face_at
 
 # Ems that a new box leaves on each side of its words.
 PADDING = 0.5
+# In CIE76, between words and their ground.
+LEGIBLE = 45
 CANVAS = "canvas"
 
 
@@ -36,7 +38,7 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
     find, scale = sheet.survey.find, sheet.survey.reading.scale
     match action:
         case given.Relabel():
-            relabel(sheet, _label(sheet, find(action.object)), action.text, action.align)
+            _write(sheet, find(action.object), action.text, action.align)
         case given.Restyle():
             restyle(sheet, sheet.survey.find_all(action.objects), _look(action, scale))
         case given.Move():
@@ -56,8 +58,10 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             layout.make_room(sheet, axis, at, action.amount * scale, _span(sheet, axis, action.span))
         case given.Duplicate():
             things = sheet.survey.find_all(action.objects)
-            offset = _offset(sheet, things, action)
-            sheet, _ = _duplicate(sheet, things, offset, action.text, action.name, centred=bool(action.to))
+            offset, label = _offset(sheet, things, action), sheet.survey.title(things[0])
+            sheet, _, words = _duplicate(sheet, things, offset, action.text, action.name)
+            if action.text:
+                sheet = _reworded(sheet, words, label, action.text, centred=bool(action.to) and label is things[0])
         case given.Reroute():
             _reroute(sheet, action)
         case given.Connect():
@@ -68,10 +72,23 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
 
 
 def _label(sheet: Sheet, thing: Thing) -> Label:
-    label = thing if isinstance(thing, Label) else title_of(thing, sheet.scene)
-    if label is None:
+    """Its own, or for a shape that has none, the nearest in a box that could be read on its fill."""
+    scene = sheet.scene
+    if label := sheet.survey.title(thing):
+        return label
+    if not isinstance(thing, Node) or scene.captions(thing) or scene.is_frame(thing) or not scene.labels:
         raise ItemError(f"{sheet.survey.names[thing]} has no label of its own. Name a label, or duplicate one into it.")
-    return label
+    legible = [x for x in scene.labels if distance(x.main.colour, thing.fill) > LEGIBLE] or scene.labels
+    return min(legible, key=lambda x: (not x.live, bool(x.main.angle), scene.whole(x) is x, x.box.gap(thing.box)))
+
+
+def _write(sheet: Sheet, thing: Thing, text: str, anchor: str | None) -> None:
+    label = _label(sheet, thing)
+    if label is sheet.survey.title(thing):
+        relabel(sheet, label, text, anchor)
+    else:
+        offset = thing.box.centre[0] - label.box.centre[0], thing.box.centre[1] - label.box.centre[1]
+        set_anew(sheet, label, text, offset, fresh(f"{sheet.survey.names[thing]}-label", sheet.taken), "middle")
 
 
 def _look(action: given.Restyle, scale: float) -> Look:
@@ -117,35 +134,36 @@ def _span(sheet: Sheet, axis: int, stated: Sequence[float] | None) -> tuple[floa
 
 
 def _duplicate(
-    sheet: Sheet, things: Sequence[Thing], offset: Point, text: str | None, wanted: str | None, *, centred: bool
-) -> tuple[Sheet, str]:
-    """The sheet to go on with, and the copy's name. A box is widened for longer words.
-
-    A label with new words keeps the centre of the old if `centred`, and else their flush edge.
-    """
+    sheet: Sheet, things: Sequence[Thing], offset: Point, text: str | None, wanted: str | None
+) -> tuple[Sheet, str, str]:
+    """The sheet to go on with, the copy's name, and that of what takes the new words. A box is widened for them."""
     name, first = sheet.new_name(wanted, f"new-{type(things[0]).__name__.lower()}"), things[0]
-    label = _label(sheet, first) if text else None
+    label = sheet.survey.title(first)
     grown = _fitted(sheet, first, text) if text else first.box
     box = transformed_box(grown.shifted(*offset), sheet.survey.to_units)
     names = layout.duplicate(sheet, things, offset, name)
     if grown != first.box:
         sheet = sheet.next()
         layout.resize(sheet, sheet.survey.find(name), transformed_box(box, sheet.survey.to_pixels), lines=False)
-    if label and text:
-        sheet = sheet.next()
-        copy = sheet.survey.find(names[label])
-        if not isinstance(copy, Label) or copy.text.split() != label.text.split():
-            raise ItemError("the copy's words would run into other words. Put it where there is room.")
-        relabel(sheet, copy, text, "middle" if centred and label is first else None)
-    return sheet, name
+    return sheet, name, names.get(label or first, name)
+
+
+def _reworded(sheet: Sheet, name: str, label: Label | None, text: str, *, centred: bool) -> Sheet:
+    """With new words in the copy of that label, which keep its centre if `centred`, and else its flush edge."""
+    sheet = sheet.next()
+    copy = sheet.survey.find(name)
+    if label and not (isinstance(copy, Label) and copy.text.split() == label.text.split()):
+        raise ItemError("the copy's words would run into other words, or be crossed. Put it where there is room.")
+    _write(sheet, copy, text, "middle" if centred else None)
+    return sheet
 
 
 def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
     """Its box, once that holds these words in place of its own."""
     label, box = _label(sheet, thing), thing.box
-    own = sheet.survey.own(label)
+    own, is_bare = sheet.survey.own(label), sheet.survey.title(thing) is None
     if (
-        not (isinstance(thing, Node) and own and is_centred(label, sheet.scene, 0))
+        not (isinstance(thing, Node) and own and (is_bare or is_centred(label, sheet.scene, 0)))
         or label.main.angle
         or sheet.scene.is_frame(thing)
     ):
@@ -155,11 +173,12 @@ def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
         text_width(line.translate(dict.fromkeys(b"_^{}")), face.family, label.size, face.bold, face.italic)
         for line in lines
     )
-    spare = min(box.width - label.box.width, 2 * PADDING * label.size)
+    was, rows = (0, 0) if is_bare else (label.box.width, len(label.lines))
+    spare = min(box.width - was, 2 * PADDING * label.size)
     # Words have less room in a shape that is not a box.
     share = 1 if thing.form in ("rectangle", "rounded") else 1.3
-    width = max(box.width, share * longest + spare) if longest > label.box.width else box.width
-    height = max(box.height, share * (1.2 * len(lines) + 0.3) * label.size) if lines[len(label.lines) :] else box.height
+    width = max(box.width, share * longest + spare) if longest > was else box.width
+    height = max(box.height, share * (1.2 * len(lines) + 0.3) * label.size) if lines[rows:] else box.height
     return box if (width, height) == (box.width, box.height) else Box(0, 0, width, height).centred_on(box.centre)
 
 
@@ -187,6 +206,8 @@ def _routed(
     sides = (action.source_side, action.target_side)
     terminals = [replace(arrows.terminal(sheet.survey, ends[at], like, at, kept[at]), side=sides[at]) for at in (0, 1)]
     via = [_point(sheet, each) for each in action.via or ()]
+    if like.block and action.shape not in (None, "straight"):
+        raise ItemError("a broad arrow can only be straight. Draw another with edit-elements.")
     shape = "straight" if like.block else action.shape
     points = arrows.course(sheet.survey, terminals, like, [*ends, old], shape, via)
     if len(points) < 2 or shapely.LineString(points).length < 1:
@@ -245,11 +266,12 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
     like = sheet.survey.find(name)
     x, y = _point(sheet, centre)
     offset = x - like.box.centre[0], y - like.box.centre[1]
-    sheet, name = _duplicate(sheet, [like], offset, action.text, action.name, centred=True)
+    label = sheet.survey.title(like)
+    sheet, name, words = _duplicate(sheet, [like], offset, action.text, action.name)
     for link, (source, target) in links.items():
         sheet = sheet.next()
         _lead_through(sheet, _edge(sheet, link), [sheet.survey.find(each) for each in (source, name, target)])
-    return sheet
+    return _reworded(sheet, words, label, action.text, centred=label is like)
 
 
 def _lead_through(sheet: Sheet, edge: Edge, steps: Sequence[Thing]) -> None:

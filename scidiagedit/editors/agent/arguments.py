@@ -62,7 +62,7 @@ class Action(Record):
 
 
 class Relabel(Action):
-    """Give a label, or the label of a box, new words. It keeps its style, and its centre or its flush edge."""
+    """Give a label or a box new words. A label keeps its style, and its centre or its flush edge."""
 
     object: str
     text: Words
@@ -91,7 +91,8 @@ class Placing(Action):
 
 
 class Move(Placing):
-    """Move objects with all that is in them. Their arrows follow, and the canvas grows if it must."""
+    """Move objects with all that is in them. Their arrows follow, and the canvas grows if it must. Words cannot be put
+    on other words: to exchange places, first move one aside."""
 
 
 class Duplicate(Placing):

@@ -20,6 +20,7 @@ from scidiagedit.editors.agent.listing import (
     paints_of,
     place_of,
     stated,
+    words_in,
     written,
 )
 from scidiagedit.editors.agent.overlay import PLAIN, Overlay
@@ -27,9 +28,9 @@ from scidiagedit.editors.sheet.labels import words_of
 from scidiagedit.editors.sheet.lettering import wording
 from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
-from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.paths import Vector, transformed
-from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.paths import Vector, transformed, transformed_box
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 
 MOST_NAMED = 25
 # Pixels by which two readings of one place differ.
@@ -72,7 +73,8 @@ def differences(overlay: Overlay) -> list[str]:
         if offset is not None and offset.any():
             moved[written(offset)].append(name)
         elif not changes and overlay.shows([*old, *new], place_of(thing, before) if thing else place, PLAIN):
-            changes = ["it is drawn otherwise"]
+            spot = written(overlay.spot([*old, *new]))
+            changes = [f"it keeps its place and its paint, but its ink differs in {spot}. Enlarge that to see how"]
         lines += [f"Changed {title}: {'; '.join(changes)}"] * bool(changes)
     # What concerns the whole comes first, as a long list is cut short.
     first = [f"Moved by {offset}: {few(names)}" for offset, names in moved.items()]
@@ -81,7 +83,7 @@ def differences(overlay: Overlay) -> list[str]:
     if stray := overlay.unexplained():
         held = [before.names[x] for x in before.things if stray.holds(place_of(x, before).centre)]
         first.append(f"The picture differs in {written(stray)}" + f", at {few(held)}" * bool(held))
-    return [*first, *_added([x for names in born.values() for x in names], overlay), *lines]
+    return [*first, *_left_behind(overlay), *_added([x for names in born.values() for x in names], overlay), *lines]
 
 
 def few(names: Sequence[str]) -> str:
@@ -110,13 +112,35 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
             yield f"Added {few(names)} in {written(after.place_of(names))} {paints}, {note}. Look at the picture"
 
 
+def _left_behind(overlay: Overlay) -> Iterator[str]:
+    """A badge, a junction or a line's label that stayed, when what it sat on has gone or moved."""
+    before, after, em = overlay.before, overlay.after, overlay.before.scene.em
+    hosts = [x for x in before.things if isinstance(x, Node | Edge) and not overlay.touched.isdisjoint(before.own(x))]
+    seats: list[tuple[Thing, Thing]] = [(x, edge) for x, edge in before.lines_under.items() if edge in hosts]
+    for shape in (x for x in before.things if isinstance(x, Node | Picture) and not before.scene.is_frame(x)):
+        core, is_small = shape.geometry.buffer(-JITTER), max(shape.box.width, shape.box.height) < SPECK * em
+        for seat in (x for x in hosts if core.intersects(x.geometry)):
+            # The boundary of a line is its ends.
+            is_at_rim = core.intersects(seat.geometry.boundary)
+            is_threaded = not is_at_rim and seat.geometry.distance(core.centroid) < JITTER
+            seats += [(shape, seat)] * bool(is_threaded if isinstance(seat, Edge) else is_small and is_at_rim)
+    for thing, host in seats:
+        place = shapely.box(*transformed_box(place_of(thing, before), after.to_pixels))
+        reach = thing.geometry.distance(host.geometry) + em if isinstance(thing, Label) else 0
+        is_still_on = any(x.geometry.distance(place) <= reach for x in _heirs(before.own(host), after))
+        if not is_still_on and (parts := before.parts(thing)) and overlay.touched.isdisjoint(parts):
+            yield f"Left behind: {heading(thing, before)}, which sat on {before.names[host]}"
+
+
 def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:
     """They go with what covers them, and may be words that an earlier edit hid by mistake."""
     before, parts = overlay.before, overlay.before.parts(thing)
-    for name in parts if overlay.touched.issuperset(parts) and not isinstance(thing, Label) else ():
-        if (drawn := before.leaves[name][0]).tag == "text" and name not in before.own(thing):
-            words = json.dumps(wording(drawn.element), ensure_ascii=False)
-            yield f"Went with {before.names[thing]}, which hid it: {name} text {words}"
+    for name in parts if overlay.touched.issuperset(parts) else ():
+        drawn = before.leaves[name][0]
+        words = wording(drawn.element) if drawn.tag == "text" and name not in before.own(thing) else ""
+        # A halo or a shadow has its label's words.
+        if words not in words_in(thing, before):
+            yield f"Went with {before.names[thing]}, which hid it: {name} text {json.dumps(words, ensure_ascii=False)}"
 
 
 def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
@@ -193,7 +217,11 @@ def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     before, after = overlay.before, overlay.after
     heirs, is_shared = _heirs(new, after), any(before.owners.get(name, [])[1:] for name in new)
     heirs = [x for x in heirs if not (thing and is_shared) or after.names[x] == before.names[thing]]
-    twin = heirs[0] if len(heirs) == 1 and set(after.own(heirs[0])) <= set(new) else None
+    # Arrows whose heads lie on each other are each read with both.
+    if isinstance(thing, Edge) and all(getattr(x, "heads", None) == thing.heads for x in heirs):
+        heirs = [x for x in heirs if after.names[x] in old or after.names[x] not in before.leaves] or heirs
+    drawn = [x for x in after.own(heirs[0]) if not after.owners[x][1:]] if len(heirs) == 1 else None
+    twin = heirs[0] if drawn is not None and set(drawn) <= set(new) else None
     if thing and twin and after.names[twin] != before.names[thing]:
         yield f"it is now named {after.names[twin]}"
     reach = JITTER / before.reading.scale
@@ -202,10 +230,15 @@ def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         one, other = transformed(thing.points, before.to_units), transformed(twin.points, after.to_units)
         is_turned = math.dist(one[0], other[0]) > reach and thing.heads == twin.heads == 1
         is_bent = shapely.LineString(one).hausdorff_distance(shapely.LineString(other)) > reach
-        keys = [key for at, key in enumerate(("from", "to")) if _has_left(thing, twin, at, overlay)] + ["route"]
-        keys = [*(keys if is_bent or is_turned else ()), "heads"]
+        is_new = is_bent or is_turned
+        keys = [key for at, key in enumerate(("from", "to")) if _has_left(thing, twin, at, overlay, is_new=is_new)]
+        # A head may be there, and yet not be read as one.
+        is_read = twin.heads > thing.heads or set(new) <= {*after.own(twin), *after.shadows, *old}
+        keys += ["route"] * is_new + ["heads"] * is_read
         yield from (f"{key} {were[key]} → {are[key]}" for key in keys if were[key] != are[key])
     elif thing and twin:
+        if isinstance(thing, Node) and isinstance(twin, Node) and thing.form != twin.form:
+            yield f"its form {thing.form} → {twin.form}"
         if np.abs(np.subtract(place_of(thing, before), place_of(twin, after))).max() > reach:
             yield f"its box is {written(place_of(twin, after))}"
     elif not is_shared and (isinstance(thing, Edge) or not old or before.place_of(old) != after.place_of(new)):
@@ -214,17 +247,23 @@ def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
             yield f"it is now listed in pieces or with other ink, as {few([after.names[x] for x in heirs])}"
 
 
-def _has_left(old: Edge, new: Edge, at: int, overlay: Overlay) -> bool:
+def _has_left(old: Edge, new: Edge, at: int, overlay: Overlay, *, is_new: bool) -> bool:
     """An end that is as near to its object as it was is still on it, though another may be read as its target."""
     before, after = overlay.before, overlay.after
     target = before.scene.ends[old][at].target
-    twin = next((x for x in after.things if target and after.names[x] == before.names[target]), None)
+    named = [x for x in after.things if target and after.names[x] == before.names[target]]
+    twin = next(iter(named or _heirs(before.own(target) if target else [], after)), None)
     if target is None or twin is None:
-        return True
-    # A line ends on a frame, and not just somewhere in it.
-    outlines = (x.geometry.boundary if before.scene.is_frame(target) else x.geometry for x in (target, twin))
-    was, now = (x.distance(shapely.Point(y.route[-at])) for x, y in zip(outlines, (old, new), strict=True))
-    return bool(now > was + JITTER)
+        return is_new
+    return gap_to(twin, new.route[-at], after) > gap_to(target, old.route[-at], before) + JITTER / before.scene.em
+
+
+def gap_to(target: Thing | None, end: Point, survey: Survey) -> float:
+    """In ems. A line ends on the rim of a shape, and not just somewhere in it."""
+    if target is None:
+        return math.inf
+    outline = target.geometry.boundary if isinstance(target, Node) and target.form != "brace" else target.geometry
+    return float(outline.distance(shapely.Point(end))) / survey.scene.em
 
 
 def _heirs(names: Sequence[str], survey: Survey) -> list[Thing]:

@@ -2,23 +2,24 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
 
 import shapely
 
-from scidiagedit.editors.agent.changes import PARTLY, WHOLLY, few
+from scidiagedit.editors.agent.changes import PARTLY, WHOLLY, few, gap_to
 from scidiagedit.editors.agent.listing import heading
 from scidiagedit.editors.agent.overlay import Overlay, overlay_of
-from scidiagedit.editors.sheet.arrows import joined
+from scidiagedit.editors.sheet.arrows import head_areas, joined
 from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.edits.comparison import compare
 from scidiagedit.edits.correspondence import LOOSER
 from scidiagedit.edits.words import capital
-from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.box import Box
 from scidiagedit.scene.lint import Finding, Suspect, suspects
 from scidiagedit.scene.lint.texts import HIDDEN
 from scidiagedit.scene.lint.untidiness import called
-from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 
 # A fault that has grown by less than this, as a factor and as an amount, is the old one read anew.
 WORSE, SLIGHTLY = 1.5, 0.3
@@ -26,6 +27,8 @@ WORSE, SLIGHTLY = 1.5, 0.3
 REACHED = 1.5
 # The share of a label's ink that a thin line through it hides.
 STRUCK = 0.04
+# The amount at which a line or a shape cuts the corner of a box.
+GRAZED = 0.5
 # A new canvas can bring these where no pixel has changed.
 OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
 
@@ -46,19 +49,21 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         return finding.kind in OF_THE_CANVAS or is_edited or (is_near and not have_stayed)
 
     known: dict[object, float] = {}
-    for each in suspects(before):
+    for each in _suspects(before):
         known[_key(each, {})] = max(each.amount, known.get(_key(each, {}), 0))
     new: list[Finding] = []
     old: list[Finding] = []
-    for each in suspects(after):
+    for each in _suspects(after):
         was = known.get(_key(each, olds))
-        # What an author may have meant is a fault if the edit did it: words hidden whole, or grazed by a line.
+        # What an author may have meant is a fault if the edit did it: hidden words, or a cut corner.
         is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
+        is_spoilt = is_spoilt or (each.finding.kind in ("run_through", "collision") and each.amount > GRAZED)
         if (is_spoilt and was is None) or each.amount >= 1:
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
             (new if is_worse and is_brought(each.finding, each.about) else old).append(each.finding)
     new += [*filter(is_brought, _stranded(before, after, olds)), *_covered(overlay)]
-    return list({(each.kind, each.ids): each for each in reversed(new)}.values())[::-1], old
+    # Both ends of an arrow may be loose.
+    return list({(x.kind, x.ids, x.kind == "loose_arrow" and x.box): x for x in reversed(new)}.values())[::-1], old
 
 
 def _olds(before: Survey, after: Survey) -> dict[Thing, Thing]:
@@ -93,35 +98,53 @@ def _covered(overlay: Overlay) -> Iterator[Finding]:
         least = STRUCK if isinstance(thing, Label) else PARTLY
         if share > least and set(map(owner_of, covers)) != {survey.names[thing]}:
             how = "covered" if share > WHOLLY else "partly covered"
-            yield Finding("obscured", (parts[0],), f"{heading(thing, survey)} is {how} by {few(covers)}.", place)
+            now = next((x for x in after.owners.get(parts[0], ()) if isinstance(x, Label)), None)
+            title = heading(now, after) if now else heading(thing, survey)
+            yield Finding("obscured", (parts[0],), f"{title} is {how} by {few(covers)}.", place)
 
 
 def _key(suspect: Suspect, olds: Mapping[Thing, Thing]) -> object:
     return suspect.finding.kind, frozenset(x if isinstance(x, str) else olds.get(x, x) for x in suspect.about)
 
 
+def _suspects(survey: Survey) -> Iterator[Suspect]:
+    """Those of lint, for which a bar is no head, and each line that runs through the head of another."""
+    yield from (x for x in suspects(survey) if x.finding.kind != "loose_arrow" or x.about[0] not in survey.barred)
+    edges = [x for x in survey.scene.edges if survey.own(x) and not x.block]
+    tree = shapely.STRtree([x.geometry for x in edges])
+    for arrow, head in ((x, head) for x in edges for head in head_areas(survey, x, x.geometry)):
+        for line in (edges[at] for at in tree.query(head, "intersects") if edges[at] is not arrow):
+            # Arrows may share a head.
+            tips = shapely.points(line.points[[-1] if line.heads == 1 else [0, -1]])
+            if not shapely.dwithin(head, tips, arrow.spread).any():
+                message = f"{called(line, survey)} runs through the head of {called(arrow, survey)}. Lead it around."
+                ids = line.ids[0], arrow.ids[0]
+                yield Suspect(survey.finding("run_through", ids, capital(message), Box(*head.bounds)), (line, arrow))
+
+
 def _stranded(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Iterator[Finding]:
     """A figure may well have a free end. It is a fault if the edit freed it, or if it is the head of a new arrow."""
-    news = {old: new for new, old in olds.items()}
+    news, named = {old: new for new, old in olds.items()}, {before.names[x]: x for x in before.scene.edges}
+    tips = (end for x, (_, end) in before.scene.ends.items() if x.heads and isinstance(end.target, Node))
+    gaps = [gap_to(end.target, end.point, before) for end in tips]
+    usual = min(REACHED, median(gaps or [0]) + LOOSER)
     for edge in (edge for edge in after.scene.edges if after.own(edge)):
-        was = olds.get(edge)
+        # Matching takes an arrow that has come loose for a new one.
+        was = olds.get(edge) or named.get(after.names[edge])
         for at, target in enumerate(joined(after, edge)):
-            point = edge.route[-at]
-            gap, limit = _gap(point, target, after), REACHED if edge.heads > 1 - at else math.inf
+            point, aim = edge.route[-at], target
+            limit = math.inf if edge.heads <= 1 - at else usual if isinstance(target, Node) else REACHED
             if isinstance(was, Edge):
                 same = at if (was.points[-1] - was.points[0]) @ (edge.points[-1] - edge.points[0]) > 0 else 1 - at
                 old = joined(before, was)[same]
-                gap = min(gap, _gap(point, news.get(old) if old else None, after))
-                limit = own + LOOSER if (own := _gap(was.route[-same], old, before)) < REACHED else math.inf
-            if gap > limit:
+                aim = min(target, news.get(old) if old else None, key=lambda x: gap_to(x, point, after))
+                limit = own + LOOSER if (own := gap_to(old, was.route[-same], before)) < REACHED else math.inf
+            if (gap := gap_to(aim, point, after)) > limit:
                 what = f"{called(edge, after)} {'ends' if at else 'starts'} at {after.place(point)}"
-                message = f"{capital(what)}, where there is nothing. Join it to something, or remove it."
+                far, where = after.units(gap * after.scene.em), "where there is nothing"
+                if aim and aim.geometry.contains(shapely.Point(point)) and not after.scene.is_frame(aim):
+                    where = f"{far} inside {after.names[aim]}"
+                elif aim:
+                    where += f", {far} short of {after.names[aim]}"
+                message = f"{capital(what)}, {where}. Join it to something, or remove it."
                 yield after.finding("loose_arrow", edge.ids[:1], message, Box(*point, *point).grown(after.scene.em))
-
-
-def _gap(end: Point, target: Thing | None, survey: Survey) -> float:
-    """In ems. A line ends on a frame, and not just somewhere in it."""
-    if target is None:
-        return math.inf
-    outline = target.geometry.boundary if survey.scene.is_frame(target) else target.geometry
-    return float(outline.distance(shapely.Point(end))) / survey.scene.em

@@ -10,7 +10,7 @@ import shapely
 from scidiagedit.editors.sheet.arrows import joined
 from scidiagedit.editors.sheet.labels import words_of
 from scidiagedit.editors.sheet.survey import Survey
-from scidiagedit.edits.words import noun, title_of
+from scidiagedit.edits.words import noun
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
 from scidiagedit.geometry.paths import transformed, transformed_box
@@ -39,13 +39,13 @@ def place_of(thing: Thing, survey: Survey) -> Box:
 
 
 def words_in(thing: Thing, survey: Survey) -> str:
-    label = thing if isinstance(thing, Label) else title_of(thing, survey.scene)
-    return words_of(label) if label else ""
+    return words_of(label) if (label := survey.title(thing)) else ""
 
 
 def heading(thing: Thing, survey: Survey) -> str:
     words = words_in(thing, survey)
     kind = "block arrow" if isinstance(thing, Edge) and thing.block else noun(thing, survey.scene)
+    kind = "barred line" if thing in survey.barred else kind
     return f"{survey.names[thing]} {kind}" + f" {json.dumps(words, ensure_ascii=False)}" * bool(words)
 
 
@@ -62,7 +62,7 @@ def stated(facts: Mapping[str, Sequence[str]]) -> str:
 
 def course_of(edge: Edge, survey: Survey) -> dict[str, object]:
     ends = zip(survey.scene.ends[edge], joined(survey, edge), strict=True)
-    targets = (end.target if end.target in survey.things else touched for end, touched in ends)
+    targets = (end.target if isinstance(met, Edge) and end.target in survey.things else met for end, met in ends)
     start, end = (survey.names[x] if x else "nothing" for x in targets)
     slacks = (1 + edge.width / 2, 6, 12, 24, edge.geometry.length)
     routes = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in slacks)
@@ -119,6 +119,8 @@ def _facts(thing: Thing, survey: Survey) -> dict[str, object]:
             facts = {"corners": corners_are.get(thing.form, ""), "fill": thing.fill if is_filled else None}
         case Edge():
             facts = course_of(thing, survey) | {"head_colour": thing.head_colour or ""}
+            if holder := survey.details.get(thing):
+                facts = {"drawn_on": survey.names[holder], "route": facts["route"]}
     if isinstance(thing, Node | Edge):
         facts["fill" if getattr(thing, "block", False) else "stroke"] = thing.stroke
         facts |= {"dashed": thing.dashed, "shadow": survey.shadow_of(thing) is not None}

@@ -10,7 +10,8 @@ from scipy import ndimage
 
 from scidiagedit.editors.agent.listing import canvas_of
 from scidiagedit.editors.agent.looking import framed
-from scidiagedit.editors.sheet.survey import SLACK, Survey
+from scidiagedit.editors.sheet.pieces import SLACK
+from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.nodes import SHADOW
@@ -59,6 +60,12 @@ class Overlay:
         window, own = self._window(place), np.isin(self._names, list(parts))
         ink = own[self._was[window]] | own[self._now[window]] | own[self._rest[window]]
         return bool((self._change[window][ink] >= least).any())
+
+    def spot(self, parts: Collection[str]) -> Box:
+        """Around the pixels of theirs that have plainly changed. There must be some."""
+        own = np.isin(self._names, list(parts))
+        changed = (own[self._was] | own[self._now] | own[self._rest]) & (self._change >= PLAIN)
+        return transformed_box(Box.around(np.argwhere(changed)[:, ::-1]), self._to_pixels.inverse())
 
     def has_vanished(self, parts: Collection[str]) -> bool:
         """Whether they paint nothing any more, even with nothing in front of them."""

@@ -1,0 +1,209 @@
+import re
+
+import pytest
+
+from scidiagedit.core.errors import ItemError
+from scidiagedit.editors.agent.looking import objects
+from scidiagedit.editors.agent.reports import review
+from scidiagedit.svg.figure import Figure
+from tests.editors.agent.test_actions import BOXES, MARKED, VIEW, Edited, box
+from tests.editors.agent.test_changes import reported
+from tests.support.diagrams import arrow, svg
+
+SHAFT = '<path id="link" d="M110 35H{}" stroke="#cc0000" stroke-width="1.2"/>'
+ENDS = {
+    "a stroke": SHAFT.format(156) + '<path id="end" d="M156 29v12" stroke="#cc0000" stroke-width="1.2"/>',
+    "a filled bar": SHAFT.format(154) + '<path id="end" d="M154 30h2v10h-2z" fill="#cc0000" stroke="#cc0000"/>',
+    "one path": SHAFT.format("156M156 29v12"),
+    "narrow barbs": SHAFT.format(160) + '<path id="end" d="M147 32l11.5 3l-11.5 3" fill="none" stroke="#cc0000"/>',
+    "a loose head": SHAFT.format(146) + '<path id="end" d="M150 30l10 5l-10 5z" fill="#cc0000"/>',
+}
+WORDS = '<text id="words" x="335" y="56" font-size="13" text-anchor="middle">Store</text>'
+DRUM = "M300 30a35 8 0 0 0 70 0v40a35 8 0 0 1 -70 0z"
+SHAPES = {
+    "a drum with a lid": f'<path id="shape" d="{DRUM}" fill="#dddddd"/>'
+    '<ellipse cx="335" cy="30" rx="35" ry="8" fill="#eeeeee"/>'
+    '<path d="M370 30a35 8 0 0 1 -70 0a35 8 0 0 1 70 0v40a35 8 0 0 1 -70 0v-40" fill="none" stroke="black"/>',
+    "a double outline": '<ellipse id="shape" cx="335" cy="52" rx="35" ry="18" fill="gold" stroke="black"/>'
+    '<ellipse cx="335" cy="52" rx="39" ry="22" fill="none" stroke="black"/>',
+    "a folded corner": '<path id="shape" d="M300 30h70v28l-12 12h-58z" fill="gold"/>'
+    '<path d="M358 70l2.4 -9.6l9.6 -2.4z" fill="#cccccc"/>'
+    '<path d="M358 70l2.4 -9.6l9.6 -2.4l-12 12h-58v-40h70v28" fill="none" stroke="black"/>',
+    "a stack": '<rect id="shape" x="300" y="35" width="70" height="35" fill="gold" stroke="black"/>'
+    '<path d="M305 35v-5h70v35h-5" fill="none" stroke="black"/>',
+}
+FOLD = '<path id="fold" d="M96 20l4 9h10" fill="none" stroke="#333333"/>'
+BETWEEN = '<path d="M20 105H300" stroke="black"/>'
+
+
+def names(edited):
+    return [each.line.split()[0] for each in objects(edited.figure)[1]]
+
+
+@pytest.mark.parametrize("line", ENDS.values(), ids=ENDS)
+@pytest.mark.parametrize("moved", ["a", "b"])
+def test_a_bar_or_a_loose_head_stays_on_its_line(line, moved):
+    edited = Edited(BOXES + line).do("move", objects=[moved], by=[0, 50])
+    assert re.search("from=a to=b .* heads=1", edited.line("link"))
+    assert sorted(names(edited)) == ["a", "a-words", "b", "b-words", "link"]
+    assert "Faults" not in edited.report
+
+
+def test_a_bar_is_copied_only_when_it_is_asked_for_and_is_removed_with_its_line():
+    edited = Edited(BOXES + box("c", 300, "Head") + ENDS["a stroke"])
+    assert "barred line from=b to=c" in edited.do("connect", source="b", target="c", like="link").report
+    assert " arrow from=a to=c" in edited.do("connect", source="a", target="c").report
+    assert 'id="end"' not in edited.do("remove", objects=["link"]).figure.svg
+
+
+def test_the_ticks_of_an_axis_are_no_bar():
+    ticks = "".join(f'<path d="M{x} 86v8" stroke="black"/>' for x in (20, 160, 300))
+    assert "heads=0" in Edited(BOXES + '<path id="axis" d="M20 90H300" stroke="black"/>' + ticks).line("axis")
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_a_shape_in_several_pieces_is_one_object_and_moves_whole(shape):
+    edited = Edited(BOXES + shape + WORDS).do("move", objects=["shape"], by=[-10, 20])
+    assert edited.report == "Changes:\n- Moved by [-10 20]: words, shape"
+    assert len(names(edited)) == 6
+
+
+def test_a_line_on_a_box_joins_nothing_and_goes_with_the_box():
+    edited = Edited(BOXES + FOLD + '<path id="rule" d="M165 45h80" stroke="#333333"/>')
+    assert edited.line("fold").startswith("fold line drawn_on=a route=")
+    assert edited.line("rule").startswith("rule line drawn_on=b route=")
+    assert edited.do("move", objects=["a"], by=[0, 40]).report.endswith("a-words, a, fold")
+    assert edited.do("resize", object="b", box=[160, 20, 300, 50]).box("rule").x1 == pytest.approx(295, abs=1)
+
+
+def test_an_axis_does_not_join_the_bars_that_it_passes():
+    bars = "".join(f'<rect x="{x}" y="40" width="20" height="50" fill="green"/>' for x in (310, 340))
+    edited = Edited(BOXES + bars + '<path id="axis" d="M302 30V90H370" fill="none" stroke="black"/>')
+    assert "from=nothing to=nothing" in edited.line("axis")
+
+
+def test_a_move_that_would_put_words_on_words_is_refused():
+    with pytest.raises(ItemError, match="a-words would lie on b-words"):
+        Edited(BOXES).do("move", objects=["a"], by=[140, 0])
+
+
+def test_a_label_that_is_put_under_another_stays_an_object_of_its_own():
+    body = f'<text id="one" x="20" y="40">timeout</text>{BETWEEN}<text id="two" x="150" y="40">recall</text>'
+    edited = Edited(body).do("move", objects=["two"], by=[-130, 18])
+    assert edited.do("move", objects=["one"], by=[130, 0]).report == "Changes:\n- Moved by [130 0]: one"
+
+
+def test_one_line_of_a_label_does_not_stand_for_all_of_it():
+    body = '<text id="one" x="20" y="40">timeout</text><text id="two" x="20" y="58">recall</text>'
+    with pytest.raises(ItemError, match="two is a part of one"):
+        Edited(body).do("move", objects=["two"], by=[130, 0])
+
+
+@pytest.mark.parametrize("x", [16, 88], ids=["at the left", "in the middle"])
+def test_a_frames_title_does_not_follow_an_arrow_that_passes_it(x):
+    frame = '<rect id="frame" x="10" y="60" width="200" height="70" fill="none" stroke="grey"/>'
+    title = f'<text id="title" x="{x}" y="74" font-size="13">Nucleus</text>'
+    link = arrow((x + 52, 35), (x + 52, 90))
+    edited = Edited(frame + title + box("a", x, "ERK", y=5) + box("b", x, "MYC", y=90) + link, "0 0 400 140")
+    assert edited.line("frame").startswith('frame frame "Nucleus"')
+    assert "title" not in edited.do("move", objects=["a", "b"], by=[26, 0]).report.partition("\nFaults")[0]
+
+
+def test_a_line_through_the_head_of_another_is_a_fault_and_a_shared_head_is_none():
+    body = BOXES + MARKED + arrow((130, 100), (130, 60), extra='id="other"')
+    edited = Edited(body).do("reroute", arrow="other", source_point=[154, 100], target_point=[154, 5], shape="straight")
+    assert "The arrow other runs through the head of the arrow link" in edited.report
+    shared = Edited(body).do("reroute", arrow="other", target_point=[160, 35], via=[[130, 35]])
+    assert "through the head" not in shared.report
+
+
+def test_a_line_that_cuts_the_corner_of_a_box_is_a_fault():
+    assert (
+        "runs through the shape b"
+        in Edited(BOXES).do("connect", source_point=[230, 60], via=[[250, 40]], target_point=[270, 20]).report
+    )
+
+
+def test_a_badge_that_is_left_behind_is_named():
+    edited = Edited(BOXES + '<circle id="badge" cx="250" cy="20" r="6"/>')
+    assert "Left behind" not in edited.do("restyle", objects=["b"], fill="gold").report
+    assert "Left behind: badge circle, which sat on b" in edited.do("move", objects=["b"], by=[0, 50]).report
+
+
+def test_a_change_of_form_or_of_ink_alone_is_told_so_that_it_can_be_found():
+    oval = '<ellipse id="b" cx="205" cy="35" rx="45" ry="15" fill="#cfe2f7" stroke="#333333"/>'
+    assert "its form rectangle → ellipse" in reported(BOXES, {"id": "b", "replace": oval})
+    dashed = BOXES + '<path id="link" d="M20 90H120" stroke="black" stroke-dasharray="6 3"/>'
+    assert re.search(
+        r"its ink differs in \[2\d.* 1[12]\d",
+        reported(dashed, {"id": "link", "attributes": {"stroke-dasharray": "3 3"}}),
+    )
+
+
+def test_an_inserted_box_is_in_the_row_and_its_arrow_is_told_to_end_on_it():
+    icon = '<rect id="a" x="85" y="27" width="25" height="28" fill="gold" stroke="black"/>'
+    edited = Edited(icon + box("b", 160, "Decoder") + MARKED)
+    edited.do("insert-between", first="a", second="b", like="b", text="Filter", name="mid")
+    assert edited.box("mid").centre[1] == pytest.approx(35, abs=0.3)
+    assert "Changed link arrow: to b → mid" in edited.report
+
+
+def test_a_box_with_two_lines_and_no_fill_can_be_inserted_on_an_arrow():
+    spans = '<tspan x="65" y="31">Attitude</tspan><tspan x="65" y="46">control</tspan>'
+    body = box("a", 20, spans, 'fill="none" stroke="black"') + box("b", 160, "Mixer") + MARKED
+    assert (
+        'mid box "Limiter"'
+        in Edited(body).do("insert-between", first="a", second="b", text="Limiter", name="mid").report
+    )
+
+
+def test_a_box_without_a_label_takes_words_like_those_of_its_neighbours():
+    body = BOXES + '<rect id="bare" x="300" y="20" width="30" height="30" fill="gold" stroke="black"/>'
+    edited = Edited(body).do("duplicate", objects=["bare"], by=[0, 50], text="Attention", name="copy")
+    assert edited.label("Attention").centre == pytest.approx(edited.box("copy").centre, abs=2)
+    assert "size=13" in edited.line("copy-label")
+    assert "Faults" not in edited.report
+    assert 'bare box "H"' in edited.do("relabel", object="bare", text="H").line("bare")
+
+
+@pytest.mark.parametrize("name", ["link", "drawn-anew"])
+def test_an_arrow_that_now_stops_short_of_its_box_is_a_new_fault(name):
+    short = MARKED.replace("H160", "H145").replace("link", name)
+    bodies = (BOXES + MARKED + BETWEEN, BOXES + short + '<text x="300" y="90">note</text>')
+    report = review(*(Figure.from_svg(svg([body], VIEW)) for body in bodies))
+    assert re.search(rf"loose_arrow \({name}\).* 15 units short of b", report.partition("Changes")[0])
+
+
+def test_a_label_that_its_arrow_has_left_is_named():
+    body = BOXES + MARKED + '<text id="note" x="125" y="30" font-size="11">yes</text>'
+    report = Edited(body).do("reroute", arrow="link", via=[[65, 95], [205, 95]]).report
+    assert 'Left behind: note label "yes", which sat on link' in report
+
+
+def test_an_arrow_that_now_starts_well_inside_its_box_is_a_fault():
+    report = Edited(BOXES + MARKED).do("reroute", arrow="link", source_point=[95, 35]).report
+    assert re.search(r"starts at \(95.*units inside a\b", report)
+
+
+def test_boxes_whose_corners_come_to_overlap_collide():
+    assert "collision" in Edited(BOXES).do("move", objects=["b"], by=[-60, 22]).report
+
+
+def test_a_bar_on_a_lifeline_that_moves_away_is_named():
+    line = '<path id="life" d="M205 50V108" stroke="grey"/><rect id="bar" x="200" y="60" width="10" height="40"/>'
+    assert (
+        "Left behind: bar box, which sat on life" in Edited(BOXES + line).do("move", objects=["b"], by=[40, 0]).report
+    )
+
+
+def test_arrows_that_share_a_head_and_shift_together_are_not_drawn_anew():
+    fork = "".join(f'<path d="M110 {y}H130V55H153" fill="none" stroke="black"/>' for y in (35, 80))
+    body = box("a", 20, "Encoder") + box("c", 20, "Prior", y=65) + box("b", 160, "Decoder", y=40) + fork
+    edited = Edited(body + '<path d="M152 51l8 4l-8 4z"/>').do("make-room", axis="x", at=10, amount=30)
+    assert "Changed" not in edited.report
+
+
+def test_a_broad_arrow_says_that_it_cannot_be_bent():
+    body = BOXES + '<polygon id="link" fill="grey" points="112,29 142,29 142,22 158,35 142,48 142,41 112,41"/>'
+    with pytest.raises(ItemError, match="can only be straight"):
+        Edited(body).do("reroute", arrow="link", shape="curve")
