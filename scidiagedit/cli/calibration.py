@@ -17,13 +17,13 @@ from scidiagedit.cli.models import (
     model_name,
 )
 from scidiagedit.cli.options import (
-    CONCURRENCY,
     Concurrency,
     DatasetFolder,
     Jobs,
     Split,
 )
 from scidiagedit.core.errors import UserError
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 
 if TYPE_CHECKING:
     from scidiagedit.eval.calibration.findings import Calibration
@@ -48,7 +48,7 @@ def calibrate(
         Path | None,
         typer.Option(metavar="DIR", help="For the pictures, every verdict, and a sheet for people to fill in."),
     ] = None,
-    concurrency: Concurrency = CONCURRENCY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
     jobs: Jobs = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
     price: Prices = None,
@@ -57,10 +57,10 @@ def calibrate(
 ) -> None:
     """Test a judge on cases with known answers: its accuracy, position bias and agreement."""
     model = Models(price, model_option, max_cost).model("judge", judge)
-    from scidiagedit.core.parallel import Workers, default_jobs
+    from scidiagedit.core.parallel import Workers
     from scidiagedit.eval.calibration.run import calibrate as test_judge
 
-    with Workers(jobs or default_jobs()) as workers:
+    with Workers(jobs) as workers:
         found = test_judge(
             dataset,
             model,

@@ -19,11 +19,11 @@ from scidiagedit.cli.models import (
     model_name,
 )
 from scidiagedit.cli.options import (
-    CONCURRENCY,
     Concurrency,
     Jobs,
 )
 from scidiagedit.core.errors import UserError
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 
 if TYPE_CHECKING:
     from scidiagedit.draw.descriptions import Description
@@ -45,7 +45,7 @@ def draw(
     labels: Annotated[
         Path | None, typer.Option(metavar="FILE", help="DIR/labels.csv as people filled it in, to measure agreement.")
     ] = None,
-    concurrency: Concurrency = CONCURRENCY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
     jobs: Jobs = None,
     judge: Annotated[
         str | None,

@@ -18,13 +18,13 @@ from scidiagedit.cli.models import (
     model_name,
 )
 from scidiagedit.cli.options import (
-    CONCURRENCY,
     Concurrency,
     DatasetFolder,
     Jobs,
     Split,
 )
 from scidiagedit.core.errors import UserError
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 
 if TYPE_CHECKING:
     from scidiagedit.editors.settings import EditorSettings
@@ -82,7 +82,7 @@ def evaluate(
     repeats: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Edit each task N times, for the spread and pass@k.")
     ] = None,
-    concurrency: Concurrency = CONCURRENCY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
     jobs: Jobs = None,
     scorer: Annotated[str | None, typer.Option(metavar="COMMAND", help="A scorer plugin, outside the ranking.")] = None,
     model: Annotated[str | None, model_name("The model of single-pass, image or agent.")] = None,
@@ -94,7 +94,6 @@ def evaluate(
     dry_run: DryRun = False,
 ) -> None:
     """Run an editor on a dataset's tasks, and score it."""
-    from scidiagedit.core.parallel import default_jobs
     from scidiagedit.editors.settings import EditorSettings
 
     given = {"name": name, "model": model, "timeout": timeout, "watch": watch, "python": python}
@@ -115,7 +114,7 @@ def evaluate(
         "scorer": scorer,
         "retry_failed": retry_failed,
         "concurrency": concurrency,
-        "jobs": jobs or default_jobs(),
+        "jobs": jobs,
     }
     if max_cost is not None and chosen:
         from scidiagedit.editors.registry import require_known_cost

@@ -19,7 +19,6 @@ from scidiagedit.cli.models import (
     model_name,
 )
 from scidiagedit.cli.options import (
-    CONCURRENCY,
     AgentOptions,
     Concurrency,
     DatasetFolder,
@@ -27,6 +26,7 @@ from scidiagedit.cli.options import (
     Timeout,
 )
 from scidiagedit.core.errors import UserError
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 
 if TYPE_CHECKING:
     from scidiagedit.evolve.plan import Running
@@ -57,7 +57,7 @@ def evolve(
     seed: Annotated[int, _search("For the order of the training tasks.", 0)] = 0,
     option: AgentOptions = None,
     timeout: Timeout = None,
-    concurrency: Concurrency = CONCURRENCY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
     jobs: Jobs = None,
     price: Prices = None,
     model_option: Parameters = None,
@@ -105,7 +105,7 @@ def transfer(
     starting_skill: Annotated[bool, typer.Option(help="Run the built-in skill too.")] = True,
     option: AgentOptions = None,
     timeout: Timeout = None,
-    concurrency: Concurrency = CONCURRENCY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
     jobs: Jobs = None,
     price: Prices = None,
     model_option: Parameters = None,
@@ -146,7 +146,6 @@ def _running(
     concurrency: int,
     jobs: int | None,
 ) -> "Running":
-    from scidiagedit.core.parallel import default_jobs
     from scidiagedit.evolve.plan import Running
 
     return Running(
@@ -155,5 +154,5 @@ def _running(
         options=editor_options(option),
         timeout=timeout,
         concurrency=concurrency,
-        jobs=jobs or default_jobs(),
+        jobs=jobs,
     )

@@ -5,9 +5,6 @@ from typing import Annotated
 
 import typer
 
-# Requests at once: the paper's number.
-CONCURRENCY = 8
-
 SourceList = Annotated[
     list[str],
     typer.Argument(

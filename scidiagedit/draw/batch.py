@@ -16,6 +16,7 @@ from scidiagedit.draw.loop import Loop
 from scidiagedit.draw.picture import require_tex
 from scidiagedit.draw.records import Drawing, Setup
 from scidiagedit.draw.summary import Result, Summary, result_of, round_figures
+from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
 
@@ -31,7 +32,7 @@ def draw(
     *,
     rounds: int = DEFAULT_ROUNDS,
     labels: Path | None = None,
-    concurrency: int = 8,
+    concurrency: int = DEFAULT_CONCURRENCY,
     jobs: int | None = None,
 ) -> Summary:
     """`generator` writes the TikZ. `judge` writes, answers and verifies the questions, and must take pictures."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
 from scidiagedit.core.output_folder import require_free
-from scidiagedit.core.parallel import Workers, default_jobs
+from scidiagedit.core.parallel import Workers
 from scidiagedit.editors.agent.skill import papers_under
 from scidiagedit.editors.base import Editor
 from scidiagedit.editors.folder import Folder
@@ -61,8 +61,8 @@ class RunSettings:
     """1 by default, or when stored outputs are judged again, as many as there are."""
     concurrency: int = DEFAULT_CONCURRENCY
     """How many requests to the editor and the judge are under way at once."""
-    jobs: int = field(default_factory=default_jobs)
-    """How many processes draw and check outputs."""
+    jobs: int | None = None
+    """How many processes draw and check outputs. By default, one a core."""
     workers: Workers | None = None
     """Those processes, if the caller keeps them from one run to the next."""
     report: bool = True

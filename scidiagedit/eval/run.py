@@ -68,7 +68,7 @@ def _work(plan: Plan) -> StopRun | None:
     if plan.editor and plan.round:
         plan.editor.keep_replies_in(run.folder / "replies" / str(plan.round.replies))
     # Tasks wait for the workers between their edit and their verdicts. Others must be at hand to ask meanwhile.
-    under_way = 2 * settings.concurrency + settings.jobs
+    under_way = 2 * settings.concurrency + plan.workers.jobs
     with Requests(settings.concurrency) as requests:
         stages = Stages(plan, requests)
         tasks = takewhile(lambda _: not (requests.stopped or stages.streak.members()), zip(plan.tasks(), count()))

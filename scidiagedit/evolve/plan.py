@@ -15,7 +15,6 @@ from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import digest
 from scidiagedit.core.output_folder import require_free
-from scidiagedit.core.parallel import default_jobs
 from scidiagedit.editors.agent.editor import open_agent
 from scidiagedit.editors.agent.options import NO_SKILL, Options
 from scidiagedit.editors.agent.skill import STARTING_SKILL, Origin, Skill
@@ -44,7 +43,7 @@ class Running:
     """The agent's, other than `skill`."""
     timeout: float | None = None
     concurrency: int = DEFAULT_CONCURRENCY
-    jobs: int = field(default_factory=default_jobs)
+    jobs: int | None = None
 
     def __post_init__(self) -> None:
         if Options.of(self.options).skill:

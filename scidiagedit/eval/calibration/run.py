@@ -13,7 +13,7 @@ from scidiagedit.benchmark.task import Annotation, Task
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import digest, locked, write_atomic
 from scidiagedit.core.output_folder import require_free
-from scidiagedit.core.parallel import Workers, default_jobs, thread_map
+from scidiagedit.core.parallel import Workers, thread_map
 from scidiagedit.core.progress import track
 from scidiagedit.eval.calibration import findings
 from scidiagedit.eval.calibration.cases import KNOWN_CASES, Case, make_cases
@@ -65,7 +65,7 @@ def calibrate(
     if out:
         _claim(out)
     judge = judge.metered()
-    with locked(out) if out else nullcontext(), nullcontext(workers) if workers else Workers(default_jobs()) as drawing:
+    with locked(out) if out else nullcontext(), nullcontext(workers) if workers else Workers(None) as drawing:
 
         def examine(task: Task) -> list[Trial]:
             edited = {

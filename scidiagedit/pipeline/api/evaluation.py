@@ -11,7 +11,6 @@ from pydantic import PositiveInt, validate_call
 
 from scidiagedit.benchmark.dataset import Dataset
 from scidiagedit.core.errors import UserError
-from scidiagedit.core.parallel import default_jobs
 from scidiagedit.editors.host import scidiagedit_host
 from scidiagedit.editors.registry import require_known_cost
 from scidiagedit.editors.settings import EditorSettings
@@ -78,7 +77,7 @@ def evaluate(
         judge=None if judge is None else model_in_role(judge, "judge", budget),
         evidence=evidence,
         concurrency=concurrency,
-        jobs=jobs or default_jobs(),
+        jobs=jobs,
     )
 
 

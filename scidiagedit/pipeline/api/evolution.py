@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import PositiveInt, validate_call
 
 from scidiagedit.benchmark.dataset import Dataset
-from scidiagedit.core.parallel import default_jobs
 from scidiagedit.evolve import run as evolution
 from scidiagedit.evolve.plan import Running
 from scidiagedit.evolve.records import Evolution
@@ -37,7 +36,7 @@ def evolve_skill(
         judge=None if judge is None else model_in_role(judge, "judge", budget),
         options=options or {},
         concurrency=concurrency,
-        jobs=jobs or default_jobs(),
+        jobs=jobs,
     )
     models = model_in_role(model, "editor", budget), model_in_role(coach or model, "coach", budget)
     return evolution.evolve(
