@@ -53,14 +53,10 @@ def vectorize_files(
                 and format_of(data) not in ("svg", "tikz")
             ):
                 return previous
-            conversion = with_model(lambda ocr: run(_vectorize, path, ocr), ocr, model, run)
+            conversion = with_model(lambda ocr: run(partial(vectorize, ocr=ocr), path), ocr, model, run)
             return _save(conversion, run(conversion.figure.self_contained).encode(), target, key, present)
 
         yield from map_files(convert, paths, workers.jobs, "vectorizing")
-
-
-def _vectorize(path: Path, ocr: bool) -> Conversion:
-    return vectorize(path, ocr=ocr)
 
 
 def _receipt_of(target: Path) -> Path:

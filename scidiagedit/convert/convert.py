@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import unquote
@@ -31,7 +30,6 @@ from scidiagedit.svg.document import MAX_BYTES
 if TYPE_CHECKING:
     from scidiagedit.llm.model import Model
 
-__all__ = ["Conversion", "vectorize", "vectorize_bytes", "vectorize_page"]
 
 Format = Literal["pdf", "eps", "svg", "tikz", "raster"]
 
@@ -41,14 +39,14 @@ _TEX_SUPPORT = (".sty", ".cls", ".tex", ".tikz", ".pgf")
 _TIKZ_SUPPORT = (*_TEX_SUPPORT, ".dat", ".csv", ".tsv", ".txt", ".png", ".jpg", ".jpeg", ".pdf")
 
 
-def vectorize(path: Path, *, ocr: bool = True, model: "Model | None" = None) -> Conversion:
+def vectorize(path: Path, *, ocr: bool = True) -> Conversion:
     """An SVG or a TikZ picture may use files in and below its own folder."""
-    return with_model(partial(_convert, read_figure(path), partial(_read_beside, path)), ocr, model)
+    return _convert(read_figure(path), partial(_read_beside, path), ocr)
 
 
-def vectorize_bytes(data: bytes, *, ocr: bool = True, model: "Model | None" = None) -> Conversion:
+def vectorize_bytes(data: bytes, *, ocr: bool = True) -> Conversion:
     """The content tells the format. `ocr=False` leaves outlined and raster text as it is."""
-    return with_model(partial(_convert, data, lambda name: None), ocr, model)
+    return _convert(data, lambda name: None, ocr)
 
 
 def vectorize_page(
@@ -67,7 +65,7 @@ def vectorize_page(
         return convert_page(page, shown, ocr=ocr, count_words=count_words, split_fractions=split_fractions)
 
 
-def with_model(convert: Callable[[bool], Conversion], ocr: bool, model: "Model | None", run: Run = call) -> Conversion:
+def with_model(convert: Callable[[bool], Conversion], ocr: bool, model: "Model | None", run: Run) -> Conversion:
     """`convert(ocr)`, unless the figure is only a raster picture and `model` can redraw it faithfully."""
     conversion = convert(ocr)
     if model is None or conversion.form != "pixels" or conversion.words_kept is not None:

@@ -38,10 +38,6 @@ PATTERN_CELL = 100
 MAX_LETTER_STROKE = 0.05
 
 
-class TooDense(ItemError):
-    """The drawing has too many marks to be edited one by one."""
-
-
 def read_page(page: pymupdf.Page, region: Box, *, only_text: bool = False) -> Drawing:
     """`region` is in the coordinates of the page as displayed. Its top left corner becomes the origin."""
     zoom = DEVICE_SIZE / max(region.width, region.height)
@@ -59,7 +55,7 @@ def read_page(page: pymupdf.Page, region: Box, *, only_text: bool = False) -> Dr
         head, end, body = source.rpartition(b"</defs>")
         source = head + end + re.sub(rb"<path [^>]*>", b"", body)
     elif source.count(b"<path") + source.count(b"<use") > MAX_MARKS:
-        raise TooDense(f"it has over {MAX_MARKS:,} marks")
+        raise ItemError(f"it has over {MAX_MARKS:,} marks")
     # A broken Unicode map leaves characters that XML forbids. The text is taken from the trace instead.
     source = re.sub(rb' data-text="[^"]*"| inkscape:label="[^"]*"', b"", source)
     root = etree.fromstring(source, etree.XMLParser(huge_tree=True, resolve_entities=False))

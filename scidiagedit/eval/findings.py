@@ -77,9 +77,6 @@ class Finding:
         return replace(self, checks=own) if own else None
 
     def __str__(self) -> str:
-        return self.line()
-
-    def line(self) -> str:
         parts = {"Expected": self.expected, "Found": self.found, "Where": self.where}
         return " ".join([f"({self.kind})", *(f"{name}: {text}" for name, text in parts.items() if text)])
 

@@ -30,7 +30,6 @@ from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY
 from scidiagedit.llm.model import Model
-from scidiagedit.llm.settings import ModelSettings
 from scidiagedit.svg.render import renderer_id
 
 log = logging.getLogger(__name__)
@@ -47,7 +46,7 @@ class RunSettings:
     task_ids: Sequence[str] | None = None
     """Only these tasks of the split, as `named_tasks` takes them. Such a run is partial too."""
     editor_model: Model | None = None
-    """In place of the model that the editor's settings name."""
+    """The client of the model that the editor's settings name."""
     judge: Model | None = None
     evidence: Evidence = "image"
     scorer: str | None = None
@@ -131,7 +130,7 @@ def planned(dataset: Path, editor: str | EditorSettings | None, out: Path, setti
     split, task_ids = _selection(data, settings, stored, round_)
     repeats = _repeats(settings.repeats, chosen, stored)
     _warn_of_gaps(data, settings)
-    model = settings.editor_model or _named_model(chosen)
+    model = settings.editor_model
     secrets = Secrets(chosen.editor, chosen.options) if chosen else Secrets("", {})
     with ExitStack() as held:
         workers = settings.workers or held.enter_context(Workers(settings.jobs))
@@ -210,12 +209,6 @@ def _warn_of_gaps(data: Dataset, settings: RunSettings) -> None:
         log.warning("this copy of the dataset lacks %d tasks' figures. `scidiagedit rebuild` restores them.", missing)
     if not (data.info.has_checks or settings.judge):
         log.warning("these tasks have no change checks, so nothing will say whether an edit was made. Add --judge.")
-
-
-def _named_model(editor: EditorSettings | None) -> Model | None:
-    if editor is None or editor.model is None:
-        return None
-    return Model(ModelSettings.for_role("editor", editor.model, parameters=editor.model_options))
 
 
 def _watched(settings: EditorSettings) -> list[Path]:

@@ -21,8 +21,6 @@ def task_ids_of(data: Dataset, split: str) -> list[str]:
     if not task_ids:
         others = ", ".join(f"{name} has {data.count(name)}" for name in SPLITS if data.count(name))
         raise UserError(f"the {split} split of {data.folder} has no tasks ({others}). Try --split all.")
-    if unsafe := [task_id for task_id in task_ids if Path(task_id).name != task_id or task_id in ("", "..")]:
-        raise UserError(f"the task id {unsafe[0]!r} cannot name a file. Export or import the dataset again.")
     return task_ids
 
 

@@ -30,7 +30,7 @@ def what_went_wrong(run: Run, result: TaskResult) -> tuple[str, ...]:
         return ()
     if result.failure:
         return (f"({result.failure.category}) {result.failure.detail}",)
-    return tuple(finding.line() for finding in findings(StoredChecks.load(run.task(result.task_id).checks).results))
+    return tuple(map(str, findings(StoredChecks.load(run.task(result.task_id).checks).results)))
 
 
 def _rows(run: Run) -> Iterator[dict[str, object]]:

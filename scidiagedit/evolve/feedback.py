@@ -45,7 +45,7 @@ def case(
             ]
             parts += ["The agent's output, with each mistake outlined and numbered:", found.picture]
         except ItemError as error:
-            text += [_points("Mistakes", [each.line() for each in failed]), f"Its edits could not be listed: {error}"]
+            text += [_points("Mistakes", list(map(str, failed))), f"Its edits could not be listed: {error}"]
             parts += ["The agent's output:", picture.read_bytes()]
     if demonstrations:
         text.append(_authors(task, workers))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from scidiagedit.benchmark.info import ORIGINS
 from scidiagedit.core.phrases import counted
 from scidiagedit.eval.records import CHECK_SCORES, RANKING_SCORES
 from scidiagedit.eval.statistics import MIN_PAPERS, Estimate
@@ -102,12 +101,8 @@ def describe(board: Board) -> str:
     judged = f"Judge {judge.model} ({judge.evidence} evidence, id {judge.id[:SHORT_HASH]})" if judge else "No judge"
     return (
         f"Dataset {dataset.name}, hash {dataset.hash[:SHORT_HASH]}, split {dataset.split}, "
-        f"{counted(dataset.tasks, 'task')}: {origin(board)}. {judged}."
+        f"{counted(dataset.tasks, 'task')}: {dataset.origin_phrase}. {judged}."
     )
-
-
-def origin(board: Board) -> str:
-    return next((phrase for name, phrase in ORIGINS.items() if name == board.dataset.origin), board.dataset.origin)
 
 
 def main_tables(board: Board) -> list[Table]:

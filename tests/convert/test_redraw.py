@@ -1,11 +1,13 @@
 """The model's route for a raster diagram, against a scripted server."""
 
+from operator import call
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from scidiagedit.convert import redraw
-from scidiagedit.convert.convert import vectorize_bytes
+from scidiagedit.convert.convert import vectorize_bytes, with_model
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.geometry.box import Box
 from scidiagedit.ocr.read import OcrLine
@@ -37,7 +39,7 @@ def quick_ocr(monkeypatch):
 
 def redrawn(data, *replies):
     with ModelServer(replies[-1], first=replies[:-1]) as server:
-        return vectorize_bytes(data, ocr=False, model=server.model()), server.requests
+        return with_model(lambda ocr: vectorize_bytes(data, ocr=ocr), False, server.model(), call), server.requests
 
 
 def test_panels_are_found_and_their_own_pixels_are_put_back(diagram, quick_ocr):

@@ -33,4 +33,4 @@ def test_like_pieces_of_damage_stay_apart():
 
 def test_the_results_of_release_0_1_have_only_a_statement():
     old = [CheckResult(id=str(passed), role="preserve", statement="It stays.", passed=passed) for passed in (0, 1)]
-    assert [finding.line() for finding in findings(old)] == ["(Not left intact) Expected: It stays."]
+    assert [str(finding) for finding in findings(old)] == ["(Not left intact) Expected: It stays."]
