@@ -9,6 +9,7 @@ import numpy as np
 
 from scidiagedit.convert.letterforms import Form, Ink
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.masks import blots_in
 
 INKED = 0.45
 # Blobs that overlap this much from left to right are one character, like an i and its dot.
@@ -36,10 +37,10 @@ def cut_cells(ink: Ink, expected: list[tuple[float, bool]]) -> list[Cell] | None
     None if the ink cannot be cut so. Other characters are one piece, or a letter that OCR skipped could hide in one.
     """
     widths = [width for width, _ in expected]
-    count, owner, stats, _ = cv2.connectedComponentsWithStats((ink > INKED).astype(np.uint8))
+    owner, blots = blots_in(ink > INKED)
     blobs: list[tuple[int, int, list[int]]] = []
-    for index in sorted(range(1, count), key=lambda index: int(stats[index, 0])):
-        left, right = int(stats[index, 0]), int(stats[index, 0] + stats[index, 2])
+    for index, box, _ in sorted(blots, key=lambda blot: blot.box.x0):
+        left, right = int(box.x0), int(box.x1)
         if blobs and min(right, blobs[-1][1]) - left > STACKED * min(right - left, blobs[-1][1] - blobs[-1][0]):
             blobs[-1] = blobs[-1][0], max(right, blobs[-1][1]), [*blobs[-1][2], index]
         else:

@@ -25,9 +25,9 @@ from scidiagedit.convert.page_facts import name_letters, note_mattes
 from scidiagedit.convert.paths import Affine, Path, meet
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box
+from scidiagedit.svg.document import Element, href_of, name_of
 from scidiagedit.svg.units import numbers
 
-HREF = "{http://www.w3.org/1999/xlink}href"
 # MuPDF turns shadings into pictures with one pixel to the unit, so the page is drawn this large.
 DEVICE_SIZE = 1200
 # A scatter plot with more marks than this is data rather than a drawing, and its SVG fits no model's context.
@@ -73,7 +73,7 @@ class _Context:
     effects: tuple[Effect, ...] = ()
     fill: str = "#000000"
 
-    def within(self, element: etree._Element) -> Affine:
+    def within(self, element: Element) -> Affine:
         if (transform := element.get("transform")) is None:
             return self.matrix
         a, b, c, d, e, f = numbers(transform)
@@ -81,16 +81,16 @@ class _Context:
 
 
 class _Reader:
-    def __init__(self, root: etree._Element, zoom: float) -> None:
+    def __init__(self, root: Element, zoom: float) -> None:
         self._zoom = zoom
         self._named = {element.get("id"): element for element in root.iterfind(".//*[@id]")}
         self._letters: dict[str, Letter] = {}
         self._patterns: dict[object, Pattern] = {}
-        self._images: dict[etree._Element, bytes] = {}
+        self._images: dict[Element, bytes] = {}
 
-    def children(self, parent: Iterable[etree._Element], context: _Context) -> Iterator[Mark]:
+    def children(self, parent: Iterable[Element], context: _Context) -> Iterator[Mark]:
         for element in parent:
-            tag = element.tag.rpartition("}")[2]
+            tag = name_of(element)
             if tag == "g":
                 yield from self._group(element, context)
             elif tag == "path":
@@ -99,23 +99,23 @@ class _Reader:
                 yield from self._tiled(element, context)
             elif tag == "rect":
                 yield from self._shape(element, Path.rectangle(_placed(element)), context)
-            elif tag == "use" and element.get(HREF, "").startswith("#font_"):
+            elif tag == "use" and href_of(element).startswith("#font_"):
                 yield from self._glyph(element, context)
             elif tag == "use":
                 inner = replace(context, matrix=context.within(element))
-                yield from self.children([self._target(element.get(HREF, ""))], inner)
+                yield from self.children([self._target(href_of(element))], inner)
             elif tag == "image" and context.matrix.determinant and _placed(element).area:
                 yield self._picture(element, context)
 
-    def _target(self, reference: str) -> etree._Element:
+    def _target(self, reference: str) -> Element:
         return self._named[reference.partition("#")[2].rstrip(")")]
 
-    def _tiled(self, rectangle: etree._Element, context: _Context) -> Iterator[Shape]:
+    def _tiled(self, rectangle: Element, context: _Context) -> Iterator[Shape]:
         definition, matrix = self._target(rectangle.get("fill", "")), context.within(rectangle)
         cell, use = _placed(definition), definition.find(".//{*}use")
         if use is None or not cell.area or not matrix.determinant:
             return
-        tile = self._target(use.get(HREF, ""))
+        tile = self._target(href_of(use))
         # Each use of a pattern is written out again, under other ids.
         key = matrix, cell, re.sub(rb"_\d+", b"", b"".join(map(etree.tostring, tile)))
         if key not in self._patterns:
@@ -133,7 +133,7 @@ class _Reader:
         area = Path.rectangle(_placed(rectangle)).mapped(matrix)
         yield Shape(area, self._patterns[key], clips=context.clips, effects=context.effects)
 
-    def _group(self, element: etree._Element, context: _Context) -> Iterator[Mark]:
+    def _group(self, element: Element, context: _Context) -> Iterator[Mark]:
         if next(element.iter("{*}path", "{*}use", "{*}rect", "{*}image"), None) is None:
             return
         context = replace(context, matrix=context.within(element))
@@ -163,16 +163,16 @@ class _Reader:
             mark.effects = (*context.effects, *effects, *mark.effects)
             yield mark
 
-    def _clip(self, definition: etree._Element, context: _Context) -> Clip:
+    def _clip(self, definition: Element, context: _Context) -> Clip:
         paths = [
-            (self._letter(href).outline if (href := part.get(HREF)) else Path.parse(part.get("d", ""))).mapped(
+            (self._letter(href).outline if (href := href_of(part)) else Path.parse(part.get("d", ""))).mapped(
                 context.within(part)
             )
             for part in definition
         ]
         return Clip(Path.joined(paths), any(part.get("clip-rule") == "evenodd" for part in definition))
 
-    def _shape(self, element: etree._Element, path: Path, context: _Context) -> Iterator[Shape]:
+    def _shape(self, element: Element, path: Path, context: _Context) -> Iterator[Shape]:
         matrix = context.within(element)
         if not path.points or not matrix.determinant:
             return
@@ -189,9 +189,9 @@ class _Reader:
             effects=context.effects,
         )
 
-    def _picture(self, image: etree._Element, context: _Context) -> Picture:
+    def _picture(self, image: Element, context: _Context) -> Picture:
         if image not in self._images:
-            self._images[image] = base64.b64decode(image.get(HREF, "").partition(",")[2])
+            self._images[image] = base64.b64decode(href_of(image).partition(",")[2])
         box = _placed(image)
         matrix = context.matrix.after(Affine(box.width, box.height * 1j, complex(box.x0, box.y0)))
         shading = "x" in image.attrib
@@ -211,8 +211,8 @@ class _Reader:
             self._letters[reference] = Letter(outline, font=reference, plain=plain)
         return self._letters[reference]
 
-    def _glyph(self, element: etree._Element, context: _Context) -> Iterator[Mark]:
-        reference = element.get(HREF, "")
+    def _glyph(self, element: Element, context: _Context) -> Iterator[Mark]:
+        reference = href_of(element)
         letter, matrix = self._letter(reference), context.within(element)
         if not matrix.determinant:
             return
@@ -229,7 +229,7 @@ class _Reader:
         yield glyph
 
 
-def _placed(element: etree._Element) -> Box:
+def _placed(element: Element) -> Box:
     stated = (element.get(name, "0") for name in ("x", "y", "width", "height"))
     x, y, width, height = (DEVICE_SIZE if value == "100%" else float(value) for value in stated)
     return Box(x, y, x + width, y + height)
@@ -244,7 +244,7 @@ def _as_one(marks: list[Mark]) -> list[Mark]:
     return marks
 
 
-def _stroke(element: etree._Element, scale: float) -> Stroke | None:
+def _stroke(element: Element, scale: float) -> Stroke | None:
     colour = element.get("stroke")
     if colour is None:
         return None

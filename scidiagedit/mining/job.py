@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scidiagedit.benchmark.task import Pair
-from scidiagedit.core.bundled import manifest
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest
+from scidiagedit.core.identity import code_id
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.paper import Selection, Wanted
 
@@ -79,9 +79,4 @@ class NeedsPdfsToo(NeedsPdfs):
 @cache
 def code_digest() -> str:
     """Of the code that finds, converts and compares figures, so that an upgrade never serves older verdicts."""
-    package = Path(__file__).parents[1]
-    parts = ("geometry", "svg", "ocr", "scene", "convert", "edits", "mining")
-    sources = sorted(path for part in parts for path in (package / part).rglob("*.py"))
-    return digest(
-        *(path.read_bytes() for path in sources), *map(installed_version, ("pymupdf", "resvg-py")), manifest()
-    )
+    return digest(code_id("mining.compare", "mining.keep"), installed_version("pymupdf"))

@@ -71,10 +71,10 @@ def count(rows: Iterable[Row]) -> Funnel:
             verdicts[row.verdict] += 1
         if row.kept and row.kind:
             kinds[row.kind] += 1
-        if row.reason:
-            (dropped if row.old and row.new else problems if not row.verdict else Counter())[
-                row.reason.partition(":")[0]
-            ] += 1
+        if row.reason and row.old and row.new:
+            dropped[row.reason.partition(":")[0]] += 1
+        elif row.reason and not row.verdict:
+            problems[row.reason.partition(":")[0]] += 1
     return Funnel(
         papers=len(papers),
         papers_compared=len(compared),

@@ -86,10 +86,6 @@ def _darkness(pixels: MatLike) -> MatLike:
     return cv2.bitwise_not(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
 
 
-def _extent(darkness: MatLike) -> cv2.typing.Rect:
-    return cv2.boundingRect((darkness > FIRM_INK).astype(np.uint8))
-
-
 def _cropped(pixels: Pixels) -> Pixels:
     ink = extent_of(_darkness(pixels))
     return pixels[ink.pixels()] if ink.width else pixels
@@ -104,15 +100,16 @@ def _gutters(pixels: Pixels, axis: int) -> list[float]:
 
 def _registration(old: MatLike, new: MatLike) -> MatLike | None:
     """The map from the old ink to the new, to a fraction of a pixel."""
-    (x, y, width, height), (new_x, new_y, new_width, new_height) = _extent(old), _extent(new)
-    if not width or not new_width:
+    before, after = extent_of(old > FIRM_INK), extent_of(new > FIRM_INK)
+    if not before.width or not after.width:
         return None
-    across, down = new_width / width, new_height / height
-    if abs(across / down - 1) > MAX_STRETCH + 2 / min(width, height):
+    across, down = after.width / before.width, after.height / before.height
+    if abs(across / down - 1) > MAX_STRETCH + 2 / min(before.width, before.height):
         return None
     # Refined at half the size, which is four times as quick.
     halves = np.array([1, 1, 2], np.float32)
-    guess = np.array([[across, 0, new_x - across * x], [0, down, new_y - down * y]], np.float32) / halves
+    dx, dy = after.x0 - across * before.x0, after.y0 - down * before.y0
+    guess = np.array([[across, 0, dx], [0, down, dy]], np.float32) / halves
     small, new_small = (cv2.pyrDown(ink).astype(np.float32) for ink in (old, new))
     steps = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4)
     try:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from scidiagedit.benchmark.funnel import FUNNEL_FILE
 from scidiagedit.benchmark.ids import file_stem, safe_name
-from scidiagedit.benchmark.task import Provenance
 from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.core.files import Document, Record, write_atomic
+from scidiagedit.core.output_folder import require_free
 from scidiagedit.mining.job import Outcome
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.paper import Selection, Wanted
@@ -59,11 +59,8 @@ class Store:
     def open(cls, folder: Path) -> "Store":
         store = cls(Work(folder))
         if not store._records.is_dir():
-            for name in (store.work.ledger.name, FUNNEL_FILE, CONTACT_SHEET, "pairs", "thumbnails"):
-                if (folder / name).exists():
-                    raise UserError(
-                        f"{folder} already holds a {name} that `mine` did not write. Choose another folder."
-                    )
+            written = (store.work.ledger.name, FUNNEL_FILE, CONTACT_SHEET, "pairs", "thumbnails")
+            require_free(folder, "a folder that `mine` wrote", written)
             store._records.mkdir(parents=True)
         for place in (store._records.name, "thumbnails", "pairs/*"):
             for leftover in folder.glob(f"{place}/.*.partial"):  # of a run that was killed
@@ -109,7 +106,7 @@ class Store:
         candidate = outcome.candidates[task_id]
         for side, picture in zip(SIDES, candidate.sources, strict=True):
             write_atomic(self.work.pair_folder(task_id) / f"{side}.source.png", picture)
-        self.work.save_pair(replace(candidate.pair, provenance=_with(candidate.pair.provenance, details)))
+        self.work.save_pair(replace(candidate.pair, provenance=candidate.pair.provenance.model_copy(update=details)))
         for path, content in candidate.files.items():
             write_atomic(self.work.folder / path, content)
         before, after = candidate.ink_maps
@@ -117,7 +114,7 @@ class Store:
 
     def refresh_pair(self, task_id: str, details: dict[str, object]) -> None:
         stored = self.work.pair_file(task_id)
-        if (provenance := _with(stored.provenance, details)) != stored.provenance:
+        if (provenance := stored.provenance.model_copy(update=details)) != stored.provenance:
             stored.model_copy(update={"provenance": provenance}).save(self.work.pair_folder(task_id) / "pair.json")
 
     def remove_pairs_except(self, kept: set[str]) -> None:
@@ -128,7 +125,3 @@ class Store:
                     (folder / name).unlink(missing_ok=True)
                 with suppress(OSError):
                     folder.rmdir()
-
-
-def _with(provenance: Provenance, details: dict[str, object]) -> Provenance:
-    return provenance.model_copy(update=details)

@@ -173,7 +173,7 @@ def test_a_folder_of_a_newer_release_or_of_someone_else_is_refused(papers, work,
     with pytest.raises(UserError, match="format version 99"):
         mine([papers], work, jobs=1)
     assert Work(work).task_ids() == TASKS
-    with pytest.raises(UserError, match="did not write"):
+    with pytest.raises(UserError, match="not a folder that `mine` wrote"):
         mine([papers], folder_of(tmp_path / "other", {"pairs/mine.txt": b"precious"}))
 
 

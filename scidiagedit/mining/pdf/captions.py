@@ -41,9 +41,8 @@ def opens_caption(line: Line) -> bool:
 
 
 def opens_figure_caption(line: Line) -> bool:
-    return bool((match := _OPENING.match(line.text)) and match["word"].lower().startswith("fig")) and opens_caption(
-        line
-    )
+    match = _OPENING.match(line.text)
+    return bool(match and match["runs_on"] is None and match["word"].lower().startswith("fig"))
 
 
 def find_captions(
