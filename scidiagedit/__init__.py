@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from scidiagedit.pipeline.api.datasets import build as build
     from scidiagedit.pipeline.api.datasets import import_dataset as import_dataset
     from scidiagedit.pipeline.api.datasets import rebuild as rebuild
-    from scidiagedit.pipeline.api.demo import demo as demo
     from scidiagedit.pipeline.api.drawing import draw_diagrams as draw_diagrams
     from scidiagedit.pipeline.api.editing import edit_figure as edit_figure
     from scidiagedit.pipeline.api.evaluation import evaluate as evaluate
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from scidiagedit.pipeline.api.leaderboard import build_leaderboard as build_leaderboard
     from scidiagedit.pipeline.api.submissions import submit as submit
     from scidiagedit.pipeline.api.submissions import verify as verify
+    from scidiagedit.pipeline.demo import demo as demo
     from scidiagedit.pipeline.models import ModelSpec as ModelSpec
     from scidiagedit.svg.figure import Figure as Figure
 else:
@@ -39,7 +39,7 @@ else:
         "core.errors": ("UserError",),
         "svg.figure": ("Figure",),
         "pipeline.api.datasets": ("build", "rebuild", "import_dataset"),
-        "pipeline.api.demo": ("demo",),
+        "pipeline.demo": ("demo",),
         "pipeline.api.drawing": ("draw_diagrams",),
         "pipeline.api.editing": ("edit_figure",),
         "pipeline.api.evaluation": ("evaluate",),

@@ -15,3 +15,8 @@ def did_you_mean(written: str, known: Iterable[str], otherwise: str | None = Non
     if close := get_close_matches(written, names, n=1):
         return f"Did you mean {close[0]}?"
     return otherwise or f"Choose from {', '.join(names)}."
+
+
+def storable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which cannot be stored."""
+    return text.encode(errors="replace").decode()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from scidiagedit.core.phrases import storable
 from scidiagedit.draw.picture import PREAMBLE
 from scidiagedit.draw.questions import PROMPTS
 from scidiagedit.draw.records import Round
@@ -49,7 +50,7 @@ def write_code(model: Model, conversation: Sequence[Message]) -> str:
 
 def read_code(reply: str) -> str:
     """The reply's last picture, with the definitions before it. Raises `ValueError`."""
-    text = final_text(reply).encode(errors="replace").decode()
+    text = storable(final_text(reply))
     if len(text) > 2 * LONGEST_CODE:
         raise ValueError(f"it is longer than {2 * LONGEST_CODE:,} characters")
     text = next((block for block in reversed(FENCED.findall(text)) if BEGIN in block), text)
@@ -66,7 +67,7 @@ def read_code(reply: str) -> str:
 def _read_brief(reply: str) -> str:
     if not (brief := final_text(reply)):
         raise ValueError("it was empty")
-    return brief.encode(errors="replace").decode()
+    return storable(brief)
 
 
 def _said(code: str) -> Message:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scidiagedit.benchmark.task import Task
 from scidiagedit.core.files import Document, digest, write_atomic
+from scidiagedit.core.phrases import storable
 from scidiagedit.editors.base import Attempt
 from scidiagedit.editors.output import suffix_of
 from scidiagedit.editors.protocol import Failure
@@ -74,7 +75,7 @@ class EditStore:
         folder = self._run.task(task.task_id).path
         data, output, failure = None, None, None
         if isinstance(attempt.outcome, Failure):
-            detail = _storable(attempt.outcome.detail, secrets, LONGEST_DETAIL)
+            detail = _for_the_record(attempt.outcome.detail, secrets, LONGEST_DETAIL)
             failure = Failure(category=attempt.outcome.category, detail=detail)
         else:
             data, output = attempt.outcome, output_name(attempt.outcome)
@@ -91,7 +92,7 @@ class EditStore:
             cost=attempt.cost,
             usage=attempt.usage,
             icon_cost=attempt.icon_cost,
-            trace=_storable(attempt.trace, secrets, LONGEST_TRACE),
+            trace=_for_the_record(attempt.trace, secrets, LONGEST_TRACE),
             pictures=tuple(name for name, _ in pictures),
         )
         record.save(folder / self.name(task))
@@ -106,6 +107,6 @@ def output_name(data: bytes) -> str:
     return f"outputs/{digest(data)[:KEY_LENGTH]}{suffix_of(data)}"
 
 
-def _storable(text: str, secrets: Secrets, longest: int) -> str:
-    text = secrets.masked(text).encode(errors="replace").decode()
+def _for_the_record(text: str, secrets: Secrets, longest: int) -> str:
+    text = storable(secrets.masked(text))
     return text if len(text) <= longest else f"{text[: longest // 2]} [...] {text[-longest // 2 :]}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scidiagedit.core.errors import StopRun
+from scidiagedit.core.phrases import storable
 from scidiagedit.editors.agent.arguments import TOOLS
 from scidiagedit.editors.agent.skill import MAIN, MAX_CHARACTERS, MAX_FILES, MAX_MAIN_CHARACTERS, Skill
 from scidiagedit.evolve.feedback import PROMPTS
@@ -76,13 +77,13 @@ def advise(
         try:
             patch = read_json(reply, Patch)
             if not patch.edits:
-                return Advice(Patch(rationale=_storable(patch.rationale), edits=()), None, tuple(refusals))
+                return Advice(Patch(rationale=storable(patch.rationale), edits=()), None, tuple(refusals))
             skill = applied(parent, patch, setup.search.max_edits)
             if skill.digest in tried:
                 raise ValueError(f"it makes the same skill as candidate {tried[skill.digest]}")
             return Advice(patch, skill, tuple(refusals))
         except ValueError as problem:
-            refusals.append(_storable(str(problem)))
+            refusals.append(storable(str(problem)))
             earlier += [Message("user", parts), Message("assistant", [reply])]
             parts = [PROMPTS.fill("refusal", problem=refusals[-1])]
     return Advice(None, None, tuple(refusals))
@@ -114,7 +115,3 @@ def _history_line(candidate: Candidate) -> str:
         f"- {candidate.number}: a patch to {proposal.parent}, {verdict.outcome}. Validation score {verdict.score:.3f}. "
         f"Edits: {edits}. Rationale: {rationale}"
     )
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from scidiagedit.core.phrases import storable
 from scidiagedit.llm.structured import INVISIBLE, final_text, json_objects
 
 NUMBERED_LINE = re.compile(r"^[ \t*#-]*(?:Q(?:uestion)?\s*)?(\d{1,3})\**[.):]\**(?=\s)", re.I | re.M)
@@ -79,8 +80,7 @@ def said_in(fields: dict[str, Any]) -> Said:
     if isinstance(value, bool):
         value = "yes" if value else "no"
     answer = str(value).translate(INVISIBLE).strip() if isinstance(value, str | int | float) else ""
-    # JSON can spell half of a surrogate pair, which cannot be stored.
-    return Said(*(text.encode(errors="replace").decode() for text in (answer, str(fields.get("reasoning") or ""))))
+    return Said(storable(answer), storable(str(fields.get("reasoning") or "")))
 
 
 def _number(entry: dict[str, Any], count: int) -> int:

@@ -89,18 +89,19 @@ def as_latex(leaderboard: Leaderboard) -> str:
 
 def as_csv(leaderboard: Leaderboard) -> str:
     """One line a run. The paper's rows are left out, so that no sort can mix them with measured ones."""
-    lines = (
-        {"board": number, **csv_fields(board, row)}
-        for number, board in enumerate(leaderboard.boards, start=1)
-        for row in board.rows
-    )
+    lines = csv_lines(leaderboard)
     rows = (
         (one_line(cell) if isinstance(cell, str) else cell for cell in map(line.get, CSV_COLUMNS)) for line in lines
     )
     return csv_table(CSV_COLUMNS, rows, quote_text=True)
 
 
-def csv_fields(board: Board, row: Row) -> dict[str, object]:
+def csv_lines(leaderboard: Leaderboard) -> list[dict[str, object]]:
+    boards = enumerate(leaderboard.boards, start=1)
+    return [{"board": number, **_csv_fields(board, row)} for number, board in boards for row in board.rows]
+
+
+def _csv_fields(board: Board, row: Row) -> dict[str, object]:
     fields: dict[str, object] = {
         "editor": row.name,
         "failed": row.failed,

@@ -16,7 +16,7 @@ from scidiagedit.core.progress import track
 from scidiagedit.leaderboard import tables
 from scidiagedit.leaderboard.board import make_board
 from scidiagedit.leaderboard.examples import examples_of_run
-from scidiagedit.leaderboard.formats import Leaderboard, as_csv, as_latex, as_markdown, as_text
+from scidiagedit.leaderboard.formats import CSV_COLUMNS, Leaderboard, as_csv, as_latex, as_markdown, as_text, csv_lines
 from scidiagedit.leaderboard.grouping import comparable_groups
 from scidiagedit.leaderboard.reported import read_reported
 from scidiagedit.leaderboard.sources import read_sources
@@ -51,9 +51,9 @@ class Site:
     @property
     def table(self) -> "pd.DataFrame":
         """One row an editor, with the columns of `leaderboard.csv`."""
-        from scidiagedit.leaderboard.frame import as_frame
+        import pandas as pd
 
-        return as_frame(self.leaderboard)
+        return pd.DataFrame(csv_lines(self.leaderboard), columns=list(CSV_COLUMNS))
 
 
 def build_leaderboard(runs: Sequence[Path], out: Path, verifier: Verifier | None = None) -> Site:

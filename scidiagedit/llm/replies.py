@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from scidiagedit.core.errors import StopRun
+from scidiagedit.core.phrases import storable
 from scidiagedit.llm.failures import Transient
 from scidiagedit.llm.messages import Reply, ToolCall, Turn
 
@@ -22,7 +23,7 @@ def read_chat(body: Any, seconds: float) -> Reply:
     if isinstance(content, list):
         content = "".join(text for part in content if isinstance(text := find(part, "text"), str))
     return Reply(
-        content=_storable(content) if isinstance(content, str) else "",
+        content=storable(content) if isinstance(content, str) else "",
         input_tokens=_tokens(body, "prompt_tokens"),
         output_tokens=_output_tokens(body),
         cache_read_tokens=_tokens(body, "prompt_tokens_details", "cached_tokens")
@@ -37,7 +38,7 @@ def read_chat(body: Any, seconds: float) -> Reply:
 
 def read_turn(body: Any, seconds: float, position: int) -> Reply:
     reply = read_chat(body, seconds)
-    message = json.loads(_storable(json.dumps(body["choices"][0]["message"], ensure_ascii=False)))
+    message = json.loads(storable(json.dumps(body["choices"][0]["message"], ensure_ascii=False)))
     listed = message.get("tool_calls")
     calls = tuple(
         # Some servers give no ids. Others take only nine letters or digits.
@@ -63,17 +64,12 @@ def _echo(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: fields[name] for name in ECHOED if fields.get(name) is not None}
 
 
-def _storable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which cannot be stored."""
-    return text.encode(errors="replace").decode()
-
-
 def read_image(body: Any, seconds: float) -> Reply:
     content = find(body, "data", 0, "b64_json")
     if not content and find(body, "data", 0, "url"):
         raise StopRun("the server gave a link in place of the picture. Set it to return b64_json, or use another.")
     return Reply(
-        content=_storable(str(content or "")),
+        content=storable(str(content or "")),
         input_tokens=_tokens(body, "input_tokens"),
         output_tokens=_tokens(body, "output_tokens"),
         cache_read_tokens=_tokens(body, "input_tokens_details", "cached_tokens"),

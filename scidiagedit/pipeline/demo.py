@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pydantic import validate_call
+
 from scidiagedit.core.parallel import Workers
 from scidiagedit.eval.run import evaluate
 from scidiagedit.leaderboard.site import Site, build_leaderboard
@@ -11,8 +13,13 @@ SAMPLE = Path(__file__).with_name("sample")
 EDITORS = ("oracle", "rules", str(Path(__file__).with_name("sloppy.py")), "identity")
 
 
-def demo(out: Path) -> Site:
-    """Build a dataset from the sample, score the built-in editors and a sloppy one, and write a leaderboard."""
+@validate_call
+def demo(out: str | Path = "demo-output") -> Site:
+    """Build a dataset from the sample, score the built-in editors and a sloppy one, and write a leaderboard.
+
+    The dataset is `out/dataset`.
+    """
+    out = Path(out)
     dataset = out / "dataset"
     build([SAMPLE], dataset, work=out / "work", name="demo")
     runs = [out / "runs" / Path(editor).stem for editor in EDITORS]

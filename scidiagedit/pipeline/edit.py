@@ -13,6 +13,7 @@ from scidiagedit.convert.convert import format_of, read_figure, vectorize
 from scidiagedit.core.errors import ItemError, UserError
 from scidiagedit.core.files import write_atomic
 from scidiagedit.core.parallel import Workers
+from scidiagedit.core.phrases import storable
 from scidiagedit.core.pictures import open_picture
 from scidiagedit.editors.agent.editor import open_agent
 from scidiagedit.editors.agent.faults import new_findings
@@ -64,7 +65,7 @@ def edit_figure(
     overwrite: bool = False,
 ) -> EditedFigure:
     """Write the edited figure to `out`, and a before/after picture and a report beside it."""
-    if not (instruction := instruction.strip().encode(errors="replace").decode()):
+    if not (instruction := storable(instruction.strip())):
         raise UserError('the instruction is empty. Say what to change, like "Rename Encoder to Backbone".')
     picture, report = _files_beside(figure, out, overwrite)
     settings = EditorSettings.of("agent", options=dict(options or {}), timeout=timeout)
