@@ -38,7 +38,7 @@ PLAIN_TEXT = "import pymupdf, sys; [page.get_text() for name in sys.argv[1:] for
 BEFORE_VECTORIZING = """
 import sys
 from pathlib import Path
-from scidiagedit.mining.look import CLOSE
+from scidiagedit.mining.appearance import CLOSE
 from scidiagedit.mining.match import match
 from scidiagedit.mining.pdf.figures import read_pdf
 from scidiagedit.mining.verdict import by_eye, by_file, by_panels

@@ -7,11 +7,11 @@ from PIL import Image
 
 from scidiagedit.convert import selfcheck
 from scidiagedit.convert.drawing import Drawing
-from scidiagedit.convert.found import Found
 from scidiagedit.convert.grouping import arrange
 from scidiagedit.convert.labels import Label, join_labels
 from scidiagedit.convert.lines import join_lines
 from scidiagedit.convert.recover import consistent, find_text, with_text
+from scidiagedit.convert.recovered_lines import RecoveredLine
 from scidiagedit.convert.write import write_svg
 from scidiagedit.geometry.fidelity import Fidelity, compare
 from scidiagedit.svg.figure import Figure
@@ -60,7 +60,7 @@ def check(made: Draft, drawing: Drawing, wanted: Image.Image, recovered: int = 0
 
 
 def with_recovered_text(
-    drawing: Drawing, wanted: Image.Image, write: Callable[[list[Found]], Draft] | None = None
+    drawing: Drawing, wanted: Image.Image, write: Callable[[list[RecoveredLine]], Draft] | None = None
 ) -> Checked | None:
     """A faithful draft with the lines that OCR can recover; None if there are none."""
     found = find_text(drawing, wanted)

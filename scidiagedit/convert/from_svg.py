@@ -8,13 +8,13 @@ from fontTools.misc.transform import Identity
 from scidiagedit.convert.conversion import Conversion
 from scidiagedit.convert.drafts import Draft, with_recovered_text
 from scidiagedit.convert.drawing import Drawing, Mark, Shape, Stroke
-from scidiagedit.convert.found import Found
 from scidiagedit.convert.labels import join_labels
 from scidiagedit.convert.lines import join_lines
 from scidiagedit.convert.names import Names
 from scidiagedit.convert.paths import Affine, Path, short
 from scidiagedit.convert.read_page import MAX_MARKS
 from scidiagedit.convert.recover import with_text
+from scidiagedit.convert.recovered_lines import RecoveredLine
 from scidiagedit.convert.typeset import label_text, typeset
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
@@ -101,7 +101,9 @@ def _read(figure: Figure) -> tuple[Drawing, dict[Mark, str], complex]:
     return Drawing(canvas, list(sources)), sources, complex(x, y)
 
 
-def _write(figure: Figure, drawing: Drawing, sources: Mapping[Mark, str], corner: complex, found: list[Found]) -> Draft:
+def _write(
+    figure: Figure, drawing: Drawing, sources: Mapping[Mark, str], corner: complex, found: list[RecoveredLine]
+) -> Draft:
     root = parse(figure.svg)
     named, used_before = by_id(root), _referred_to(root)
     for name in dict.fromkeys(sources[mark] for line in found for mark in line.marks):

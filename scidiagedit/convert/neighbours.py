@@ -51,8 +51,8 @@ def neighbours_of(glyphs: Sequence[Glyph], pixels: np.ndarray, zoom: float) -> N
     def window(box: Box) -> tuple[slice, slice]:
         return to_line.inverse().box(box).pixels()
 
-    ground = np.median(patch[window(line.grown(0.15))].reshape(-1, 3), axis=0)
-    distance = strongest_channel(np.abs(patch - ground))
+    background = np.median(patch[window(line.grown(0.15))].reshape(-1, 3), axis=0)
+    distance = strongest_channel(np.abs(patch - background))
     ink = distance > INKED * distance[window(line)].max()
     for box in boxes:
         ink[window(box.grown(0.03 + 0.7 / (zoom * largest.size)))] = False

@@ -9,11 +9,11 @@ import numpy as np
 from PIL import Image
 
 from scidiagedit.convert.drawing import Drawing, Glyph, Mark, Picture, Shape
-from scidiagedit.convert.found import Found, in_outlines, in_pixels, subpaths
 from scidiagedit.convert.lines import Line, is_live, join_lines
 from scidiagedit.convert.neighbours import SAME_LINE, neighbours_of
 from scidiagedit.convert.panels import FAST_PNG
 from scidiagedit.convert.paths import Path
+from scidiagedit.convert.recovered_lines import RecoveredLine, in_outlines, in_pixels, subpaths
 from scidiagedit.core.pictures import decode, png_bytes
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.masks import spread
@@ -29,7 +29,7 @@ HOLLOW = 0.85  # of the area of its convex hull
 RASTER_SHARE = 0.5
 
 
-def find_text(drawing: Drawing, picture: Image.Image) -> list[Found]:
+def find_text(drawing: Drawing, picture: Image.Image) -> list[RecoveredLine]:
     """`picture` is how the drawing looks."""
     inked = [mark for mark in drawing.marks if isinstance(mark, Shape | Glyph) and _is_plain_ink(mark)]
     outlined = [mark for mark in inked if not (isinstance(mark, Glyph) and is_live(mark))]
@@ -50,7 +50,7 @@ def find_text(drawing: Drawing, picture: Image.Image) -> list[Found]:
     return consistent(whole)
 
 
-def consistent(found: Sequence[Found]) -> list[Found]:
+def consistent(found: Sequence[RecoveredLine]) -> list[RecoveredLine]:
     """One shape may draw several lines. It can go only if every one of them was read, and read once."""
     kept = list(found)
     while True:
@@ -69,7 +69,7 @@ def consistent(found: Sequence[Found]) -> list[Found]:
         kept = [line for line in kept if partly.isdisjoint(line.marks)]
 
 
-def with_text(drawing: Drawing, found: Sequence[Found]) -> Drawing:
+def with_text(drawing: Drawing, found: Sequence[RecoveredLine]) -> Drawing:
     """The drawing without each line's outlines or pixels, and with its glyphs on top."""
     gone = {mark for line in found for mark in line.marks}
     marks: list[Mark] = [
@@ -80,7 +80,7 @@ def with_text(drawing: Drawing, found: Sequence[Found]) -> Drawing:
     return replace(drawing, marks=[*marks, *(glyph for line in _in_reading_order(found) for glyph in line.glyphs)])
 
 
-def _read_once(found: list[Found]) -> Iterator[Found]:
+def _read_once(found: list[RecoveredLine]) -> Iterator[RecoveredLine]:
     """Where two lines claim the same ink, the longer stands if they agree, and neither if they do not."""
     boxes = [line.box for line in found]
     for line, box in zip(found, boxes, strict=True):
@@ -96,16 +96,18 @@ def _read_once(found: list[Found]) -> Iterator[Found]:
             yield line
 
 
-def _joined(found: list[Found]) -> list[Found]:
+def _joined(found: list[RecoveredLine]) -> list[RecoveredLine]:
     """OCR reads a subscript, or a word after a wide space, as a line of its own."""
-    joined: list[Found] = []
+    joined: list[RecoveredLine] = []
     for line in sorted(_read_once(found), key=lambda line: Line.of(line.glyphs[0]).start):
         near = (other for other in joined if other.box.gap(line.box) < SAME_LINE * other.glyphs[0].size)
         before = next((other for other in near if len(join_lines([*other.glyphs, *line.glyphs])) == 1), None)
         if before is None:
             joined.append(line)
         else:
-            both = Found([*before.glyphs, *line.glyphs], [*before.marks, *line.marks], (*before.erase, *line.erase))
+            both = RecoveredLine(
+                [*before.glyphs, *line.glyphs], [*before.marks, *line.marks], (*before.erase, *line.erase)
+            )
             joined[joined.index(before)] = both
     return joined
 
@@ -139,7 +141,7 @@ def _raster_diagram(drawing: Drawing) -> Picture | None:
     )
 
 
-def _painted_out(picture: Picture, lines: Sequence[Found]) -> Picture:
+def _painted_out(picture: Picture, lines: Sequence[RecoveredLine]) -> Picture:
     pixels = np.array(decode(picture.content))
     for window, covered in (part for line in lines for part in line.erase):
         around = spread(covered, 1) & ~covered
@@ -147,9 +149,9 @@ def _painted_out(picture: Picture, lines: Sequence[Found]) -> Picture:
     return replace(picture, content=png_bytes(Image.fromarray(pixels), FAST_PNG))
 
 
-def _in_reading_order(lines: Sequence[Found]) -> list[Found]:
+def _in_reading_order(lines: Sequence[RecoveredLine]) -> list[RecoveredLine]:
     """Down the page, but with each line straight after the one that it stands under."""
-    blocks: list[list[tuple[Box, Found]]] = []
+    blocks: list[list[tuple[Box, RecoveredLine]]] = []
     for line in sorted(lines, key=lambda line: Line.of(line.glyphs[0]).baseline):
         box = line.box
         reach = (

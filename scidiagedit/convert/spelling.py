@@ -13,8 +13,8 @@ from statistics import fmean, median
 import numpy as np
 
 from scidiagedit.convert.cells import Cell, cut_cells
-from scidiagedit.convert.doubts import RIVAL_MARGIN, Spelled, fits, is_doubtful
 from scidiagedit.convert.letterforms import COMMON_FACES, COMMON_FAMILIES, KINDS, Ink, designs, nearest_design
+from scidiagedit.convert.misreadings import RIVAL_MARGIN, Spelled, fits, may_be_misread
 from scidiagedit.convert.weights import is_bold, usual_gain
 from scidiagedit.svg import fonts
 from scidiagedit.svg.fonts import Face
@@ -123,7 +123,7 @@ def spell(cut: Cut, usual: Usual) -> list[list[Spelled]] | None:
             return None
         words.append(list(_place(cut.read[word], style, size, baseline)))
     found = [letter.fit for word in words for letter in word]
-    if min(found) < MIN_FIT or fmean(found) < MIN_MEAN_FIT or is_doubtful(words):
+    if min(found) < MIN_FIT or fmean(found) < MIN_MEAN_FIT or may_be_misread(words):
         return None
     characters = {text for text, _ in cut.read}
     # With no other letter to measure them by, z and Z are one shape.

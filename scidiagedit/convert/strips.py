@@ -41,7 +41,7 @@ class Print:
     ink: Ink
     pixels: np.ndarray
     """In the same frame as `ink`, unblended."""
-    ground: np.ndarray
+    background: np.ndarray
     scale: float
     """The picture's pixels for each of these."""
     strength: np.ndarray
@@ -79,7 +79,7 @@ class Print:
         """Thin strokes fade into their ground. Only what is still nearly black or white can have been nothing else."""
         if em < FULL_COLOUR_EM:
             for end in (0, 255):
-                if np.abs(seen - end).max() < FADED * np.abs(self.ground - end).max():
+                if np.abs(seen - end).max() < FADED * np.abs(self.background - end).max():
                     return end, end, end
         red, green, blue = map(round, seen)
         return (red, green, blue) if em >= SHARP_EM else None
@@ -119,8 +119,8 @@ class Strip:
             return None
         patch = sampled(pixels, to_pixels, self.shape).astype(np.float32)
         inner = patch[MARGIN - 6 : 6 - MARGIN, MARGIN - 6 : 6 - MARGIN]
-        ground = np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]), axis=0)
-        distance = strongest_channel(np.abs(patch - ground))
+        background = np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]), axis=0)
+        distance = strongest_channel(np.abs(patch - background))
         contrast = np.percentile(distance[MARGIN:-MARGIN, MARGIN:-MARGIN], 98)
         if contrast < MIN_CONTRAST:
             return None
@@ -141,8 +141,8 @@ class Strip:
             return None
         ink = ((distance / contrast).clip(0, 1) * spread(letters, 2)).astype(np.float32)
         plain = sampled(pixels, to_pixels, self.shape, cv2.INTER_NEAREST).astype(np.float32)
-        strength = strongest_channel(np.abs(plain - ground)) * letters
-        return Print(ink, plain, ground, to_pixels.scale, strength, (rows, columns), covered)
+        strength = strongest_channel(np.abs(plain - background)) * letters
+        return Print(ink, plain, background, to_pixels.scale, strength, (rows, columns), covered)
 
 
 def sampled(

@@ -49,7 +49,7 @@ _LOOKALIKES = {
 
 
 @dataclass(frozen=True)
-class _Look:
+class _TextStyle:
     face: Face
     size: float
     fill: str
@@ -58,7 +58,7 @@ class _Look:
     def width(self, text: str) -> float:
         return fonts.text_width(text, self.face.family, self.size, self.face.bold, self.face.italic)
 
-    def style(self, scale: float) -> Style:
+    def css(self, scale: float) -> Style:
         family = f"'{self.face.family}'" if " " in self.face.family else self.face.family
         size = self.size * scale
         return {
@@ -74,7 +74,7 @@ class _Look:
 @dataclass
 class _Run:
     text: str
-    look: _Look
+    style: _TextStyle
     drop: float
     """Below the baseline."""
     shift: float = 0.0
@@ -95,35 +95,35 @@ class _SetLine:
         """The width of all its spaces in the original."""
         end = previous_end = run_start = line.start
         for glyph in line.glyphs:
-            at, look = line.place(glyph), _look(glyph)
+            at, style = line.place(glyph), _style_of(glyph)
             gap = (at.real - end) / stretch
             drop = at.imag - line.baseline if abs(at.imag - line.baseline) > SAME_BASELINE * line.size else 0.0
             last = self.runs[-1] if self.runs else None
-            same = last is not None and last.look == look and abs(last.drop - drop) < 0.05 * line.size
+            same = last is not None and last.style == style and abs(last.drop - drop) < 0.05 * line.size
             shift, behind = 0.0, 0
             if last and not same and gap < -STEP_BACK * line.size:
                 share = (previous_end - at.real) / max(previous_end - run_start, STEP_BACK * line.size)
-                shift, behind = -share * last.look.width(last.text), round(min(1, share) * len(last.text))
+                shift, behind = -share * last.style.width(last.text), round(min(1, share) * len(last.text))
             elif last and (gap > SPACE * line.size or (glyph in line.spaced and gap > 0.05 * line.size)):
                 last.text += " "
                 shift = (end - previous_end) / stretch
                 if gap > WIDE_GAP * line.size:
-                    shift += gap - last.look.width(" ")
-                    gap = last.look.width(" ")
+                    shift += gap - last.style.width(" ")
+                    gap = last.style.width(" ")
                 self.gaps += gap
             elif last and not same:
                 shift = (end - previous_end) / stretch
             if last and same and abs(shift) < 0.01 * line.size:
                 last.text += glyph.letter.text
             else:
-                self.runs.append(_Run(glyph.letter.text, look, drop, shift, behind))
+                self.runs.append(_Run(glyph.letter.text, style, drop, shift, behind))
                 run_start = at.real
             previous_end = line.end_of(glyph)
             end = max(end, previous_end) if shift or gap < -STEP_BACK * line.size else previous_end
         self.width = (previous_end - line.start) / stretch
         self.extent = (line.end - line.start) / stretch
         """More than its width if it ends in a subscript under a longer superscript."""
-        self.natural = sum(run.look.width(run.text) + run.shift for run in self.runs)
+        self.natural = sum(run.style.width(run.text) + run.shift for run in self.runs)
         self.spaces = sum(run.text.count(" ") for run in self.runs)
         self.joints = sum(len(run.text) - run.behind for run in self.runs) - 1
 
@@ -132,7 +132,7 @@ class _SetLine:
         em, missing = self.line.size, self.width - scale * self.natural
         letters = self.joints - self.spaces
         if self.spaces and letters:
-            for_spaces = self.gaps - scale * sum(run.look.width(" ") * run.text.count(" ") for run in self.runs)
+            for_spaces = self.gaps - scale * sum(run.style.width(" ") * run.text.count(" ") for run in self.runs)
             letter = (missing - for_spaces) / letters
             word = for_spaces / self.spaces - letter
             if abs(word) > WORD_SPACING * em:
@@ -154,8 +154,8 @@ def typeset(label: Label, digits: int) -> tuple[Element, dict[Element, Style]]:
     if scale < SMALLEST:  # a condensed font
         stretch, scale = stretch * scale, 1.0
         lines = [_SetLine(line, stretch) for line in label.lines]
-    looks = Counter(run.look for line in lines for run in line.runs if not run.drop for _ in run.text)
-    base = max(looks, key=lambda look: looks[look], default=lines[0].runs[0].look).style(scale)
+    uses = Counter(run.style for line in lines for run in line.runs if not run.drop for _ in run.text)
+    base = max(uses, key=lambda style: uses[style], default=lines[0].runs[0].style).css(scale)
 
     share = ANCHORS[label.anchor]
     origin = complex(first.start + share * lines[0].extent * stretch, first.baseline)
@@ -172,7 +172,7 @@ def typeset(label: Label, digits: int) -> tuple[Element, dict[Element, Style]]:
         parent, last = text, line.runs[-1]
         if len(lines) > 1:
             # The space that keeps two lines' words apart counts towards the width of the first.
-            space = 0 if line is lines[-1] else scale * last.look.width(" ") + letter + word
+            space = 0 if line is lines[-1] else scale * last.style.width(" ") + letter + word
             x = at.real + (line.line.start - origin.real) / stretch + share * max(line.extent, line.width + space)
             parent = etree.SubElement(text, f"{SVG}tspan", x=short(x, digits))
             last.text += "" if line is lines[-1] else " "
@@ -184,7 +184,7 @@ def typeset(label: Label, digits: int) -> tuple[Element, dict[Element, Style]]:
             shift = scale * run.shift - letter * run.behind
             moves = {name: short(value, digits) for name, value in (("dx", shift), ("dy", step))}
             moves = {name: value for name, value in moves.items() if value != "0"}
-            own = {name: value for name, value in run.look.style(scale).items() if base[name] != value}
+            own = {name: value for name, value in run.style.css(scale).items() if base[name] != value}
             if parent is not text and run is line.runs[0]:
                 parent.attrib.update(list(moves.items()))
                 moves = {}
@@ -198,12 +198,12 @@ def typeset(label: Label, digits: int) -> tuple[Element, dict[Element, Style]]:
     return text, styles
 
 
-def _look(glyph: Glyph) -> _Look:
+def _style_of(glyph: Glyph) -> _TextStyle:
     face = glyph.letter.face or Face(fonts.SANS)
     slant = (glyph.matrix.y * glyph.direction.conjugate()).real / glyph.size
     if glyph.heavy or slant > 0.1:
         face = replace(face, bold=face.bold or glyph.heavy, italic=face.italic or slant > 0.1)
-    return _Look(face, float(f"{glyph.size:.3g}"), glyph.fill, glyph.opacity)
+    return _TextStyle(face, float(f"{glyph.size:.3g}"), glyph.fill, glyph.opacity)
 
 
 def _scale(lines: list[_SetLine]) -> float:

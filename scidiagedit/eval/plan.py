@@ -20,12 +20,12 @@ from scidiagedit.editors.folder import Folder
 from scidiagedit.editors.registry import CONTROLS, open_editor
 from scidiagedit.editors.secrets import Secrets
 from scidiagedit.editors.settings import EditorSettings
-from scidiagedit.eval.checking import stored_checks
 from scidiagedit.eval.edits import Edited, EditStore
 from scidiagedit.eval.history import HISTORY, Round, round_for, rounds_of
 from scidiagedit.eval.records import DatasetUsed, EditorUsed, JudgeUsed, Manifest, Run, Summary
 from scidiagedit.eval.scoring import checks_id
 from scidiagedit.eval.selection import chosen_tasks, named_tasks, require_unseen, split_holding
+from scidiagedit.eval.stored_checks import stored_checks
 from scidiagedit.judge.judgement import Evidence
 from scidiagedit.judge.verdict import judge_id
 from scidiagedit.llm.concurrency import DEFAULT_CONCURRENCY

@@ -13,12 +13,12 @@ from scidiagedit.benchmark.score import CheckResult
 from scidiagedit.core.files import write_atomic
 from scidiagedit.core.pages import render_page
 from scidiagedit.edits.tiers import TIERS
-from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.edits import StoredEdit
 from scidiagedit.eval.explanations import MEANINGS, absent_from_run, absent_from_task
 from scidiagedit.eval.findings import Finding, findings
 from scidiagedit.eval.marks import Marked, marked
 from scidiagedit.eval.records import SCORES, Run, Summary, TaskFolder, TaskResult
+from scidiagedit.eval.stored_checks import StoredChecks
 from scidiagedit.eval.verdicts import stored_judgement
 from scidiagedit.judge.judgement import Judgement
 

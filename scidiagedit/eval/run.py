@@ -17,7 +17,7 @@ from scidiagedit.eval.plan import Plan, RunSettings, planned
 from scidiagedit.eval.records import Run, Summary, TaskResult
 from scidiagedit.eval.report import remove_report, write_report
 from scidiagedit.eval.requests import Requests
-from scidiagedit.eval.scorer import Scorer
+from scidiagedit.eval.scorer_plugin import Scorer
 from scidiagedit.eval.stages import Stages
 from scidiagedit.eval.streak import Streak
 from scidiagedit.eval.summary import summarize, summarize_repeats

@@ -8,11 +8,11 @@ from scidiagedit.core.errors import ItemError, StopRun
 from scidiagedit.editors.base import Attempt, Editor
 from scidiagedit.editors.controls import request_for
 from scidiagedit.editors.protocol import EditRequest
-from scidiagedit.eval.checking import CHECK_SECONDS, check, stored_checks
 from scidiagedit.eval.edits import Edited
 from scidiagedit.eval.plan import Plan
 from scidiagedit.eval.records import TaskResult
 from scidiagedit.eval.requests import Requests
+from scidiagedit.eval.stored_checks import CHECK_SECONDS, check, stored_checks
 from scidiagedit.eval.streak import OUTAGE, Failed, Streak, crash
 from scidiagedit.eval.verdicts import StoredVerdicts, verdicts_name, views_of
 from scidiagedit.judge.verdict import judge_views, judged_scores

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.findings import findings
 from scidiagedit.eval.records import SCORES, Run, TaskResult
+from scidiagedit.eval.stored_checks import StoredChecks
 
 NOT_REACHED = "the run did not reach it"
 COLUMNS = (

@@ -7,10 +7,10 @@ from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import Workers
 from scidiagedit.editors.agent.tools import DRAW_SECONDS
-from scidiagedit.eval.checking import StoredChecks
 from scidiagedit.eval.edits import StoredEdit
 from scidiagedit.eval.findings import findings
 from scidiagedit.eval.records import Run, TaskResult
+from scidiagedit.eval.stored_checks import StoredChecks
 from scidiagedit.eval.verdicts import stored_judgement
 from scidiagedit.evolve.evidence import authors_edits, mistakes_in
 from scidiagedit.judge.judgement import Judgement

@@ -25,7 +25,7 @@ TABLE = "transfer"
 
 
 @dataclass(frozen=True)
-class Cell:
+class Arm:
     """One run of the table."""
 
     model: Model
@@ -55,16 +55,16 @@ def transfer(
 ) -> Table:
     """Run every model with every skill, and write the table to `out`. Running it again resumes it."""
     foresee(dataset, skills, models, out, running, starting=starting)  # whatever is refused is refused before any cost
-    cells = _cells(skills, models, out, running, starting)
+    arms = _arms(skills, models, out, running, starting)
     with locked(out), Workers(running.jobs) as workers:
         for suffix in (".json", ".md"):
             (out / TABLE).with_suffix(suffix).unlink(missing_ok=True)
         summaries = [
-            evaluate(dataset, cell.editor, cell.folder, split="test", workers=workers, **running.arguments(cell.model))
-            for cell in cells
+            evaluate(dataset, arm.editor, arm.folder, split="test", workers=workers, **running.arguments(arm.model))
+            for arm in arms
         ]
         names = JUDGED_SCORES if running.judge else CHECKED_SCORES
-        rows = [_row(cell, summary, cells, names, out) for cell, summary in zip(cells, summaries, strict=True)]
+        rows = [_row(arm, summary, arms, names, out) for arm, summary in zip(arms, summaries, strict=True)]
         table = Table(dataset=summaries[0].dataset, judge=summaries[0].judge, scores=names, rows=tuple(rows))
         write_atomic(out / f"{TABLE}.md", markdown(table))
         table.save(out / f"{TABLE}.json")
@@ -82,14 +82,14 @@ def foresee(
 ) -> list[Forecast]:
     """What each run of `transfer` would still ask of the models."""
     return [
-        forecast(dataset, cell.editor, cell.folder, split="test", **running.arguments(cell.model))
-        for cell in _cells(skills, models, out, running, starting)
+        forecast(dataset, arm.editor, arm.folder, split="test", **running.arguments(arm.model))
+        for arm in _arms(skills, models, out, running, starting)
     ]
 
 
-def _cells(skills: Sequence[Path], models: Sequence[Model], out: Path, running: Running, starting: bool) -> list[Cell]:
+def _arms(skills: Sequence[Path], models: Sequence[Model], out: Path, running: Running, starting: bool) -> list[Arm]:
     skills = list({path.resolve(): path for path in skills}.values())
-    owners, cells = backbones_of(skills), []
+    owners, arms = backbones_of(skills), []
     for model in models:
         wanted: list[tuple[Kind, str, Path | str]] = [("none", "no skill", NO_SKILL)]
         wanted += [("starting", "starting skill", STARTING_SKILL)] if starting else []
@@ -101,17 +101,17 @@ def _cells(skills: Sequence[Path], models: Sequence[Model], out: Path, running: 
         for kind, label, skill in wanted:
             name = f"{model.name}, {label}"
             folder = f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)[:80].strip('-.')}-{digest(name)[:6]}"
-            cells.append(Cell(model, kind, label, running.editor(skill, f"agent ({name})"), out / "runs" / folder))
-    return cells
+            arms.append(Arm(model, kind, label, running.editor(skill, f"agent ({name})"), out / "runs" / folder))
+    return arms
 
 
-def _row(cell: Cell, summary: Summary, cells: Sequence[Cell], names: Sequence[str], out: Path) -> Row:
-    baselines = {each.kind: each for each in cells if each.model is cell.model}
+def _row(arm: Arm, summary: Summary, arms: Sequence[Arm], names: Sequence[str], out: Path) -> Row:
+    baselines = {each.kind: each for each in arms if each.model is arm.model}
 
     def gain(over: Kind) -> dict[str, Estimate]:
-        if over not in baselines or cell.kind in ("none", over):
+        if over not in baselines or arm.kind in ("none", over):
             return {}
-        ours, theirs = (Run.open(each.folder).results() for each in (cell, baselines[over]))
+        ours, theirs = (Run.open(each.folder).results() for each in (arm, baselines[over]))
         gains = {}
         for name in names:
             first, second = samples(ours, name), samples(theirs, name)
@@ -123,10 +123,10 @@ def _row(cell: Cell, summary: Summary, cells: Sequence[Cell], names: Sequence[st
         return gains
 
     return Row(
-        backbone=cell.model.name,
-        kind=cell.kind,
-        skill=cell.label,
-        run=cell.folder.relative_to(out).as_posix(),
+        backbone=arm.model.name,
+        kind=arm.kind,
+        skill=arm.label,
+        run=arm.folder.relative_to(out).as_posix(),
         failed=summary.failed,
         partial=summary.partial,
         scores={name: summary.scores[name] for name in names if name in summary.scores},

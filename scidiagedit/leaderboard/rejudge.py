@@ -12,8 +12,8 @@ from scidiagedit.benchmark.task import Task
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.parallel import Workers, thread_map
 from scidiagedit.core.progress import track
-from scidiagedit.eval.checking import CHECK_SECONDS
 from scidiagedit.eval.records import JUDGE_SCORES
+from scidiagedit.eval.stored_checks import CHECK_SECONDS
 from scidiagedit.eval.verdicts import views_of
 from scidiagedit.judge.judgement import Evidence as Shown
 from scidiagedit.judge.verdict import judge_views

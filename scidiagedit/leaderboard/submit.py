@@ -17,9 +17,9 @@ from scidiagedit.core.files import first_problem, locked
 from scidiagedit.core.parallel import Workers
 from scidiagedit.core.progress import track
 from scidiagedit.editors.secrets import Secrets
-from scidiagedit.eval.checking import CHECK_SECONDS
 from scidiagedit.eval.records import Run, TaskResult
 from scidiagedit.eval.scoring import drawn
+from scidiagedit.eval.stored_checks import CHECK_SECONDS
 from scidiagedit.eval.verdicts import stored_judgement
 from scidiagedit.judge.evidence import subject_of
 from scidiagedit.judge.judgement import Judgement

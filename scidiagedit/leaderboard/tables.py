@@ -56,7 +56,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Line:
+class TableRow:
     cells: tuple[Cell, ...]
     page: str = ""
     """The page of the run that the line is about."""
@@ -70,7 +70,7 @@ class Table:
     """Where the numbers come from. A table is never shown without it."""
     note: str
     columns: tuple[Column, ...]
-    lines: tuple[Line, ...]
+    lines: tuple[TableRow, ...]
 
 
 RANK = Column(
@@ -144,7 +144,9 @@ def against_table(board: Board, row: Row) -> Table:
     verdicts = {"better": "clearly ahead", "worse": "clearly behind", "tied": "not clearly apart"}
     leads = ((rival, row.against[rival.name]) for rival in board.rows if rival.name in row.against)
     lines = (
-        Line((Cell(rival.name), difference_cell(lead), Cell(verdicts[outcome(lead)])), rival.page, rival.editor.control)
+        TableRow(
+            (Cell(rival.name), difference_cell(lead), Cell(verdicts[outcome(lead)])), rival.page, rival.editor.control
+        )
         for rival, lead in leads
     )
     columns = (
@@ -164,7 +166,7 @@ def columns_of(board: Board, row: Row) -> list[Column]:
 def reported_table(reported: Reported) -> Table:
     scores = _in_order(score for row in reported.rows for score in row.scores)
     lines = (
-        Line(
+        TableRow(
             (Cell(row.editor), *(_number(row.scores.get(s), ".2f" if s in ("iaa", "ista") else ".3f") for s in scores))
         )
         for row in reported.rows
@@ -216,7 +218,7 @@ def _ranking(board: Board) -> Table:
         note += f" With fewer than {MIN_PAPERS} papers, intervals are too narrow, and no difference counts as clear."
     columns, cells = _measurements(board, rows)
     lines = (
-        Line((_rank_cell(row), Cell(row.name), *rest, verification_cell(row)), row.page, row.editor.control)
+        TableRow((_rank_cell(row), Cell(row.name), *rest, verification_cell(row)), row.page, row.editor.control)
         for row, rest in zip(rows, cells, strict=True)
     )
     return Table(
@@ -228,7 +230,7 @@ def _unranked(board: Board) -> Table:
     rows = board.unranked
     columns, cells = _measurements(board, rows)
     lines = (
-        Line((Cell(row.name), Cell(row.why_unranked or ""), *rest, verification_cell(row)), row.page)
+        TableRow((Cell(row.name), Cell(row.why_unranked or ""), *rest, verification_cell(row)), row.page)
         for row, rest in zip(rows, cells, strict=True)
     )
     note = "These scores cannot be compared with the ranking, or with each other." + raster_note(rows)
@@ -257,7 +259,7 @@ def _comparisons(board: Board) -> Table:
     rows = [row for row in board.rows if row.status == "ranked"]
     rivals = rows if len(rows) > 1 else []
     lines = (
-        Line((Cell(row.name), *(difference_cell(row.against.get(rival.name)) for rival in rivals)), row.page)
+        TableRow((Cell(row.name), *(difference_cell(row.against.get(rival.name)) for rival in rivals)), row.page)
         for row in rows
     )
     note = f"The row's {board.ranked_by} less the column's, task by task. {_when_clear(board)}"
@@ -273,7 +275,9 @@ def _breakdown(board: Board, score: str, by: str, note: str, part: Callable[[Row
         *(Column(group_title(group, tasks), _group_meaning(by, group)) for group, tasks in groups.items()),
     )
     lines = (
-        Line((Cell(row.name), *(score_cell(part(row).get(group)) for group in groups)), row.page, row.editor.control)
+        TableRow(
+            (Cell(row.name), *(score_cell(part(row).get(group)) for group in groups)), row.page, row.editor.control
+        )
         for row in rows
     )
     return Table(f"{TITLES[score]}, by {by}", describe(board), f"{note} {PARTS}", columns, tuple(lines))

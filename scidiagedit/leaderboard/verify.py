@@ -15,9 +15,9 @@ from scidiagedit.core.phrases import counted
 from scidiagedit.core.progress import track
 from scidiagedit.editors.output import read_output, suffix_of
 from scidiagedit.edits.tiers import Tier
-from scidiagedit.eval.checking import CHECK_SECONDS
 from scidiagedit.eval.scoring import checks_id
 from scidiagedit.eval.statistics import Estimate
+from scidiagedit.eval.stored_checks import CHECK_SECONDS
 from scidiagedit.leaderboard.archive import ArchiveReader, reading
 from scidiagedit.leaderboard.locate import dataset_for
 from scidiagedit.leaderboard.receipts import Receipts

@@ -12,15 +12,15 @@ from scidiagedit.benchmark.ids import TaskId, safe_name
 from scidiagedit.benchmark.task import Pair, Provenance
 from scidiagedit.core.errors import ItemError, StopRun, is_disk_full
 from scidiagedit.core.pictures import png_bytes
-from scidiagedit.mining import look
+from scidiagedit.mining import appearance
 from scidiagedit.mining.archive import Archive, is_pdf
-from scidiagedit.mining.found import Found, Reading
 from scidiagedit.mining.job import Candidate, Job, NeedsPdfs, Outcome
 from scidiagedit.mining.latex.figures import read_source
 from scidiagedit.mining.ledger import Row
 from scidiagedit.mining.match import Match, match
 from scidiagedit.mining.naming import locate, slugs_of, task_slugs
 from scidiagedit.mining.paper import Wanted
+from scidiagedit.mining.paper_figure import PaperFigure, Reading
 from scidiagedit.mining.pdf.figures import read_pdf
 from scidiagedit.mining.printed import Printed, needs_print
 from scidiagedit.mining.verdict import Finding, by_file, examine
@@ -39,7 +39,14 @@ def _compare(job: Job) -> Outcome:
     heading, outcome = job.heading, Outcome()
     if heading.old and heading.new:
         row = heading.model_copy(update={"task_id": safe_name(heading.paper)})
-        _judge(row, Found.of_file(heading.old, job.old), Found.of_file(heading.new, job.new), job, None, outcome)
+        _judge(
+            row,
+            PaperFigure.of_file(heading.old, job.old),
+            PaperFigure.of_file(heading.new, job.new),
+            job,
+            None,
+            outcome,
+        )
         return outcome
     old, new = _read_both(job)
     for number, reading in ((heading.old_version, old), (heading.new_version, new)):
@@ -102,7 +109,7 @@ def _read(data: bytes, number: int | None) -> Reading:
         raise (ItemError if is_pdf(data) else NeedsPdfs)(f"v{number}, {error}") from None
 
 
-def _judge(row: Row, old: Found, new: Found, job: Job, task: Wanted | None, outcome: Outcome) -> None:
+def _judge(row: Row, old: PaperFigure, new: PaperFigure, job: Job, task: Wanted | None, outcome: Outcome) -> None:
     assert row.task_id
     if task and (mismatch := _hash_mismatch(task, old, new)):
         outcome.rows.append(row.dropped(mismatch))
@@ -135,12 +142,15 @@ def _judge(row: Row, old: Found, new: Found, job: Job, task: Wanted | None, outc
             outcome.candidates[row.task_id] = Candidate(
                 pair,
                 (png_bytes(before, 1), png_bytes(after, 1)),
-                (look.ink_map(look.trimmed(before)).tobytes(), look.ink_map(look.trimmed(after)).tobytes()),
+                (
+                    appearance.ink_map(appearance.trimmed(before)).tobytes(),
+                    appearance.ink_map(appearance.trimmed(after)).tobytes(),
+                ),
                 files,
             )
 
 
-def _hash_mismatch(task: Wanted, old: Found, new: Found) -> str | None:
+def _hash_mismatch(task: Wanted, old: PaperFigure, new: PaperFigure) -> str | None:
     for number, listed, figure in ((task.old_version, task.old_sha256, old), (task.new_version, task.new_sha256, new)):
         if listed and listed.lower() != figure.sha256:
             return f"different file: the file in v{number} is not the one that was listed (its SHA-256 differs)"
@@ -157,7 +167,7 @@ def _reason_to_drop(finding: Finding, job: Job) -> str | None:
     return None
 
 
-def _provenance(row: Row, old: Found, new: Found) -> Provenance:
+def _provenance(row: Row, old: PaperFigure, new: PaperFigure) -> Provenance:
     return Provenance(
         **row.model_dump(include={"paper", "arxiv_id", "old_version", "new_version", "old", "new", "kind"}),
         old_sha256=old.sha256,

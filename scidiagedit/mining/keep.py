@@ -17,11 +17,11 @@ class Keeper:
 
     def __init__(self, store: Store, selection: Selection) -> None:
         self._store = store
-        self._looks: dict[str, NDArray[np.float32]] = {}
+        self._inks: dict[str, NDArray[np.float32]] = {}
         if selection.distinct:
             for record in store.records():
                 for comparison in record.comparisons:
-                    self._looks |= {task_id: _unit(kept.ink_maps) for task_id, kept in comparison.kept.items()}
+                    self._inks |= {task_id: _unit(kept.ink_maps) for task_id, kept in comparison.kept.items()}
 
     def commit(self, progress: Progress) -> None:
         """The record is written last, so a run that is killed here only repeats this paper."""
@@ -33,7 +33,7 @@ class Keeper:
             if span in redone or (comparison.stopgap and span not in current and _bridged(span, progress)):
                 del comparisons[span]
                 for task_id in comparison.kept:
-                    self._looks.pop(task_id, None)
+                    self._inks.pop(task_id, None)
         for step in progress.steps:
             if step.outcome:
                 held = sum(len(comparison.kept) for comparison in comparisons.values())
@@ -58,19 +58,19 @@ class Keeper:
         for index, row in sorted(enumerate(rows), key=lambda item: item[1].kind != "diagram"):
             if not row.kept or not row.task_id:
                 continue
-            look = _unit(tuple(part.hex() for part in outcome.candidates[row.task_id].ink_maps))
-            if row.task_id not in wanted and (reason := self._objection(look, selection, held + len(kept))):
+            ink = _unit(tuple(part.hex() for part in outcome.candidates[row.task_id].ink_maps))
+            if row.task_id not in wanted and (reason := self._objection(ink, selection, held + len(kept))):
                 rows[index] = row.dropped(reason)
             else:
                 kept[row.task_id] = self._store.save_pair(row.task_id, outcome, step.details())
-                self._looks |= {row.task_id: look} if selection.distinct else {}
+                self._inks |= {row.task_id: ink} if selection.distinct else {}
         self._store.save_thumbnails(outcome)
         return step.comparison.model_copy(update={"rows": tuple(rows), "kept": kept})
 
-    def _objection(self, look: NDArray[np.float32], selection: Selection, held: int) -> str | None:
+    def _objection(self, ink: NDArray[np.float32], selection: Selection, held: int) -> str | None:
         if selection.per_paper is not None and held >= selection.per_paper:
             return f"over the cap per paper: {selection.per_paper}"
-        twins = (task_id for task_id, other in self._looks.items() if (look @ other.T).max() >= NEAR_DUPLICATE)
+        twins = (task_id for task_id, other in self._inks.items() if (ink @ other.T).max() >= NEAR_DUPLICATE)
         twin = min(twins, default=None) if selection.distinct else None
         return twin and f"near-duplicate: of {twin}"
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from scipy.optimize import linear_sum_assignment
 
-from scidiagedit.mining import look
-from scidiagedit.mining.found import Found
+from scidiagedit.mining import appearance
+from scidiagedit.mining.paper_figure import PaperFigure
 
 # The weight of each kind of evidence. Evidence that a pair lacks is left out of its mean.
 PICTURE, WORDS, CAPTION, CITING, LABEL, NAME = 3.0, 3.0, 2.5, 1.5, 0.5, 2.0
@@ -27,12 +27,12 @@ _COMMON = re.compile(
     "a|an|and|are|as|at|be|by|for|from|in|is|of|on|or|our|that|the|this|to|we|with|citation|ref|fig(ure)?"
 )
 
-Match = tuple[Found | None, Found | None]
+Match = tuple[PaperFigure | None, PaperFigure | None]
 
 
 @dataclass(frozen=True)
 class Traits:
-    figure: Found
+    figure: PaperFigure
     ink: NDArray[np.float64] | None
     palette: NDArray[np.float64]
     words: Counter[str]
@@ -40,20 +40,20 @@ class Traits:
     citing: Counter[str]
 
     @classmethod
-    def of(cls, figure: Found) -> "Traits":
+    def of(cls, figure: PaperFigure) -> "Traits":
         prose = _bag(figure.caption), _bag(" ".join(figure.citing))
         if figure.code:
             return cls(figure, None, np.zeros(0), _bag(figure.code), *prose)
         try:
-            pixels, words = look.trimmed(figure.artwork.picture(look.GLANCE)), figure.artwork.words
+            pixels, words = appearance.trimmed(figure.artwork.picture(appearance.GLANCE)), figure.artwork.words
         except Exception:  # it is reported if it comes to be judged; its caption and name can still match it
             return cls(figure, None, np.zeros(0), Counter(), *prose)
-        ink = np.sqrt(look.ink_map(pixels).ravel().astype(float))
+        ink = np.sqrt(appearance.ink_map(pixels).ravel().astype(float))
         ink -= ink.mean()
-        return cls(figure, ink / (np.linalg.norm(ink) or 1), look.palette(pixels), _bag(" ".join(words)), *prose)
+        return cls(figure, ink / (np.linalg.norm(ink) or 1), appearance.palette(pixels), _bag(" ".join(words)), *prose)
 
 
-def match(old: Sequence[Found], new: Sequence[Found]) -> list[Match]:
+def match(old: Sequence[PaperFigure], new: Sequence[PaperFigure]) -> list[Match]:
     """Every figure once: with its partner or alone. In the new version's order, then what was removed."""
     partners = _identical(old, new)
     before = [figure for figure in old if figure not in partners.values()]
@@ -67,9 +67,9 @@ def match(old: Sequence[Found], new: Sequence[Found]) -> list[Match]:
     return [*((partners.get(figure), figure) for figure in new), *((each, None) for each in old if each not in taken)]
 
 
-def _identical(old: Sequence[Found], new: Sequence[Found]) -> dict[Found, Found]:
+def _identical(old: Sequence[PaperFigure], new: Sequence[PaperFigure]) -> dict[PaperFigure, PaperFigure]:
     """These need no opening. Among copies, the same name goes first."""
-    partners: dict[Found, Found] = {}
+    partners: dict[PaperFigure, PaperFigure] = {}
     free, contents = list(old), {figure: _content(figure) for figure in (*old, *new)}
     for by_name in (True, False):
         for figure in (figure for figure in new if figure not in partners):
@@ -80,11 +80,11 @@ def _identical(old: Sequence[Found], new: Sequence[Found]) -> dict[Found, Found]
     return partners
 
 
-def printed_as(figure: Found, printed: Sequence[Found]) -> Found | None:
+def printed_as(figure: PaperFigure, printed: Sequence[PaperFigure]) -> PaperFigure | None:
     """The figure of a version's PDF that shows this one of its source, unless two are as likely."""
     words, stem = _bag(figure.caption), posixpath.splitext(figure.name)[0]
 
-    def likeness(other: Found) -> float:
+    def likeness(other: PaperFigure) -> float:
         caption = _bag(other.caption)
         shows_file = any(stem.endswith(posixpath.splitext(path)[0]) for path in other.paths)
         return (_overlap(words, caption) if words and caption else 0) + SAME_CAPTION * shows_file
@@ -93,7 +93,7 @@ def printed_as(figure: Found, printed: Sequence[Found]) -> Found | None:
     return max(printed, key=likeness) if best >= SAME_CAPTION and best > second else None
 
 
-def _content(figure: Found) -> object:
+def _content(figure: PaperFigure) -> object:
     """A printed figure is known by its graphics, wherever they stand and whatever is written under them."""
     setting = figure.setting
     return (
@@ -122,7 +122,7 @@ def score(old: Traits, new: Traits) -> float:
     return sum(weight * value for weight, value in evidence) / sum(weight for weight, _ in evidence)
 
 
-def _names(old: Found, new: Found) -> tuple[float, float]:
+def _names(old: PaperFigure, new: PaperFigure) -> tuple[float, float]:
     """A name that is only alike says much less than one that stayed: it may be a sibling's."""
     if old.setting and new.setting:
         before, after = old.setting.panels, new.setting.panels

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from scidiagedit.benchmark.ids import figure_slug, parse_task_id, safe_name
-from scidiagedit.mining.found import Found, Reading
 from scidiagedit.mining.latex.graphics import EXTENSIONS
 from scidiagedit.mining.match import Match, match
 from scidiagedit.mining.paper import Wanted
+from scidiagedit.mining.paper_figure import PaperFigure, Reading
 
 
-def task_slugs(figures: Sequence[Found]) -> dict[str, str]:
+def task_slugs(figures: Sequence[PaperFigure]) -> dict[str, str]:
     """By name. A printed figure that is one file, which no other shows, goes by that file, as in a source."""
     uses = Counter(path for figure in figures for path in figure.paths)
     files = {figure.name: figure.setting.file for figure in figures if figure.setting}
@@ -51,7 +51,7 @@ def locate(task: Wanted, old: Reading, new: Reading, matches: Sequence[Match]) -
     return before, after
 
 
-def _named(slug: str, reading: Reading) -> Found | None:
+def _named(slug: str, reading: Reading) -> PaperFigure | None:
     """Another miner's ids may name a file that the paper does not place, or leave out its first folders."""
     placed = {figure.name: figure for figure in reading.figures}
     slugs, by_file = slugs_of(placed), task_slugs(reading.figures)
@@ -62,7 +62,7 @@ def _named(slug: str, reading: Reading) -> Found | None:
     )
     match next((names for way in ways if (names := way())), []):
         case [name]:
-            return placed.get(name) or Found.of_file(name, reading.unused[name])
+            return placed.get(name) or PaperFigure.of_file(name, reading.unused[name])
     return None
 
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.mining.found import Found, Reading
 from scidiagedit.mining.job import Job, NeedsPdfsToo
 from scidiagedit.mining.match import printed_as
+from scidiagedit.mining.paper_figure import PaperFigure, Reading
 from scidiagedit.mining.pdf.figures import read_pdf
 
 
 class Printed:
     def __init__(self, job: Job) -> None:
         self._pdfs = job.pdfs
-        self._taken: dict[Found, str] = {}
+        self._taken: dict[PaperFigure, str] = {}
 
-    def stand_ins(self, old: Found, new: Found) -> tuple[Found, Found]:
+    def stand_ins(self, old: PaperFigure, new: PaperFigure) -> tuple[PaperFigure, PaperFigure]:
         """Both from the PDFs, so that they are typeset alike. They keep their sources' names and hashes.
 
         Raises `ItemError` if they cannot be had.
@@ -36,7 +36,7 @@ class Printed:
         return tuple(map(read_pdf, self._pdfs))
 
 
-def needs_print(figure: Found) -> bool:
+def needs_print(figure: PaperFigure) -> bool:
     if figure.by_tex != "exactly":
         return figure.by_tex == "roughly"
     try:
@@ -45,5 +45,5 @@ def needs_print(figure: Found) -> bool:
         return True
 
 
-def _standing_for(source: Found, printed: Found) -> Found:
+def _standing_for(source: PaperFigure, printed: PaperFigure) -> PaperFigure:
     return replace(printed, name=source.name, sha256=source.sha256, caption=source.caption, citing=source.citing)

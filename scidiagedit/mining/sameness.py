@@ -10,9 +10,9 @@ from cv2.typing import MatLike
 
 from scidiagedit.geometry.fidelity import excess
 from scidiagedit.geometry.masks import extent_of
-from scidiagedit.mining.look import Pixels
+from scidiagedit.mining.appearance import Pixels
 
-# Lengths are pixels of a picture of `look.CLOSE`. Ink this dark marks its extent, however faint its anti-aliasing.
+# Lengths are pixels at the size `appearance.CLOSE`. Ink this dark marks its extent, however faint its anti-aliasing.
 FIRM_INK = 24
 # Proportions that differ by more than this belong to another picture.
 MAX_STRETCH = 0.04

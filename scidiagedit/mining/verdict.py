@@ -9,12 +9,12 @@ from scidiagedit.edits.readings import Readings
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.types import Verdict
 from scidiagedit.edits.verdict import is_describable, verdict_of
-from scidiagedit.mining import look, sameness
+from scidiagedit.mining import appearance, sameness
 from scidiagedit.mining.artwork import PageArt
-from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
 from scidiagedit.mining.ledger import Kind
 from scidiagedit.mining.nudges import is_only_nudged, is_same_drawing
+from scidiagedit.mining.paper_figure import PaperFigure
 from scidiagedit.scene.ink import is_photograph
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
@@ -40,13 +40,13 @@ class Finding:
     """Set if their scenes had to be compared."""
 
 
-def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
+def examine(old: PaperFigure, new: PaperFigure, *, thorough: bool = False) -> Finding:
     """With `thorough`, even a pair that has not changed is vectorized. Raises `ItemError`."""
     plain = by_file(old, new) or by_panels(old, new)
     if plain == "unchanged" and not thorough:
         return Finding(plain)
     before, after = old.artwork, new.artwork
-    pictures = before.picture(look.CLOSE), after.picture(look.CLOSE)
+    pictures = before.picture(appearance.CLOSE), after.picture(appearance.CLOSE)
     plain = plain or by_eye(old, new, pictures)
     if plain and not thorough:
         return Finding(plain, pictures)
@@ -63,29 +63,31 @@ def examine(old: Found, new: Found, *, thorough: bool = False) -> Finding:
     return Finding(verdict, pictures, figures, describable, kind_of(revision.after), readings)
 
 
-def _are_other_photographs(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> bool:
+def _are_other_photographs(old: PaperFigure, new: PaperFigure, pictures: tuple[Image.Image, Image.Image]) -> bool:
     """Reading a photograph for its labels and shapes is slow, and two that have nothing in common make no task."""
     if old.artwork.words or new.artwork.words:
         return False
-    both = [look.trimmed(picture) for picture in pictures]
-    if not all((pixels.min(axis=2) < look.INK_LEVEL).mean() > FILLED and is_photograph(pixels) for pixels in both):
+    both = [appearance.trimmed(picture) for picture in pictures]
+    if not all(
+        (pixels.min(axis=2) < appearance.INK_LEVEL).mean() > FILLED and is_photograph(pixels) for pixels in both
+    ):
         return False
-    return bool(np.min(np.corrcoef([look.ink_map(pixels).ravel() for pixels in both])) < UNRELATED)
+    return bool(np.min(np.corrcoef([appearance.ink_map(pixels).ravel() for pixels in both])) < UNRELATED)
 
 
 def _is_rerun(revision: Revision, pictures: tuple[Image.Image, Image.Image]) -> bool:
     """Whether new data came out the same to the eye, under the same words."""
     old, new = (sorted("".join(label.glyphs for label in scene.labels)) for scene in (revision.before, revision.after))
-    return old == new and sameness.only_jitters(*map(look.trimmed, pictures))
+    return old == new and sameness.only_jitters(*map(appearance.trimmed, pictures))
 
 
-def by_file(old: Found, new: Found) -> Verdict | None:
+def by_file(old: PaperFigure, new: PaperFigure) -> Verdict | None:
     if old.identity == new.identity:
         return "unchanged"
     return "cosmetic" if old.uncropped and old.uncropped == new.uncropped else None
 
 
-def by_panels(old: Found, new: Found) -> Verdict | None:
+def by_panels(old: PaperFigure, new: PaperFigure) -> Verdict | None:
     """The same graphics with the same words are the same figure, however the page was typeset."""
     before, after = old.setting, new.setting
     if not before or not after or (before.wording, len(before.panels)) != (after.wording, len(after.panels)):
@@ -100,19 +102,21 @@ def by_panels(old: Found, new: Found) -> Verdict | None:
     is_same = before.lines == after.lines and (not before.lines or before.typeface == after.typeface)
     is_same &= np.allclose(before.size, after.size, rtol=SAME_SIZE)
     for a, b in changed:
-        verdict = _may_be_alike(a, b) and by_eye(a, b, (a.artwork.picture(look.CLOSE), b.artwork.picture(look.CLOSE)))
+        verdict = _may_be_alike(a, b) and by_eye(
+            a, b, (a.artwork.picture(appearance.CLOSE), b.artwork.picture(appearance.CLOSE))
+        )
         if not verdict:
             return None
         is_same &= verdict == "unchanged"
     return "unchanged" if is_same else "cosmetic"
 
 
-def _is_refitted(old: Found, new: Found) -> bool:
+def _is_refitted(old: PaperFigure, new: PaperFigure) -> bool:
     one, other = old.artwork, new.artwork
     return isinstance(one, PageArt) and isinstance(other, PageArt) and is_same_drawing(one, other)
 
 
-def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) -> Verdict | None:
+def by_eye(old: PaperFigure, new: PaperFigure, pictures: tuple[Image.Image, Image.Image]) -> Verdict | None:
     if not _may_be_alike(old, new):
         return None
     same_letters = _letters(old) == _letters(new)
@@ -129,10 +133,10 @@ def by_eye(old: Found, new: Found, pictures: tuple[Image.Image, Image.Image]) ->
     return "cosmetic" if is_nudged else None
 
 
-def _may_be_alike(old: Found, new: Found) -> bool:
+def _may_be_alike(old: PaperFigure, new: PaperFigure) -> bool:
     """A version with no words may be the other one outlined or rasterised."""
     return not _letters(old) or not _letters(new) or _letters(old) == _letters(new)
 
 
-def _letters(figure: Found) -> list[str]:
+def _letters(figure: PaperFigure) -> list[str]:
     return sorted("".join(figure.artwork.words))

@@ -6,7 +6,7 @@ from lxml import etree
 
 from scidiagedit.svg.document import SVG, Element, described, name_of, remove
 from scidiagedit.svg.html_layout import Laid, Layout, Patch
-from scidiagedit.svg.html_style import XHTML, Look, Unsupported
+from scidiagedit.svg.html_style import XHTML, TextStyle, Unsupported
 from scidiagedit.svg.typeset import DEFAULT_FAMILY, face_at, inherited, size_at
 from scidiagedit.svg.units import length, view_box
 
@@ -52,12 +52,12 @@ def _redraw(foreign: Element, canvas: tuple[float, float, float, float]) -> None
     )
     face = face_at(foreign)
     family, colour = inherited(foreign, "font-family", DEFAULT_FAMILY), inherited(foreign, "color", "black")
-    look = Look(
+    style = TextStyle(
         family, size_at(foreign), face.bold, face.italic, colour, align=inherited(foreign, "text-align", "left")
     )
     laid = Laid()
     if (width and height) or foreign.get("overflow") == "visible":
-        laid.add(Layout().flow(foreign, look, width, height), x, y)
+        laid.add(Layout().flow(foreign, style, width, height), x, y)
     foreign.tag, foreign.text = f"{SVG}g", None
     foreign[:] = [_drawn(patch) for patch in laid.patches if patch.css.get("background-color") != "transparent"]
     if laid.lines:
@@ -96,13 +96,13 @@ def _text(laid: Laid) -> Element:
     return text
 
 
-def _attributes(look: Look) -> dict[str, str]:
+def _attributes(style: TextStyle) -> dict[str, str]:
     return {
-        "font-family": look.family,
-        "font-size": f"{look.size:.4g}",
-        "font-weight": "bold" if look.bold else "normal",
-        "font-style": "italic" if look.italic else "normal",
-        "fill": look.colour,
-        "text-decoration": look.decoration,
-        "baseline-shift": f"{look.rise:.2f}" if look.rise else "baseline",
+        "font-family": style.family,
+        "font-size": f"{style.size:.4g}",
+        "font-weight": "bold" if style.bold else "normal",
+        "font-style": "italic" if style.italic else "normal",
+        "fill": style.colour,
+        "text-decoration": style.decoration,
+        "baseline-shift": f"{style.rise:.2f}" if style.rise else "baseline",
     }

@@ -8,14 +8,14 @@ from itertools import groupby
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.svg.document import Element, name_of
-from scidiagedit.svg.html_style import Edges, Inline, Look, Unsupported, css_of, edges, look_of
+from scidiagedit.svg.html_style import Edges, Inline, TextStyle, Unsupported, css_of, edges, style_of
 from scidiagedit.svg.units import length
 
 # Labels nest five or six levels, and each level that shrinks to fit is laid out twice.
 MAX_DEPTH = 24
 _SHARE = {"center": 0.5, "middle": 0.5, "right": 1.0, "end": 1.0, "flex-end": 1.0, "bottom": 1.0}
 
-Word = tuple[str, Look]
+Word = tuple[str, TextStyle]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Laid:
 @dataclass(frozen=True)
 class _Block:
     element: Element
-    look: Look
+    style: TextStyle
     depth: int
 
 
@@ -62,18 +62,18 @@ class Layout:
     def __init__(self) -> None:
         self._natural: dict[Element, float] = {}
 
-    def flow(self, element: Element, look: Look, width: float, height: float | None, depth: int = 0) -> Laid:
+    def flow(self, element: Element, style: TextStyle, width: float, height: float | None, depth: int = 0) -> Laid:
         """Stack an element's paragraphs and blocks. The result is as wide as its widest."""
         laid, gap = Laid(), 0.0
-        for part in _parts(element, look, depth):
+        for part in _parts(element, style, depth):
             if isinstance(part, list):
-                inner, x, top, bottom = _paragraph(part, look, width), 0.0, 0.0, 0.0
+                inner, x, top, bottom = _paragraph(part, style, width), 0.0, 0.0, 0.0
             else:
                 css = css_of(part.element)
                 inline = css["display"] == "inline-block"
                 inner = self._box(part, width, height, shrink=inline or css["display"] == "table-cell")
-                x = _offset(width, inner.width, _SHARE.get(look.align, 0) if inline else 0)
-                top, _, bottom, _ = edges(css, "margin", part.look.size)
+                x = _offset(width, inner.width, _SHARE.get(style.align, 0) if inline else 0)
+                top, _, bottom, _ = edges(css, "margin", part.style.size)
             laid.height += max(gap, top) if top >= 0 else gap + top
             laid.add(inner, x, laid.height)
             laid.width, laid.height, gap = max(laid.width, inner.width), laid.height + inner.height, bottom
@@ -82,7 +82,7 @@ class Layout:
 
     def _box(self, block: _Block, room: float, room_down: float | None, *, shrink: bool) -> Laid:
         """A block with its padding, border, and margins at the sides."""
-        css, em = css_of(block.element), block.look.size
+        css, em = css_of(block.element), block.style.size
         margin, border = edges(css, "margin", em), length(css.get("border-width"), em=em) or 0
         top, right, bottom, left = Edges(*(side + border for side in edges(css, "padding", em)))
         beside = left + right + margin.left + margin.right
@@ -118,12 +118,12 @@ class Layout:
     def _content(self, block: _Block, width: float, height: float | None) -> Laid:
         css = css_of(block.element)
         if css["display"] not in ("flex", "inline-flex"):
-            return self.flow(block.element, block.look, width, height, block.depth)
+            return self.flow(block.element, block.style, width, height, block.depth)
         items = [
             self._box(part, width, height, shrink=True)
             if isinstance(part, _Block)
-            else _paragraph(part, block.look, min(width, _paragraph(part, block.look, math.inf).width))
-            for part in _parts(block.element, block.look, block.depth)
+            else _paragraph(part, block.style, min(width, _paragraph(part, block.style, math.inf).width))
+            for part in _parts(block.element, block.style, block.depth)
         ]
         along, across = (
             _SHARE.get(css.get(name, "").rpartition(" ")[2], 0) for name in ("justify-content", "align-items")
@@ -146,9 +146,9 @@ def _offset(room: float, size: float, share: float) -> float:
     return share * (room - size) if math.isfinite(room) else 0.0
 
 
-def _parts(element: Element, look: Look, depth: int) -> Iterator[list[Word] | _Block]:
+def _parts(element: Element, style: TextStyle, depth: int) -> Iterator[list[Word] | _Block]:
     words: list[Word] = []
-    for token in (*_tokens(element, look, depth), None):
+    for token in (*_tokens(element, style, depth), None):
         if isinstance(token, tuple):
             words.append(token)
             continue
@@ -159,41 +159,41 @@ def _parts(element: Element, look: Look, depth: int) -> Iterator[list[Word] | _B
             yield token
 
 
-def _tokens(element: Element, look: Look, depth: int) -> Iterator[Word | _Block]:
+def _tokens(element: Element, style: TextStyle, depth: int) -> Iterator[Word | _Block]:
     """Words, spaces, line breaks and blocks, in order."""
     if depth > MAX_DEPTH:
         raise Unsupported("HTML that is nested too deeply")
     if name_of(element) == "li":
-        yield "•\xa0", look
-    yield from _words(element.text, look)
+        yield "•\xa0", style
+    yield from _words(element.text, style)
     alone = len(element) == 1 and not (element.text or "").strip() and not (element[0].tail or "").strip()
     for child in element:
         display = css_of(child)["display"]
         if name_of(child) == "br":
-            yield "\n", look
+            yield "\n", style
         elif name_of(child) == "svg" and display != "none":
-            yield "\ufffc", Inline.of(child, look)
+            yield "\ufffc", Inline.of(child, style)
         elif display == "inline" or (display == "inline-block" and not alone):
-            yield from _tokens(child, look_of(child, look), depth + 1)
+            yield from _tokens(child, style_of(child, style), depth + 1)
         elif display != "none":
-            yield _Block(child, look_of(child, look), depth + 1)
-        yield from _words(child.tail, look)
+            yield _Block(child, style_of(child, style), depth + 1)
+        yield from _words(child.tail, style)
 
 
-def _words(text: str | None, look: Look) -> Iterator[Word]:
-    keeps_breaks = look.white_space.startswith(("pre", "break"))
-    text = (text or "").replace(" ", "\xa0") if look.white_space == "pre" else text or ""
+def _words(text: str | None, style: TextStyle) -> Iterator[Word]:
+    keeps_breaks = style.white_space.startswith(("pre", "break"))
+    text = (text or "").replace(" ", "\xa0") if style.white_space == "pre" else text or ""
     # A line may also break after a hyphen, and between Chinese or Japanese characters.
     for word in re.findall(r"\n|[ \t\r]+|[\u3000-\u9fff]|[^ \t\r\n\u3000-\u9fff-]+-*|-+", text):
-        yield (" " if word[0] in " \t\r" or (word == "\n" and not keeps_breaks) else word), look
+        yield (" " if word[0] in " \t\r" or (word == "\n" and not keeps_breaks) else word), style
 
 
-def _paragraph(words: list[Word], look: Look, width: float) -> Laid:
-    laid, share = Laid(), _SHARE.get(look.align, 0)
-    for line in _wrapped(words, math.inf if look.white_space in ("nowrap", "pre") else width):
-        looks = {look, *(own for _, own in line)}
-        baseline = laid.height + max(own.above for own in looks)
-        laid.height = baseline + max(own.below for own in looks)
+def _paragraph(words: list[Word], style: TextStyle, width: float) -> Laid:
+    laid, share = Laid(), _SHARE.get(style.align, 0)
+    for line in _wrapped(words, math.inf if style.white_space in ("nowrap", "pre") else width):
+        styles = {style, *(own for _, own in line)}
+        baseline = laid.height + max(own.above for own in styles)
+        laid.height = baseline + max(own.below for own in styles)
         used = sum(own.width(text) for text, own in line)
         laid.width = max(laid.width, used)
         x = share * (max(width, used) if math.isfinite(width) else used)
@@ -206,8 +206,8 @@ def _paragraph(words: list[Word], look: Look, width: float) -> Laid:
 
 def _place_in_turn(line: list[Word], x: float, baseline: float, laid: Laid) -> None:
     for inline, run in groupby(line, lambda word: word[1] if isinstance(word[1], Inline) else None):
-        words = [(text.replace(" ", "\xa0"), look) for text, look in run]
-        width = sum(look.width(text) for text, look in words)
+        words = [(text.replace(" ", "\xa0"), style) for text, style in run]
+        width = sum(style.width(text) for text, style in words)
         if inline:
             laid.patches.append(Patch(Box(x, baseline - inline.above, x + width, baseline + inline.below), {}, inline))
         else:
@@ -218,16 +218,16 @@ def _place_in_turn(line: list[Word], x: float, baseline: float, laid: Laid) -> N
 def _wrapped(words: list[Word], width: float) -> Iterator[list[Word]]:
     line: list[Word] = []
     used = 0.0
-    for text, look in words:
+    for text, style in words:
         if text == " " and (not line or line[-1][0] == " "):
             continue
         breakable = bool(line) and re.search(r"[ \u3000-\u9fff-]$", line[-1][0]) and text != " "
-        if text == "\n" or (breakable and used + look.width(text) > width + 0.01):
+        if text == "\n" or (breakable and used + style.width(text) > width + 0.01):
             yield _trimmed(line)
             line, used = [], 0.0
         if text != "\n":
-            line.append((text, look))
-            used += look.width(text)
+            line.append((text, style))
+            used += style.width(text)
     if line:
         yield _trimmed(line)
 

@@ -56,7 +56,7 @@ class Edges(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Look:
+class TextStyle:
     """What text inherits."""
 
     family: str
@@ -91,7 +91,7 @@ class Look:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inline(Look):
+class Inline(TextStyle):
     """An `<svg>` that stands in a line like one letter, as MathJax's formulas do."""
 
     element: Element
@@ -99,16 +99,16 @@ class Inline(Look):
     down: float
 
     @classmethod
-    def of(cls, element: Element, look: Look) -> "Inline":
-        font = face_of(look.family, look.bold, look.italic).font
-        ex = look.size * font.get_glyph_extents(font.get_nominal_glyph(ord("x"))).y_bearing / font.face.upem
+    def of(cls, element: Element, style: TextStyle) -> "Inline":
+        font = face_of(style.family, style.bold, style.italic).font
+        ex = style.size * font.get_glyph_extents(font.get_nominal_glyph(ord("x"))).y_bearing / font.face.upem
         stated = element.get("width"), element.get("height"), own_style(element).get("vertical-align", "0")
         # A length counts half an em to the ex.
-        across, down, rise = (length(text, em=2 * ex if "ex" in (text or "") else look.size) for text in stated)
+        across, down, rise = (length(text, em=2 * ex if "ex" in (text or "") else style.size) for text in stated)
         if across is None or down is None:
             raise Unsupported("an <svg> of no stated size")
-        rise = look.rise + (rise or 0)
-        return cls(look.family, look.size, colour=look.colour, rise=rise, element=element, across=across, down=down)
+        rise = style.rise + (rise or 0)
+        return cls(style.family, style.size, colour=style.colour, rise=rise, element=element, across=across, down=down)
 
     def width(self, text: str) -> float:
         return self.across
@@ -136,7 +136,7 @@ def css_of(element: Element) -> dict[str, str]:
     return css
 
 
-def look_of(element: Element, parent: Look) -> Look:
+def style_of(element: Element, parent: TextStyle) -> TextStyle:
     css = css_of(element)
     return replace(
         parent,

@@ -1,16 +1,16 @@
 from dataclasses import replace
 
-from scidiagedit.mining.found import Found, Reading
 from scidiagedit.mining.match import match
 from scidiagedit.mining.naming import locate, slugs_of
 from scidiagedit.mining.paper import Wanted
+from scidiagedit.mining.paper_figure import PaperFigure, Reading
 from tests.support.papers import chain_pdf
 
 VISION, SPEECH, ROBOT = ["Image", "Patches", "Mixer", "Class"], ["Wave", "Filters", "Phones"], ["Arm", "Motors"]
 
 
 def figure(name, boxes, **context):
-    return replace(Found.of_file(name, chain_pdf(boxes)), **context)
+    return replace(PaperFigure.of_file(name, chain_pdf(boxes)), **context)
 
 
 def named(pair):
@@ -47,7 +47,7 @@ def test_a_label_that_passes_to_another_file_does_not_take_the_match_along():
 
 def test_unrelated_figures_stay_unmatched_and_a_damaged_one_is_matched_by_name():
     old = [figure("arm.pdf", ROBOT), figure("net.pdf", SPEECH)]
-    new = [figure("vit.pdf", VISION), Found.of_file("net.pdf", b"%PDF-1.4")]
+    new = [figure("vit.pdf", VISION), PaperFigure.of_file("net.pdf", b"%PDF-1.4")]
     assert matched(old, new) == {("arm.pdf", None), (None, "vit.pdf"), ("net.pdf", "net.pdf")}
 
 

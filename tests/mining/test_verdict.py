@@ -10,11 +10,11 @@ from PIL import Image
 from scidiagedit.convert.convert import vectorize_bytes
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.mining import sameness
+from scidiagedit.mining.appearance import CLOSE
 from scidiagedit.mining.artwork import Placement
-from scidiagedit.mining.found import Found
 from scidiagedit.mining.kinds import kind_of
-from scidiagedit.mining.look import CLOSE
 from scidiagedit.mining.nudges import is_only_nudged
+from scidiagedit.mining.paper_figure import PaperFigure
 from scidiagedit.mining.verdict import examine
 from scidiagedit.scene.read import read_scene
 from tests.support.papers import chain_pdf
@@ -24,7 +24,7 @@ ORIGINAL = chain_pdf(LABELS)
 
 
 def found(data):
-    return Found.of_file("a", data)
+    return PaperFigure.of_file("a", data)
 
 
 def placed(*parts):
@@ -54,7 +54,7 @@ def as_jpeg(data):
         (found(pymupdf.open(stream=ORIGINAL).tobytes(deflate=True)), "unchanged"),
         (found(placed((ORIGINAL, (10, 20, 480, 110)))), "cosmetic"),
         (found(as_jpeg(ORIGINAL)), "cosmetic"),
-        (Found.of_file("a", ORIGINAL, placement=Placement(trim=(50, 0, 0, 0))), "cosmetic"),
+        (PaperFigure.of_file("a", ORIGINAL, placement=Placement(trim=(50, 0, 0, 0))), "cosmetic"),
     ],
     ids=["same bytes", "new margins", "new bytes", "rescaled", "rasterised", "trimmed"],
 )

@@ -9,13 +9,13 @@ from textwrap import shorten
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.files import digest
 from scidiagedit.mining.archive import Archive
-from scidiagedit.mining.found import Found, Reading, Typeset, named_apart
 from scidiagedit.mining.latex import main_file, overlays
 from scidiagedit.mining.latex.graphics import EXTENSIONS
 from scidiagedit.mining.latex.outline import Outline, Picture
 from scidiagedit.mining.latex.prose import plain, sentences_by_label
 from scidiagedit.mining.latex.tikz import Drawing
 from scidiagedit.mining.latex.tokens import Allowance, spelled
+from scidiagedit.mining.paper_figure import PaperFigure, Reading, Typeset, named_apart
 from scidiagedit.mining.sentences import MAX_CITING
 
 # Characters of a caption that name its figure in the ledger.
@@ -25,7 +25,7 @@ QUOTED = 60
 def read_source(archive: Archive) -> Reading:
     outlines = _outlines(archive)
     problems = tuple(dict.fromkeys((*archive.problems, *(text for each in outlines for text in each.problems))))
-    figures: dict[tuple[str, str], Found] = {}
+    figures: dict[tuple[str, str], PaperFigure] = {}
     for outline in outlines:
         for figure in _figures(outline, archive):
             figures.setdefault((figure.name, figure.identity), figure)
@@ -73,7 +73,7 @@ def _outlines(archive: Archive) -> list[Outline]:
     return [main, *(other for other in outlines if other is not main and main_file.is_supplement(other.main))]
 
 
-def _figures(outline: Outline, archive: Archive) -> Iterator[Found]:
+def _figures(outline: Outline, archive: Archive) -> Iterator[PaperFigure]:
     citing = sentences_by_label(spelled(outline.prose))
 
     def described(picture: Picture, whole: bool) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
@@ -88,7 +88,9 @@ def _figures(outline: Outline, archive: Archive) -> Iterator[Found]:
     for picture in outline.pictures:
         if picture.path:
             caption, labels, cited = described(picture, whole=False)
-            shown = Found.of_file(picture.path, archive.files[picture.path], hashes[picture.path], picture.placement)
+            shown = PaperFigure.of_file(
+                picture.path, archive.files[picture.path], hashes[picture.path], picture.placement
+            )
             yield replace(_as_seen(shown, picture), caption=caption, labels=labels, citing=cited)
 
     drawn = [picture for picture in outline.pictures if picture.drawing and picture.scope and not picture.path]
@@ -99,10 +101,12 @@ def _figures(outline: Outline, archive: Archive) -> Iterator[Found]:
         name = f"tikz:{labels[0] if labels else number}"
         sha256 = hashlib.sha256(drawing.code.encode()).hexdigest()
         by_tex: Typeset = "exactly" if drawing.is_exact else "roughly"
-        yield Found(name, sha256, drawing.identity, drawing.open, caption, labels, cited, drawing.code, by_tex=by_tex)
+        yield PaperFigure(
+            name, sha256, drawing.identity, drawing.open, caption, labels, cited, drawing.code, by_tex=by_tex
+        )
 
 
-def _as_seen(file: Found, picture: Picture) -> Found:
+def _as_seen(file: PaperFigure, picture: Picture) -> PaperFigure:
     """A graphics file, with whatever LaTeX lays over it."""
     if drawing := picture.drawing:
         files = sorted(drawing.files.values())
@@ -111,7 +115,7 @@ def _as_seen(file: Found, picture: Picture) -> Found:
             drawing = replace(drawing, code=rf"\begin{{minipage}}{{{width}}}{drawing.code}\end{{minipage}}")
         by_tex: Typeset = "exactly" if drawing.is_exact else "roughly"
         sha256 = digest(picture.drawing.code, *files)
-        file = Found(file.name, sha256, drawing.identity, drawing.open, uncropped=uncropped, by_tex=by_tex)
+        file = PaperFigure(file.name, sha256, drawing.identity, drawing.open, uncropped=uncropped, by_tex=by_tex)
     if (host := picture.host) and host.drawing and (host.scope or host.path):
         return replace(file, unfit="it is only a part of what LaTeX draws")
     if overprint := picture.overprint:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from scidiagedit.core.errors import ItemError
 from scidiagedit.mining.archive import Archive
 from scidiagedit.mining.artwork import Placement
-from scidiagedit.mining.found import MAX_FIGURES
 from scidiagedit.mining.latex import graphics, main_file, overlays, tikz
 from scidiagedit.mining.latex.expand import PICTURE_FILE, Expander
 from scidiagedit.mining.latex.macros import Macro
 from scidiagedit.mining.latex.tokens import PARAGRAPH, Allowance, Stream, Token, spelled, tokenize
+from scidiagedit.mining.paper_figure import MAX_FIGURES
 
 _FLOAT = re.compile(r"(wrap|sideways|teaser|margin|SC|floating)?(figure|table)\*?")
 _PANELS = ("subfigure", "subfloat", "minipage")

@@ -8,7 +8,7 @@ from itertools import combinations
 from scidiagedit.core.files import digest
 from scidiagedit.geometry.box import Box
 from scidiagedit.mining.artwork import PageArt
-from scidiagedit.mining.found import Found, Setting
+from scidiagedit.mining.paper_figure import PaperFigure, Setting
 from scidiagedit.mining.pdf.embedded import Graphic, content_hash
 from scidiagedit.mining.pdf.ink import Piece
 from scidiagedit.mining.pdf.page import Page
@@ -84,6 +84,8 @@ class Crop:
         claimed = {piece.graphic for piece in self.pieces}
         return [each for each in self.page.graphics if each in claimed or self.region.holds(each.box.centre)]
 
-    def _panel(self, graphic: Graphic) -> Found:
+    def _panel(self, graphic: Graphic) -> PaperFigure:
         content = content_hash(self.page.whole.parent, graphic.xref)
-        return Found(graphic.path or "", content, digest(content, graphic.window), partial(self._open_alone, graphic))
+        return PaperFigure(
+            graphic.path or "", content, digest(content, graphic.window), partial(self._open_alone, graphic)
+        )

@@ -12,7 +12,7 @@ from pymupdf import mupdf
 
 from scidiagedit.convert.pdf import open_pdf
 from scidiagedit.core.errors import ItemError
-from scidiagedit.mining.found import MAX_FIGURES, PRINTED, Found, Reading, named_apart
+from scidiagedit.mining.paper_figure import MAX_FIGURES, PRINTED, PaperFigure, Reading, named_apart
 from scidiagedit.mining.pdf.captions import NUMBER, Caption, find_captions
 from scidiagedit.mining.pdf.crop import Crop
 from scidiagedit.mining.pdf.embedded import Graphic, blank, take_out_graphics
@@ -96,9 +96,9 @@ def _share_out(sheets: dict[Page, Sheet]) -> tuple[dict[Caption, Crop], list[Cap
     return crops, missed
 
 
-def _figure(caption: Caption, crop: Crop, sha256: str, citing: Sequence[str]) -> Found:
+def _figure(caption: Caption, crop: Crop, sha256: str, citing: Sequence[str]) -> PaperFigure:
     name, cited = PRINTED + caption.number, tuple(citing[:MAX_CITING])
-    return Found(name, sha256, crop.identity, crop.open, caption.text, citing=cited, setting=crop.setting)
+    return PaperFigure(name, sha256, crop.identity, crop.open, caption.text, citing=cited, setting=crop.setting)
 
 
 def _is_plate(sheet: Sheet) -> bool:

@@ -25,7 +25,7 @@ _CROSS_REFERENCE = re.compile(rf"(?:\b{_PARTS}\.?|§)\s*\(?(?:[A-Z]\.?)?\d+(?:\.
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class PaperFigure:
     name: str
     """A path in the archive, `tikz:<label>` or `figure:<printed number>`."""
     sha256: str
@@ -49,7 +49,7 @@ class Found:
     """What a printed figure is made of."""
 
     @classmethod
-    def of_file(cls, name: str, data: bytes, sha256: str = "", placement: Placement | None = None) -> "Found":
+    def of_file(cls, name: str, data: bytes, sha256: str = "", placement: Placement | None = None) -> "PaperFigure":
         sha256, placement = sha256 or hashlib.sha256(data).hexdigest(), placement or Placement()
         opener = partial(open_graphic, data, placement)
         return cls(name, sha256, digest(sha256, astuple(placement)), opener, uncropped=digest(sha256, placement.page))
@@ -73,7 +73,7 @@ class Found:
 class Setting:
     """A figure as TeX put it together on a page."""
 
-    panels: tuple[Found, ...]
+    panels: tuple[PaperFigure, ...]
     """The embedded graphics, each named by its file if the PDF tells that."""
     file: str | None
     """The path of its only graphic, if there is little else to it."""
@@ -111,14 +111,14 @@ class Setting:
 class Reading:
     """What one version holds."""
 
-    figures: tuple[Found, ...]
+    figures: tuple[PaperFigure, ...]
     problems: tuple[str, ...] = ()
     """Parts that had to be passed over."""
     unused: Mapping[str, bytes] = field(default_factory=dict)
     """Graphics files in the archive that the paper was not seen to place."""
 
 
-def named_apart(figures: Iterable[Found]) -> tuple[Found, ...]:
+def named_apart(figures: Iterable[PaperFigure]) -> tuple[PaperFigure, ...]:
     """Add `#2`, `#3`... to a name that recurs, as when one file holds several figures or a supplement restarts at 1."""
     seen: Counter[str] = Counter()
     named = []

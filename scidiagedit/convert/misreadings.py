@@ -65,7 +65,7 @@ def fits(known: Sequence[Specimen], cell: Cell, size: float, baseline: float) ->
     return np.asarray(np.array([one.form.pattern for one in known]) @ cell.form.pattern - error)
 
 
-def is_doubtful(words: Sequence[Sequence[Spelled]]) -> bool:
+def may_be_misread(words: Sequence[Sequence[Spelled]]) -> bool:
     letters = [letter for word in words for letter in word]
     return (
         any(map(_floats, letters))

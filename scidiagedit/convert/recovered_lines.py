@@ -6,10 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
-from scidiagedit.convert.doubts import Spelled
 from scidiagedit.convert.drawing import Glyph, Letter, Mark, Picture, Shape
 from scidiagedit.convert.letterforms import fill
 from scidiagedit.convert.lines import SPACE
+from scidiagedit.convert.misreadings import Spelled
 from scidiagedit.convert.paths import Affine, Path
 from scidiagedit.convert.spelling import Usual, cut_line, spell
 from scidiagedit.convert.strips import SHARP_EM, Strip
@@ -26,7 +26,7 @@ SURE_SPACE = 0.24
 
 
 @dataclass(eq=False)
-class Found:
+class RecoveredLine:
     """One line, and what it takes the place of."""
 
     glyphs: list[Glyph]
@@ -39,7 +39,9 @@ class Found:
         return Box.union(glyph.box for glyph in self.glyphs)
 
 
-def in_outlines(lines: Sequence[OcrLine], unit: float, marks: list[Shape | Glyph], outlined: set[Mark]) -> list[Found]:
+def in_outlines(
+    lines: Sequence[OcrLine], unit: float, marks: list[Shape | Glyph], outlined: set[Mark]
+) -> list[RecoveredLine]:
     """`unit` is the length of a pixel that OCR saw. `marks` are all that could be letters, live ones too."""
     x0, y0, x1, y1 = np.array([mark.box for mark in marks]).T
     seen = []
@@ -63,13 +65,13 @@ def in_outlines(lines: Sequence[OcrLine], unit: float, marks: list[Shape | Glyph
             seen.append((cut, strip, used))
     usual = replace(Usual.of([cut for cut, _, _ in seen]), gain=OUTLINE_GAIN)
     return [
-        Found(_glyphs(words, [str(used[0].fill)] * len(words), strip, used[0]), list(used))
+        RecoveredLine(_glyphs(words, [str(used[0].fill)] * len(words), strip, used[0]), list(used))
         for cut, strip, used in seen
         if (words := spell(cut, usual))
     ]
 
 
-def in_pixels(lines: Sequence[OcrLine], unit: float, picture: Picture) -> list[Found]:
+def in_pixels(lines: Sequence[OcrLine], unit: float, picture: Picture) -> list[RecoveredLine]:
     if picture.alpha or picture.opacity < 1:
         return []
     pixels = np.asarray(on_white(decode(picture.content)))
@@ -88,7 +90,7 @@ def in_pixels(lines: Sequence[OcrLine], unit: float, picture: Picture) -> list[F
         colours = print_.colours([[letter.box for letter in word] for word in words], em)
         if colours and (em >= SHARP_EM or not any(word[0].face.bold for word in words)):
             glyphs = _glyphs(words, list(map(to_hex, colours)), strip, picture)
-            found.append(Found(glyphs, [picture], ((print_.window, print_.covered),)))
+            found.append(RecoveredLine(glyphs, [picture], ((print_.window, print_.covered),)))
     return found
 
 
