@@ -87,11 +87,16 @@ def test_code_is_stopped_at_a_limit(folder, code, limits, said):
     assert said in run_python(code, folder, limits)
 
 
-@pytest.mark.parametrize("ending", ["", "time.sleep(30)"], ids=["finished", "stopped"])
+# Not a limit on time, which could pass before the child has started.
+TOO_MANY_FILES = "for n in range(60): open(str(n), 'w')\ntime.sleep(600)"
+
+
+@pytest.mark.parametrize("ending", ["", TOO_MANY_FILES], ids=["finished", "stopped"])
 def test_nothing_that_code_starts_outlives_it(folder, ending):
     child = "if not os.fork():\n    os.setsid()\n    while True: open('beat', 'a').write('.'); time.sleep(0.01)"
     before = set(psutil.Process().children(recursive=True))
-    run_python(f"import os, time\n{child}\nwhile not os.path.exists('beat'): pass\n{ending}", folder, Limits(seconds=3))
+    code = f"import os, time\n{child}\nwhile not os.path.exists('beat'): pass\n{ending}"
+    assert ("limit of 50 files" in run_python(code, folder, Limits(files=50))) == bool(ending)
     beats = (folder / "beat").read_text()
     time.sleep(0.2)
     assert (folder / "beat").read_text() == beats

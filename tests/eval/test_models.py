@@ -21,7 +21,7 @@ from tests.support.agents import in_turn, renames
 from tests.support.command import scidiagedit
 from tests.support.editing import write
 from tests.support.judges import always_first, fair, kind_of
-from tests.support.model_server import FAULTS, ModelServer
+from tests.support.model_server import FAULTS, ModelServer, together
 from tests.support.runs import half_edit, results_in, three_tasks
 
 # A reply of the scripted server then costs $0.10.
@@ -41,7 +41,7 @@ def scores_in(out):
 
 
 def test_a_task_takes_an_edit_and_five_verdicts_and_a_second_run_takes_none(run):
-    with ModelServer(both(always_first), latency=0.05) as server:
+    with ModelServer(both(together(4, always_first)), latency=0.05) as server:
         first = run("single-pass", concurrency=4, **models(server, cache=False, price=PRICE))
         assert (server.calls, server.most_at_once) == (18, 4)
         assert run("single-pass", **models(server, cache=False, price=PRICE)) == first

@@ -5,7 +5,7 @@ import pytest
 from scidiagedit.core.errors import StopRun, UserError
 from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.settings import Price
-from tests.support.model_server import FAULTS, ModelServer, completion, error
+from tests.support.model_server import FAULTS, ModelServer, completion, error, together
 
 PRICE = Price(10, 100)
 
@@ -19,7 +19,7 @@ def test_concurrent_calls_that_use_all_they_may_stay_within_the_limit():
         return completion("ok", usage=usage)
 
     budget = Budget(5)
-    with ModelServer(greedy, latency=0.1) as server, ThreadPoolExecutor(16) as threads:
+    with ModelServer(together(2, greedy), latency=0.1) as server, ThreadPoolExecutor(16) as threads:
         model = server.model(price=PRICE, budget=budget)
         calls = [threads.submit(model.ask, [f"question {n}"]) for n in range(32)]
         stopped = [call for call in calls if isinstance(call.exception(), StopRun)]

@@ -17,6 +17,7 @@ from scidiagedit.core.files import cache_folder
 from scidiagedit.llm.budget import Budget
 from scidiagedit.llm.failures import BadReply, Rejected, Unavailable
 from scidiagedit.llm.messages import Message
+from scidiagedit.llm.server import _within
 from scidiagedit.llm.settings import Price
 from tests.support.model_server import FAULTS, ModelServer, Raw, completion, delta, error, events
 
@@ -146,9 +147,24 @@ def test_a_link_in_place_of_a_picture_is_not_blamed_on_the_model():
         server.model().edit_image(png(), "Edit it", size=(1024, 1024))
 
 
-def test_a_reply_that_is_too_slow_is_asked_for_again():
-    released = threading.Event()
-    with ModelServer("right", first=[lambda request: released.wait(30) and "late"]) as server:
+def test_a_reply_that_is_too_slow_is_asked_for_again(monkeypatch):
+    asked, released = threading.Event(), threading.Event()
+
+    def late(request):
+        asked.set()
+        released.wait(120)
+        return "late"
+
+    def first_try(seconds, send):
+        """Only this one is short of time, and the next starts once the server holds it."""
+        monkeypatch.setattr("scidiagedit.llm.server._within", lambda _, send: _within(120, send))
+        try:
+            return _within(seconds, send)
+        finally:
+            assert asked.wait(120)
+
+    monkeypatch.setattr("scidiagedit.llm.server._within", first_try)
+    with ModelServer("right", first=[late]) as server:
         assert server.model(timeout=0.5).ask(["?"]) == "right"
         released.set()
 

@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 from pydantic import BaseModel, Field
@@ -80,9 +81,18 @@ def test_a_turn_that_is_cut_off_or_empty_is_asked_for_again():
 
 
 def test_a_late_reply_is_not_waited_for_or_retried_and_counts_against_the_budget():
-    budget = Budget(1)
-    with ModelServer(latency=3) as server, pytest.raises(OutOfTime):
-        server.model(budget=budget, price=Price(1, 1)).converse(START, TOOLS, seconds=0.5)
+    budget, asked, released = Budget(1), threading.Event(), threading.Event()
+
+    def late(request):
+        asked.set()
+        released.wait(120)
+        return "late"
+
+    with ModelServer(late) as server:
+        with pytest.raises(OutOfTime):
+            server.model(budget=budget, price=Price(1, 1)).converse(START, TOOLS, seconds=0.5)
+        assert asked.wait(120)
+        released.set()
     assert server.calls == 1
     assert budget.spent > 0
 

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import pymupdf
 import pytest
@@ -138,13 +137,21 @@ def test_a_changed_file_takes_its_stale_pair_away(work, tmp_path, no_workers):
     assert Work(work).task_ids() == TASKS[:1]
 
 
+KILLED_MID_PAIR = """
+import signal
+from scidiagedit.benchmark import work
+from scidiagedit.cli.main import main
+
+write = work.write_atomic
+work.write_atomic = lambda *arguments: (write(*arguments), signal.raise_signal(signal.SIGKILL))
+main()
+"""
+
+
 def test_a_run_that_was_killed_finishes_with_the_same_files(papers, finished, tmp_path, no_workers):
-    command = [sys.executable, "-m", "scidiagedit", "mine", papers, "--out", tmp_path, "--jobs", "1"]
-    with subprocess.Popen(command) as process:
-        while process.poll() is None and not any(tmp_path.glob("pairs/*/before.svg")):
-            time.sleep(0.005)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
+    command = [sys.executable, "-c", KILLED_MID_PAIR, "mine", papers, "--out", tmp_path, "--jobs", "1"]
+    assert subprocess.run(command, check=False).returncode == -signal.SIGKILL
+    assert any(tmp_path.glob("pairs/*/before.svg"))
     mine([papers], tmp_path, jobs=1)
     assert results(tmp_path) == results(finished)
 

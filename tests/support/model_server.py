@@ -130,6 +130,18 @@ FAULTS = {
 PASSING_FAULTS = ("429", "500", "cut-off", "html")
 
 
+def together(count, answer):
+    """An `answer` that holds its first `count` requests until all of them have come, however slow the machine."""
+    places, everyone = iter(range(count)), threading.Barrier(count, timeout=120)
+
+    def held(request):
+        if next(places, None) is not None:
+            everyone.wait()
+        return answer(request)
+
+    return held
+
+
 class ModelServer:
     """Use in a `with` block.
 
