@@ -29,6 +29,8 @@ class Look:
     clause: str
     """Such as “, styled like the “X” box”. It may be empty."""
     conditions: tuple[Condition, ...]
+    has_model: bool = False
+    """Whether it is said to be styled like another object."""
 
 
 def look_of_node(node: Node, revision: Revision) -> Look:
@@ -45,7 +47,7 @@ def look_of_node(node: Node, revision: Revision) -> Look:
             but = f" but filled {exactly(node.fill, node)}" if traits else ""
             alike: list[Condition] = [Has(roles=role, trait=trait) for trait in sorted(STYLE)]
             alike += _with(_trimmings_like(node, peer, revision), node, revision)
-            return Look(word, f", styled like {name}{but}", tuple(alike))
+            return Look(word, f", styled like {name}{but}", tuple(alike), has_model=True)
     conditions: list[Condition] = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
     words, extras = ["dashed"] * node.dashed + ["rounded"] * (node.form == "rounded"), []
     conditions += [Has(roles=role, trait="dashed")] * node.dashed

@@ -1,5 +1,6 @@
 """One task's way through a run: edit, check, judge. Each stage keeps its result, so none is done twice."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ from scidiagedit.eval.stored_checks import CHECK_SECONDS, check, stored_checks
 from scidiagedit.eval.streak import OUTAGE, Failed, Streak, crash
 from scidiagedit.eval.verdicts import StoredVerdicts, verdicts_name, views_of
 from scidiagedit.judge.verdict import judge_views, judged_scores
-from scidiagedit.llm.budget import BudgetSpent
+from scidiagedit.llm.budget import Budget, BudgetSpent
 from scidiagedit.llm.model import Model
 from scidiagedit.llm.usage import Usage
 
@@ -28,7 +29,8 @@ class Stages:
         self._plan = plan
         self._workers = plan.workers
         self._requests = requests
-        self._dearest = 0.0
+        self._dearest: float | None = None
+        self._first_edit = threading.Lock()
         self.streak = Streak()
 
     def result(self, task: Task, position: int) -> TaskResult:
@@ -95,10 +97,17 @@ class Stages:
         judge = self._plan.settings.judge
         if editor.repeatable or self._plan.editor_model or not (judge and judge.budget):
             return editor.edit(request)
-        with judge.budget.hold(self._dearest, self._dearest) as hold:
+        with self._first_edit:  # it goes alone, as nothing says yet what one costs
+            if self._dearest is None:
+                return self._paid_for(judge.budget, editor, request)
+        return self._paid_for(judge.budget, editor, request)
+
+    def _paid_for(self, budget: Budget, editor: Editor, request: EditRequest) -> Attempt:
+        expected = self._dearest or 0.0
+        with budget.hold(expected, expected) as hold:
             attempt = editor.edit(request)
             hold.cost = attempt.cost or 0.0
-            self._dearest = max(self._dearest, hold.cost)
+            self._dearest = max(self._dearest or 0.0, hold.cost)
         return attempt
 
     def _edit_fields(self, task: Task, edited: Edited) -> dict[str, Any]:

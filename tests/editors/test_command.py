@@ -45,7 +45,7 @@ def test_a_full_disk_is_not_the_commands_failure(monkeypatch):
 
 
 def test_a_command_that_hangs_is_ended_with_its_children():
-    done = attempt("sleep 60 & echo $!; wait", timeout=0.3)
+    done = attempt("sleep 60 & echo $!; wait", timeout=2)
     assert done.outcome.category == "timed_out"
     with suppress(psutil.NoSuchProcess):
         child, deadline = psutil.Process(int(done.trace)), time.monotonic() + 10

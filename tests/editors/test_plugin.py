@@ -32,7 +32,7 @@ UNRULY = """
 
 @pytest.fixture(scope="module")
 def unruly(tmp_path_factory):
-    with opened(write(tmp_path_factory.mktemp("plugin") / "random.py", UNRULY), timeout=2) as editor:
+    with opened(write(tmp_path_factory.mktemp("plugin") / "random.py", UNRULY), timeout=6) as editor:
         yield lambda code: editor.edit(replace(edit_request(), task_id=code))
 
 

@@ -133,9 +133,10 @@ def test_a_run_stops_within_its_budget_and_goes_on_from_there(run, out):
 
 
 def test_what_a_plugin_reports_spending_counts_against_the_budget(run, out, tmp_path):
-    code = "from scidiagedit.editors.protocol import Edit\nedit = lambda request: Edit(request.svg, cost=2)"
+    code = "import time\nfrom scidiagedit import Edit\nedit = lambda asked: time.sleep(1) or Edit(asked.svg, cost=2)"
     with ModelServer(always_first) as server, pytest.raises(BudgetSpent):
-        run(str(write(tmp_path / "dear.py", code)), judge=server.model(budget=Budget(5), price=Price(0, 0)))
+        judge = server.model(budget=Budget(5), price=Price(0, 0))
+        run(str(write(tmp_path / "dear.py", code)), judge=judge, concurrency=3)
     assert Summary.load(out / "summary.json").edit_cost == 4
 
 

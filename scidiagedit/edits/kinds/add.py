@@ -51,7 +51,7 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
     is_doubtful = node.traced and not (scene.children(node) or (node.filled and node.box.area > scene.em**2))
     look, role = look_of_node(node, revision), revision.role(node)
     # No word names an odd form, but a box that has it does.
-    is_odd = node.form in ("irregular", "polygon") and not (captions and look.clause.startswith(", styled like"))
+    is_odd = node.form in ("irregular", "polygon") and not (captions and look.has_model)
     is_doubtful |= is_odd or node.form == "brace"
     if (
         is_doubtful

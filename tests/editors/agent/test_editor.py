@@ -130,17 +130,17 @@ def test_at_the_limit_of_steps_the_work_so_far_is_the_output():
 @pytest.mark.parametrize("before", [(), (DRAW,)])
 def test_a_server_that_goes_silent_is_no_failure_of_the_agent(before):
     with pytest.raises(Unavailable, match="gave no reply"):
-        attempt(*before, lambda request: time.sleep(9) or DRAW, timeout=2 if before else 0.5)
+        attempt(*before, lambda request: time.sleep(15) or DRAW, timeout=5 if before else 0.5)
 
 
 def test_a_model_that_is_slow_throughout_is_left_at_the_time_limit():
-    done, server = attempt(lambda request: time.sleep(0.6) or LOOK, timeout=2)
-    assert (done.outcome.category, done.seconds) == ("timed_out", 2) and server.calls > 1
+    done, server = attempt(lambda request: time.sleep(1) or LOOK, timeout=4)
+    assert (done.outcome.category, done.seconds) == ("timed_out", 4) and server.calls > 1
 
 
 @needs_bubblewrap
 def test_code_gets_only_the_time_that_is_left():
-    done, server = attempt(calls(("run-python", {"code": "import time\ntime.sleep(50)"})), DRAW, timeout=2)
+    done, server = attempt(calls(("run-python", {"code": "import time\ntime.sleep(50)"})), DRAW, timeout=4)
     assert (done.outcome.category, server.calls) == ("timed_out", 1)
 
 
