@@ -1,7 +1,7 @@
 """All that a draft found to differ, and the task that a wording makes of it. A check follows its claim."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -66,6 +66,12 @@ class Changes:
     def checks_of(self, name: str) -> list[Check]:
         return [check for check in self.checks if check.claim == name]
 
+    def needs(self, name: str) -> list[str]:
+        """The other changes that add what its arrow joins. It cannot be checked unless they are asked for too."""
+        ends = [check.test.get(end) for check in self.checks_of(name) for end in ("source", "target")]
+        adding = (check.claim for check in self.checks if any(role in ends for role in _added(check)))
+        return [other for other in dict.fromkeys(adding) if other and other != name]
+
     def checks_for(self, said: Mapping[str, str]) -> list[Check]:
         """Those of the changes that have these sentences. One that lacks the words for a check has none."""
         checks: list[Check] = []
@@ -95,11 +101,7 @@ class Changes:
         checks = self.checks_for({name: claim.sentence for name, claim in claims.items()})
         unchecked = (
             *(each.text.strip() for each in asking if claims.keys().isdisjoint(each.changes)),
-            *(
-                f"{name}: {self.claims[name].sentence}"
-                for name in claims
-                if not self._is_checked(name, checks, set(claims)) or self._unnamed_files(name, wording.text)
-            ),
+            *filter(None, (self._why_unchecked(name, checks, claims, wording.text) for name in claims)),
         )
         supplied = (name for name in self._files if name in wording.text)
         annotation = self.found.model_copy(
@@ -154,11 +156,11 @@ class Changes:
         new = (word for word in _words(claim.new_text or "") if word not in old and not word.isdigit())
         return [word for word in new if word in told or claim in self.leftovers]
 
-    def _is_checked(self, name: str, checks: Sequence[Check], asked: set[str]) -> bool:
-        """An arrow cannot be checked if it ends at a new object that nothing asks for."""
-        unasked = {role for check in self.checks if check.claim not in asked for role in _added(check)}
-        own = [check for check in checks if check.claim == name]
-        return bool(own) and not any(check.test.get(end) in unasked for check in own for end in ("source", "target"))
+    def _why_unchecked(self, name: str, checks: Sequence[Check], asked: Collection[str], text: str) -> str | None:
+        sentence = f"{name}: {self.claims[name].sentence}"
+        if unasked := [other for other in self.needs(name) if other not in asked]:
+            return f"{sentence} It ends at {', '.join(unasked)}, which is not asked for."
+        return sentence if self._unnamed_files(name, text) or all(check.claim != name for check in checks) else None
 
     def _checklist(self, written: Sequence[Question], asked: set[str]) -> tuple[Question, ...]:
         """The diff's questions stay for what the others leave untested. Open-ended ones are outside the ranking."""

@@ -59,7 +59,10 @@ class Context:
             "sentences that cite it": [text[:LONGEST_TEXT] for text in source.citing_sentences[:MOST_SENTENCES]],
         }
         lines = (
-            as_line({"id": name, "change": claim.sentence, "checks": [x.statement for x in changes.checks_of(name)]})
+            as_line(
+                {"id": name, "change": claim.sentence, "checks": [x.statement for x in changes.checks_of(name)]}
+                | ({"needs": needs} if (needs := changes.needs(name)) else {})
+            )
             for name, claim in changes.claims.items()
         )
         text = PROMPTS.fill(

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from scidiagedit.annotation.changes import Changes
 from scidiagedit.annotation.decisions import OTHER_CHANGES, Decision, curated
@@ -8,6 +9,7 @@ from scidiagedit.annotation.draft import draft as drafted
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.benchmark.task import Pair, Provenance
 from scidiagedit.benchmark.work import Completion, Sentence, Wording
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.edits.proof import MAX_SENTENCES, TOO_MANY, UNEXPLAINED, UNPROVED
 from scidiagedit.svg.figure import Figure
 from tests.support.curation import ADD_CROSS, ARROW, BEFORE, CROSS, ONLY_THE_FIRST, WITH_CROSS, diagram, held_draft
@@ -109,3 +111,28 @@ def test_a_leftover_picture_comes_with_the_task_only_if_it_is_named():
     task = replace(task_of(before, after), annotation=named.annotation)
     assert [score_output(task, figure).solved for figure in (after, before)] == [1, 0]
     assert (unnamed.annotation.checks, unnamed.annotation.supplied) == ((), ())
+
+
+def test_a_writer_is_told_which_changes_an_arrow_needs():
+    changes = Changes.of(held_draft())
+    assert (changes.needs("x2"), changes.needs("x1")) == (["x1"], [])
+    alone = Wording(sentences=(Sentence(text="Add an arrow.", changes=("x2",)),), by="curator")
+    assert changes.worded(alone).unchecked[0].endswith("It ends at x1, which is not asked for.")
+
+
+def test_a_picture_that_was_touched_up_is_offered_beside_another_edit_and_then_checked():
+    def chart(words, last):
+        bars = Image.new("RGB", (200, 120), "#eef")
+        for at, height in enumerate((90, 60, 75, 100, 40, 85, 55, 95, 70, last)):
+            bars.paste("#2060a0", (20 * at + 3, 120 - height, 20 * at + 17, 120))
+        body = [label(words, 100, 100), label("Results", 500, 280)]
+        body.append('<image href="chart.png" x="300" y="60" width="150" height="90"/>')
+        return Figure.from_svg(svg(body), {"chart.png": png_bytes(bars)})
+
+    before, after = chart("Encoder", 30), chart("Backbone", 60)
+    made = drafted(Pair("chart", before, after, Provenance(paper="invented", invented=True)))
+    changes = Changes(made.annotation, made.leftovers, made.completion)
+    text = "Rename it “Backbone”, and replace the chart with `picture-1.png`."
+    worded = changes.worded(Wording(sentences=(Sentence(text=text, changes=("c1", "x1")),), by="curator"))
+    task = replace(task_of(before, after), annotation=worded.annotation)
+    assert [score_output(task, figure).verified for figure in (after, chart("Backbone", 30), before)] == [1, 0.5, 0]

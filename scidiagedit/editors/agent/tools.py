@@ -16,7 +16,7 @@ from scidiagedit.editors.agent import arguments, looking, reports
 from scidiagedit.editors.agent.arguments import box_of
 from scidiagedit.editors.agent.elements import find
 from scidiagedit.editors.agent.icons import ASKED_SIZE, cut_out
-from scidiagedit.editors.agent.listing import written
+from scidiagedit.editors.agent.listing import PIXELS, written
 from scidiagedit.editors.agent.python import run_python
 from scidiagedit.editors.agent.workspace import OUTPUT, Workspace
 from scidiagedit.geometry.box import Box
@@ -157,6 +157,8 @@ class Tools:
         end = given.offset + len(shown)
         more = [f"{len(lines) - end} more: narrow the search, or give offset {end}."] if end < len(lines) else []
         heading = f"The canvas is {written(canvas)}. {len(lines)} of {len(drawn)} {noun} match."
+        if any(line.endswith(PIXELS) for line in shown):
+            heading += f" What is marked {PIXELS} is a guess from a raster, and is often wrong. Go by the picture."
         return "\n".join([heading, *(line[:MOST_CHARACTERS] for line in shown), *more])
 
     def _sources(self, path: str, ids: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ from scidiagedit.geometry.paths import (
 )
 from scidiagedit.scene.ends import JUNCTION, REACH
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, name_of
 from scidiagedit.svg.markers import MARKER
@@ -80,7 +80,8 @@ def head_of(survey: Survey, edge: Edge, end: int = -1) -> list[Mark]:
         aside = min(shapely.distance(edge.geometry, points).max(), np.abs(across).max())
         is_beside = max(edge.width / 2 + 0.5, 0.4 * edge.spread) < aside < 1.3 * reach
         is_near = tip.distance(mark.geometry) < SLACK + 2 * edge.width and shapely.dwithin(tip, points, 6 * reach).all()
-        return bool(is_beside and is_near and not (isinstance(mark, Stroke) and mark.thinned))
+        is_swelling = isinstance(mark, Stroke) and mark.thinned and across[0] * across[-1] > -((reach / 3) ** 2)
+        return bool(is_beside and is_near and not is_swelling)
 
     return list(filter(is_part, survey.marks(*edge.ids))) if edge.heads > (end == 0) else []
 
@@ -235,15 +236,22 @@ def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Po
     most = CLEARANCE * survey.scene.em
     if at and like in survey.barred:
         return Terminal(thing.geometry.buffer(most, join_style="mitre"), near=near)
-    if not isinstance(thing, Node) or thing.form == "brace":
+    if isinstance(thing, Label) or (isinstance(thing, Node) and thing.form == "brace"):
         return Terminal(shapely.box(*thing.box.grown(most)), near=near)
     ends = [end for pair in survey.scene.ends.values() for end in pair]
     # An end that stays on its shape keeps its own gap.
     ends = [x for x in ends if near and x.target is thing and x.point == like.route[-at]] or ends
-    gap = min(
-        (x.target.geometry.distance(shapely.Point(x.point)) for x in ends if isinstance(x.target, Node)), default=0
-    )
-    return Terminal(thing.geometry.buffer(max(at * thing.width / 2, min(most, gap)), join_style="mitre"), near=near)
+    shapes = ((x.target, shapely.Point(x.point)) for x in ends if isinstance(x.target, Node) or x.target is thing)
+    gap = min((_body(survey, shape).distance(point) for shape, point in shapes if shape), default=0)
+    margin = max(at * getattr(thing, "width", 0) / 2, min(most, gap))
+    return Terminal(_body(survey, thing).buffer(margin, join_style="mitre"), near=near)
+
+
+def _body(survey: Survey, thing: Thing) -> BaseGeometry:
+    """The scene outlines a picture loosely, and its elements do so exactly."""
+    parts = survey.parts(thing) if isinstance(thing, Picture) and not thing.ids else []
+    hull = shapely.MultiPoint([point for name in parts for point in survey.points[name]]).convex_hull
+    return hull if hull.area else thing.geometry
 
 
 def course(

@@ -90,7 +90,7 @@ class Has(Condition):
         if self.trait == "look":
             return f"{self.subject(reference)} is the supplied picture."
         if self.trait in ("size", "width"):
-            return f"{self.subject(reference)} has changed in {self.trait} as asked."
+            return f"{self.subject(reference)} has changed in {self.trait.replace('width', 'line width')} as asked."
         return f"{self.subject(reference)} {state(role.thing, self.trait, reference.after)}."
 
     def failures(self, output: Output) -> Iterator[Finding]:
@@ -127,7 +127,10 @@ class Has(Condition):
                 rough=is_rough(thing) or is_rough(wanted),
             )
         if isinstance(wanted, Picture) and isinstance(thing, Picture):
-            return look_alike(wanted, output.reference.after, thing, output.scene)
+            # A picture that was touched up still looks much like the old one.
+            old, seen = role.before, output.with_before
+            is_untouched = old and seen.pairs.get(old) is thing and "look" not in seen.changed.get(old, ())
+            return not is_untouched and look_alike(wanted, output.reference.after, thing, output.scene)
         if self.roughly and isinstance(wanted, Node) and isinstance(thing, Node):
             return (
                 form_noun(wanted) == form_noun(thing)

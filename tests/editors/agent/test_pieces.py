@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import shapely
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent.looking import objects
@@ -207,3 +208,20 @@ def test_a_broad_arrow_says_that_it_cannot_be_bent():
     body = BOXES + '<polygon id="link" fill="grey" points="112,29 142,29 142,22 158,35 142,48 142,41 112,41"/>'
     with pytest.raises(ItemError, match="can only be straight"):
         Edited(body).do("reroute", arrow="link", shape="curve")
+
+
+def test_an_arrow_reaches_a_symbol_that_is_drawn_of_several_paths():
+    ring = '<circle cx="335" cy="35" r="6" fill="#ffffff" stroke="black"/>'
+    rays = "".join(f'<path d="M335 35l{x} {y}l1 1z" fill="#cc0000"/>' for x, y in ((4, 1), (-4, 2), (0, -5), (1, 3)))
+    edited = Edited(BOXES + MARKED + f'<g id="sum">{ring}{rays}<circle cx="335" cy="35" r="3" fill="gold"/></g>')
+    assert any(" picture " in each.line for each in objects(edited.figure)[1])
+    report = edited.do("connect", source="b", target="sum").report
+    assert float(re.search(r"from=b .*\[([\d.]+) [\d.]+\] heads", report)[1]) == pytest.approx(329, abs=1.2)
+
+
+def test_a_chevron_that_was_exported_as_an_outline_is_copied_as_a_chevron():
+    chevron = shapely.LineString([(148, 26), (158, 35), (148, 44)]).buffer(1.2, quad_segs=3).exterior.coords
+    outline = "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in chevron) + "zM110 33.8H157v2.4H110z"
+    edited = Edited(BOXES + box("c", 300, "Head") + f'<path id="link" d="{outline}" fill="#333333"/>')
+    (head,) = re.findall(r'<path[^>]*id="[^"]*head"[^>]*>', edited.do("connect", source="b", target="c").figure.svg)
+    assert "fill:none" in head
