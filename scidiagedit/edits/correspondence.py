@@ -50,6 +50,7 @@ class Correspondence:
         self.doubtful: set[Thing] = set()
         """Things read from pixels that differ, but not so plainly that what they were read as can be trusted."""
         self._patience = PATIENCE
+        self._pair_stretched()
         self._witness_unmatched(thing for thing in (*self.a.things, *self.b.things) if not isinstance(thing, Edge))
         self._slide_rows()
         self._part_edges()
@@ -74,6 +75,17 @@ class Correspondence:
         # Where only text has another size, however much of it, it is the text that changed.
         is_text_alone = all(isinstance(x, Label) for x in as_usual) and sum(isinstance(x, Node) for x in as_frame) > 1
         return frame if is_text_alone or 2 * len(as_frame) >= len(as_usual) > 1 else usual
+
+    def _pair_stretched(self) -> None:
+        """A bar that keeps its look and three of its sides is the same bar, however far the fourth has gone."""
+        olds = [x for x in self.a.nodes if x not in self.pairs and not self.a.children(x)]
+        news = [y for y in self.b.nodes if y not in self.back and not self.b.children(y)]
+        if not 0 < len(olds) * len(news) < PATIENCE:
+            return
+        kept = np.abs(self.matching.placed(olds)[:, None] - [y.box for y in news]) < TOUCHING * self.b.em
+        for x, y in ((olds[i], news[j]) for i, j in np.argwhere(kept.sum(axis=2) == 3)):
+            if x not in self.pairs and y not in self.back and differing(x, y, self.matching.frame.xx) == {"size"}:
+                self.pairs[x], self.back[y] = y, x
 
     def _witness_unmatched(self, things: Iterable[Thing]) -> None:
         ours = set(self.a.things)

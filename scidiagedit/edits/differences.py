@@ -31,6 +31,8 @@ from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike,
 EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
 # A line that is said to be wider shows at least this many times as wide.
 SEEN_WIDER = 1.15
+# The share of a formula's ink that differs if one script in it does.
+ONE_SCRIPT = 0.01
 # Ems. A shorter arrow in one outline is mostly head.
 SHORT_ARROW = 3.0
 # Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
@@ -181,6 +183,9 @@ class Differences(Correspondence):
         if not (x.sure and y.sure) and x.glyphs != y.glyphs:
             wrong.add("size")  # a speck that is read as a letter makes the box larger
         is_guessed = not (x.live or y.live or (x.sure and y.sure)) and spelling.similarity(x.glyphs, y.glyphs) > 0.5
+        if is_guessed and abs(self.scale - 1) < 0.05 and abs(self.b.grain / self.a.grain - 1) < 0.1:
+            # At one size, even another subscript shows.
+            is_guessed = share_changed(x, self.a, self.b, [onto(x.box, y.box)]) < ONE_SCRIPT
         return wrong | {"text", "size"} if is_guessed and look_alike(x, self.a, y, self.b) else wrong
 
     @cached_property

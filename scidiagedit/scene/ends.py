@@ -1,8 +1,10 @@
 """What the ends of an edge are joined to."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import shapely
 
 from scidiagedit.geometry.box import Point
@@ -71,6 +73,13 @@ def _is_own_target(thing: Thing, whole: Callable[[Thing], Thing], edge: Edge) ->
     return box is thing or box.box.contains(edge.box)
 
 
+def _runs_along(route: Points, node: Node, em: float) -> bool:
+    if math.dist(route[0], route[-1]) < 2 * em or node.form == "brace":
+        return False
+    behind = route[-1] - heading(route, em) * em * np.array(((0.75,), (1.5,)))
+    return bool(shapely.dwithin(node.geometry.boundary, shapely.points(behind), JUNCTION).all())
+
+
 def _nearest(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Thing | None]:
     point, far = shapely.Point(route[-1]), shapely.Point(route[0])
     ray = shapely.LineString([route[-1], route[-1] + heading(route, em / 2) * REACH * em])
@@ -90,6 +99,9 @@ def _nearest(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Th
             gap = float(shapely.distance(geometry, point))
             is_ahead = gap < JUNCTION or shapely.dwithin(geometry, ray, min(0.6 * gap, 0.5 * em))
             gap += (not is_ahead) * ASIDE * em + isinstance(thing, Label) * 0.4 * em
+        # A line that runs along the side of a frame is on its way to something else.
+        if isinstance(thing, Node) and gap < JUNCTION + 1 and _runs_along(route, thing, em):
+            gap += ASIDE * em / 2
         gaps[thing] = gap + 1e-7 * thing.box.area
     # An end on both a frame and a box within it is the box's.
     least = min(gaps.values(), default=0)

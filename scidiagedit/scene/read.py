@@ -33,6 +33,7 @@ from scidiagedit.scene.nodes import (
 from scidiagedit.scene.objects import Edge, Line, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
+from scidiagedit.scene.rims import with_rims
 from scidiagedit.scene.sampling import Surroundings, shown_part
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.tracing import trace
@@ -150,7 +151,8 @@ class Reading:
         pictures += formulas
         rasters = tuple(panel.box for panel in self.drawings)
         shapes = (tuple(sorted(nodes, key=_reading_order)), tuple(sorted(edges, key=_reading_order)))
-        return Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)
+        scene = Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)
+        return with_rims(scene, lambda form: form == "cylinder")
 
     @cached_property
     def _shadows(self) -> list[Panel]:
@@ -264,13 +266,16 @@ class _Graphics:
         for line in bare:
             if brace := as_brace(line, backdrop):
                 self.nodes.append(brace)
-            elif (
-                line.length > SHORTEST_LINE * (1 + line.traced)
-                and wiggles(line.points, 1.5 if line.traced or line.thinned else 0.6) < SQUIGGLE
-            ):
+            elif line.length > SHORTEST_LINE * (1 + line.traced) and not _is_squiggle(line):
                 self.edges.append(as_edge(line))
         self.shadow_lines = shadows_of(self.edges)
         self.edges = without_casings([edge for edge in self.edges if edge not in self.shadow_lines])
+
+
+def _is_squiggle(line: Stroke) -> bool:
+    """A coil always turns the same way, and crosses itself instead."""
+    pieces = 1 if line.geometry.is_simple else shapely.get_num_geometries(shapely.node(line.geometry))
+    return bool(pieces > 2 * SQUIGGLE or wiggles(line.points, 1.5 if line.traced or line.thinned else 0.6) >= SQUIGGLE)
 
 
 def _is_likely(line: Line, em: float) -> bool:

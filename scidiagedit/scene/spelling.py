@@ -18,6 +18,7 @@ SAME_SIGN = str.maketrans(
         **dict.fromkeys("“”", '"'),
     }
 )
+AS_SCRIPTS = {ord(x): f"{mark}{x}" for mark, digits in (("_", "₀₁₂₃₄₅₆₇₈₉"), ("^", "⁰¹²³⁴⁵⁶⁷⁸⁹")) for x in digits}
 # What OCR cannot tell apart by shape.
 SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
 SAME_SHAPE_OF_BOX = 1.06
@@ -30,6 +31,7 @@ CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")
 @lru_cache(maxsize=8192)
 def key(text: str) -> str:
     """The text without what depends on the font or on the wrapping."""
+    text = text.translate(AS_SCRIPTS)
     return "".join(unicodedata.normalize("NFKC", text).translate(SAME_SIGN).split()).lstrip(BULLETS) or text
 
 

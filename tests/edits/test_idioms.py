@@ -1,5 +1,6 @@
 """Ways of drawing that papers share: legends, sequence charts, trees, tables, pathways."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ import shapely
 from shapely.ops import substring
 
 from scidiagedit.benchmark.score import score_output
+from scidiagedit.edits.words import mention
 from scidiagedit.scene.read import read_scene
 from scidiagedit.scene.sampling import seen_width
 from scidiagedit.svg.figure import Figure
@@ -212,3 +214,49 @@ def test_a_line_whose_fill_and_pen_are_two_elements_is_as_wide_as_it_shows():
     (edge,) = scene.edges
     assert edge.width == pytest.approx(4.4, abs=0.6)
     assert seen_width(replace(edge, width=1), scene.picture) == pytest.approx(4.8, abs=0.3)
+
+
+def sentences(before, after):
+    return task_of(figure(*before), figure(*after)).annotation.instruction
+
+
+def drum(x, words):
+    """As office programs export one: a body, a paler lid and an open outline."""
+    return (
+        f'<path d="M{x} 170a45 9 0 0 0 90 0v50a45 9 0 0 1 -90 0z" fill="#e8d8a0"/>'
+        f'<ellipse cx="{x + 45}" cy="170" rx="45" ry="9" fill="#f4ecd0"/>'
+        + line(f"M{x + 90} 170a45 9 0 0 1 -90 0a45 9 0 0 1 90 0v50a45 9 0 0 1 -90 0v-50")
+        + label(words, x + 45, 205)
+    )
+
+
+def test_a_cylinder_with_a_lid_is_one_node_and_is_called_by_its_words():
+    parts = node("Planner", 145, 60), drum(100, "Maps")
+    assert sorted(x.form for x in read_scene(figure(*parts)).nodes) == ["cylinder", "rounded"]
+    assert sentences(parts, [*parts, arrow((145, 80), (145, 160))]) == "Add an arrow from “Planner” to “Maps”."
+
+
+def test_a_box_that_becomes_a_flat_cylinder_is_said_to():
+    rest = node("Align", 100, 60), node("Call", 400, 60), label("Genome", 250, 205)
+    flat = '<path d="M200 182a50 4 0 0 1 100 0v36a50 4 0 0 1 -100 0z" fill="#fff2cc" stroke="#333"/>'
+    said = sentences([cell(200, 178, "#fff2cc", size=(100, 44)), *rest], [flat, *rest])
+    assert said == "Give the “Genome” box the shape of a cylinder."
+
+
+def test_a_bar_that_is_drawn_out_through_other_shapes_is_the_same_bar():
+    layers = [cell(20, 60 + 70 * at, fill, size=(560, 70)) for at, fill in enumerate(("#fec", "#cb9", "#def"))]
+    layers += [label(word, 80, 100 + 70 * at) for at, word in enumerate(("Sand", "Silt", "Gravel"))]
+    short, long = ([*layers, cell(300, 40, "white", size=(14, height))] for height in (75, 210))
+    assert sentences(short, long) == "Make the white box much taller."
+
+
+def test_a_coil_is_no_line():
+    turns = (2 * math.pi * step / 16 for step in range(161))
+    coil = "M" + "L".join(f"{155 + 2.9 * x + 9 * math.sin(x):.1f} {100 + 9 * math.cos(x):.1f}" for x in turns)
+    assert not read_scene(figure(node("Wall", 100, 100), node("Mass", 395, 100), line(coil))).edges
+
+
+def test_an_arrow_along_the_side_of_a_frame_ends_at_the_box_ahead():
+    frame = cell(220, 40, "none", size=(300, 158)) + node("Solver", 370, 90)
+    scene = read_scene(figure(frame, node("Model", 100, 200), node("Case", 370, 200), arrow((155, 198), (313, 198))))
+    assert [mention(edge, scene) for edge in scene.edges] == ["the arrow from “Model” to “Case”"]

@@ -10,11 +10,11 @@ from scipy import ndimage
 
 from scidiagedit.editors.agent.listing import canvas_of
 from scidiagedit.editors.agent.looking import framed
-from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.nodes import SHADOW
+from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.walk import INITIAL, length, paint
 from scidiagedit.svg.document import SVG, by_id, elements, name_of, serialize
 from scidiagedit.svg.render import DEFAULT_SIZE, rasterize

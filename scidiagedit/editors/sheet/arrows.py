@@ -12,7 +12,6 @@ from shapely.ops import substring
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.markup import number, part_name, path_data, set_style
-from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.survey import Survey
@@ -33,6 +32,7 @@ from scidiagedit.geometry.paths import (
 from scidiagedit.scene.ends import JUNCTION, REACH
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, name_of
 from scidiagedit.svg.markers import MARKER

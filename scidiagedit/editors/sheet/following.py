@@ -11,7 +11,6 @@ from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.arrows import along, corners_of, course, head_of, joined, redraw, terminal
-from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.routes import Shape, is_square, slid
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
 from scidiagedit.editors.sheet.survey import Survey
@@ -22,6 +21,7 @@ from scidiagedit.geometry.paths import (
 )
 from scidiagedit.scene.ends import JUNCTION
 from scidiagedit.scene.objects import Edge, Thing
+from scidiagedit.scene.rims import SLACK
 from scidiagedit.svg.markers import MARKER
 
 

@@ -14,7 +14,6 @@ from scidiagedit.editors.sheet.arrows import joined, redraw
 from scidiagedit.editors.sheet.following import follow
 from scidiagedit.editors.sheet.labels import erase, is_centred, set_anew, words_of
 from scidiagedit.editors.sheet.markup import fresh
-from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.restyle import draw_node
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
 from scidiagedit.editors.sheet.survey import Survey
@@ -22,6 +21,7 @@ from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.paths import Points, Vector, as_points, bounds, transformed
 from scidiagedit.scene.alignment import onto
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.rims import SLACK
 
 # Pixels. A smaller shift is the rounding of a box that the listing gave.
 STILL = 0.5

@@ -10,56 +10,26 @@ from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.paths import along_and_aside, as_points, heading
 from scidiagedit.scene.marks import SAME_INK
 from scidiagedit.scene.objects import Edge, Node
+from scidiagedit.scene.rims import SLACK, is_solid, with_rims
 from scidiagedit.scene.scene import Scene
 
-# Pixels by which a reading may miss the ink of a thing.
-SLACK = 4
-# Ems from a shape to the second line of a double outline, and to the last sheet of a stack.
-DOUBLE, STACK = 0.5, 1.5
+# Ems from a shape to the second line of a double outline.
+DOUBLE = 0.5
 # Ems: the furthest that a bar or a loose head reaches from its line, and the widest gap before one.
 END_SPREAD, END_GAP = 1.0, 0.5
 
 
 def whole_shapes(scene: Scene) -> Scene:
-    """Each with its outlines and the sheets behind it. A lid or a folded corner is then no object."""
-    nodes, edges = {x: x for x in scene.nodes}, list(scene.edges)
-    for node in sorted(scene.nodes, key=lambda x: -x.box.area):
-        if node not in nodes or node.traced or node.form == "brace" or min(node.box.width, node.box.height) < scene.em:
-            continue
-        ring, rims = scene.parents.get(node), [x for x in edges if _is_rim(x, node, scene.em)]
-        if ring in nodes and ring and _is_ring(ring, node, scene):
-            nodes[node] = replace(node, outline=ring.outline, ids=node.ids + nodes.pop(ring).ids)
-        elif rims:
-            area = shapely.union_all([node.geometry, *(x.geometry for x in rims)]).convex_hull
-            inner = [x for x in nodes if x is not node and area.intersection(x.geometry).area > x.geometry.area / 3]
-            # The rules of a grid also go round its other cells.
-            if any(x.box.area > node.box.area / 2 for x in inner):
-                continue
-            pen = node if node.stroke else rims[0]
-            outline = as_points(shapely.get_coordinates(area)[:-1])
-            ids = tuple(dict.fromkeys([*node.ids, *(name for x in rims for name in x.ids)]))
-            nodes[node] = replace(node, outline=outline, stroke=pen.stroke, width=pen.width, ids=ids)
-            edges = [x for x in edges if x not in rims]
-            for lid in inner:
-                if not (lid.stroke or scene.children(lid)) and area.boundary.distance(lid.geometry) < SLACK:
-                    del nodes[lid]
-    return replace(scene, nodes=tuple(nodes.values()), edges=tuple(edges))
+    """Each with its outlines and the sheets behind it. The scene keeps those apart, as an author may add them."""
+    scene = with_rims(scene, lambda form: True)
+    rings = {x: ring for x in scene.nodes if (ring := scene.parents.get(x)) and _is_ring(ring, x, scene)}
+    whole = {x: replace(x, outline=ring.outline, ids=x.ids + ring.ids) for x, ring in rings.items()}
+    return replace(scene, nodes=tuple(whole.get(x, x) for x in scene.nodes if x not in rings.values()))
 
 
 def _is_ring(outer: Node, node: Node, scene: Scene) -> bool:
     is_close = np.abs(np.subtract(outer.box, node.box)).max() < DOUBLE * scene.em
-    return bool(is_close and outer.form == node.form and scene.children(outer) == [node])
-
-
-def _is_rim(edge: Edge, node: Node, em: float) -> bool:
-    """Whether it is a sliver of its fill, its outline, or a sheet behind it. A head that is read there is a corner."""
-    line, rim = edge.geometry, node.geometry.boundary
-    if edge.traced or not node.box.grown(STACK * em).contains(edge.box) or not edge.box.overlap(node.box):
-        return False
-    is_fill = edge.stroke == node.fill and set(edge.ids) <= set(node.ids)
-    is_outline = rim.intersection(line.buffer(SLACK)).length > rim.length / 2
-    is_around = line.length > rim.length / 3 and edge.box.overlap(node.box) > node.box.area / 3
-    return is_fill or is_outline or (is_around and not edge.heads and not line.intersects(node.geometry.buffer(-SLACK)))
+    return bool(is_solid(node, scene) and is_close and outer.form == node.form and scene.children(outer) == [node])
 
 
 def whole_lines(scene: Scene) -> tuple[Scene, set[Edge]]:

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.scene.objects import Edge, Thing
+from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.scene import Scene
 
 # Ems on each side of a new box: the least for an arrow, the most that is made, and the least if there is no arrow.

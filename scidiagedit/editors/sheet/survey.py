@@ -12,7 +12,7 @@ import shapely
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.markup import set_style
-from scidiagedit.editors.sheet.pieces import SLACK, whole_lines, whole_shapes
+from scidiagedit.editors.sheet.pieces import whole_lines, whole_shapes
 from scidiagedit.editors.sheet.shadows import Shadow, shadows_among
 from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
@@ -23,6 +23,7 @@ from scidiagedit.scene.marks import Mark, Patch
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.read import Reading
+from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.walk import Drawn, paint, points_drawn
 from scidiagedit.svg.document import by_id, elements, parse, serialize
 from scidiagedit.svg.figure import Figure

@@ -8,9 +8,9 @@ from fontTools.pens.recordingPen import RecordingPen
 from fontTools.pens.svgPathPen import SVGPathPen
 
 from scidiagedit.editors.sheet.markup import emptied, give_ids, number, part_name, unlink, with_ids
-from scidiagedit.editors.sheet.pieces import SLACK
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box
+from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, Element, by_id, href_of, name_of, parse, remove, serialize
 from scidiagedit.svg.figure import Figure
