@@ -6,7 +6,7 @@ from dataclasses import replace
 import shapely
 
 from scidiagedit.geometry.forms import Form, form_of
-from scidiagedit.geometry.paths import area_of, as_points
+from scidiagedit.geometry.paths import as_points, hull_of
 from scidiagedit.scene.objects import Edge, Node
 from scidiagedit.scene.scene import Scene
 
@@ -24,13 +24,11 @@ def with_rims(scene: Scene, is_wanted: Callable[[Form], bool]) -> Scene:
         rims = [x for x in edges if node in nodes and reach.contains(x.box) and _is_rim(x, node)]
         if not rims:
             continue
-        area = shapely.union_all([node.geometry, *(x.geometry for x in rims)]).convex_hull
+        area = hull_of(shapely.get_coordinates([node.geometry, *(x.geometry for x in rims)]))
         near = (x for x in nodes if x is not node and x.box.overlap(reach))
         inner = [x for x in near if area.intersection(x.geometry).area > x.geometry.area / 3]
         # The rules of a grid also go round its other cells.
-        if any(x.box.area > node.box.area / 2 for x in inner) or not is_wanted(
-            form := form_of(area_of(shapely.get_coordinates(area)))
-        ):
+        if any(x.box.area > node.box.area / 2 for x in inner) or not is_wanted(form := form_of(area)):
             continue
         pen, outline = node if node.stroke else rims[0], as_points(shapely.get_coordinates(area)[:-1])
         ids = tuple(dict.fromkeys([*node.ids, *(name for x in rims for name in x.ids)]))
