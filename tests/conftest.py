@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,11 @@ settings.load_profile("quick")
 os.environ["SCIDIAGEDIT_ARXIV_URL"] = "off"
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+
+
+def pytest_configure():
+    """A shell that starts the tests in the background ignores Ctrl-C, and so would each command that they start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from scidiagedit.benchmark.score import CheckResult
 _NAMED = {
     "Missing": ("present",),
     "Not removed": ("gone",),
-    "Wrong words or style": ("has",),
+    "Wrong words or style": ("has", "reads"),
     "Not joined as asked": ("joins",),
     "Not placed as asked": (
         "beside", "between", "inside", "around", "spans", "along", "in_line", "in_order", "shifted",

@@ -6,7 +6,7 @@ from dataclasses import replace
 import shapely
 
 from scidiagedit.geometry.forms import Form, form_of
-from scidiagedit.geometry.paths import as_points, hull_of
+from scidiagedit.geometry.paths import area_of, as_points, hull_of
 from scidiagedit.scene.objects import Edge, Node
 from scidiagedit.scene.scene import Scene
 
@@ -24,7 +24,8 @@ def with_rims(scene: Scene, is_wanted: Callable[[Form], bool]) -> Scene:
         rims = [x for x in edges if node in nodes and reach.contains(x.box) and _is_rim(x, node)]
         if not rims:
             continue
-        area = hull_of(shapely.get_coordinates([node.geometry, *(x.geometry for x in rims)]))
+        hull = hull_of(shapely.get_coordinates([node.geometry, *(x.geometry for x in rims)]))
+        area = area_of(shapely.get_coordinates(hull))
         near = (x for x in nodes if x is not node and x.box.overlap(reach))
         inner = [x for x in near if area.intersection(x.geometry).area > x.geometry.area / 3]
         # The rules of a grid also go round its other cells.
