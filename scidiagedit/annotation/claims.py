@@ -70,7 +70,8 @@ def leftovers_of(revision: Revision, offered: Mapping[Fact, str] | None = None) 
         if name_of_file := (offered or {}).get((number, aspect)):
             news += f". It can be supplied as `{name_of_file}`"
         is_joining = isinstance(role.thing, Edge) and aspect in ("new", "gone") and role.thing.heads
-        old, new = (x.text if isinstance(x, Label) and x.sure else None for x in (role.before, role.after))
+        known = (x if x not in revision.found.doubtful else None for x in (role.before, role.after))
+        old, new = (x.text if isinstance(x, Label) and x.sure else None for x in known)
         claims.append(
             Claim(
                 id=f"x{at}",

@@ -52,3 +52,16 @@ def test_a_rebuild_gets_the_same_check_from_the_published_sentence():
     annotation = worded('Write "†" below "Attention".').annotation
     published = annotation.model_copy(update={"checks": (), "landmarks": None})
     assert recheck(replace(sample_pair(), before=diagram(), after=AFTER), published).checks == annotation.checks
+
+
+def test_words_that_an_unread_symbol_is_attached_to_are_checked_with_it():
+    after = diagram(words=label("Probe", 295, 188, extra='style="text-anchor:end"'), symbol=SYMBOL)
+    made = draft(replace(sample_pair(), before=diagram(), after=after))
+    found = Changes(made.annotation, made.leftovers, made.completion)
+    assert not any(claim.new_text for claim in found.claims.values())
+    sentence = Sentence(text='Add "Probe†" below "Attention".', changes=tuple(found.claims))
+    task = replace(
+        task_of(diagram(), after), annotation=found.worded(Wording(sentences=(sentence,), by="me")).annotation
+    )
+    outputs = [diagram(words=label(words, 285, 188)) for words in ("Probe†", "Probe", "Prune†")]
+    assert [score_output(task, figure).solved for figure in (after, *outputs)] == [1, 1, 0, 0]
