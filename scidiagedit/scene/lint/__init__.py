@@ -2,7 +2,7 @@
 
 from scidiagedit.scene.lint.bands import blank_bands
 from scidiagedit.scene.lint.page import Finding, Kind, Page, Suspect
-from scidiagedit.scene.lint.texts import unreadable_texts
+from scidiagedit.scene.lint.texts import overprints, unreadable_texts
 from scidiagedit.scene.lint.untidiness import untidiness
 from scidiagedit.svg.figure import Figure
 
@@ -18,7 +18,9 @@ def suspects(page: Page) -> list[Suspect]:
     """Each fault once, and also what is nearly one."""
     told: set[str] = set()
     kept = []
-    for each in sorted([*unreadable_texts(page), *untidiness(page)], key=lambda x: x.finding.kind == "obscured"):
+    for each in sorted(
+        [*unreadable_texts(page), *overprints(page), *untidiness(page)], key=lambda x: x.finding.kind == "obscured"
+    ):
         # A label that leaves its box or the canvas, or lies on another, is hard to read for that reason.
         if each.finding.kind not in ("obscured", "off_canvas") or told.isdisjoint(each.finding.ids):
             kept.append(each)

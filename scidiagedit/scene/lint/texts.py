@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.lint.page import Kind, Page, Suspect, furthest_beyond, named
@@ -19,6 +20,8 @@ PAGE = (504, 648)
 MIN_POINTS = 3.5
 # Authors do leave an old label under a new box, so one that is wholly hidden is a fault only if an edit hid it.
 HIDDEN = 0.5
+# The share of the smaller of two words that lies on the other, if one is printed on it.
+OVERPRINTED = 0.5
 
 
 def unreadable_texts(page: Page) -> Iterator[Suspect]:
@@ -34,6 +37,18 @@ def unreadable_texts(page: Page) -> Iterator[Suspect]:
                 finding = page.finding(kind, [text.id], f"{named(wording, text.id)} {fault}", box)
                 labels = [x for x in page.scene.labels if text.id in x.ids] if kind == "small_text" else []
                 yield Suspect(finding, tuple(labels) or (wording,), amount)
+
+
+def overprints(page: Page) -> Iterator[Suspect]:
+    """Two texts in one place are read as one label, which overlaps no other."""
+    for label in (x for x in page.scene.labels if x.ids[1:]):
+        words = [x for x in page.reading.words if x.id in label.ids and _letters(x.text) > 1]
+        for under, over in combinations(sorted(words, key=lambda x: x.order), 2):
+            shared = under.upright.overlap(over.upright)
+            if under.id != over.id and shared > OVERPRINTED * min(under.upright.area, over.upright.area):
+                fault = f"{named(over.text, over.id)} is printed on {named(under.text, under.id)}. Move or remove one."
+                yield Suspect(page.finding("overlap", [over.id, under.id], fault, label.box), (label,), 1.0)
+                break
 
 
 def _faults(text: Drawn, box: Box, letters: int, seen: int, page: Page) -> Iterator[tuple[Kind, str, float]]:

@@ -166,3 +166,9 @@ def test_an_arrow_onto_a_bus_and_a_gate_on_a_wire_are_no_faults():
     bus = '<path d="M180 200H420" stroke="#a52" stroke-width="4"/>' + arrow((300, 140), (300, 197))
     wire = '<path d="M200 255H400" stroke="black"/>' + node("H", 300, 255, width=40)
     assert not lint(diagram(bus=bus, wire=wire))
+
+
+def test_words_that_are_printed_on_other_words_overlap_though_they_read_as_one_label():
+    old, new = (text(name, words, 300, 125) for name, words in (("old", "Self attention"), ("new", "Cross modules")))
+    (finding,) = row(attention=node("", 300, 120), old=old, new=new)
+    assert (finding.kind, set(finding.ids)) == ("overlap", {"old", "new"})
