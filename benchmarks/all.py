@@ -2,7 +2,7 @@
 
     python benchmarks/all.py
 
-It takes about 80 minutes on two cores, which should be otherwise idle, and needs the corpus in ../shared. Each script
+It takes about an hour on two cores, which should be otherwise idle, and needs the corpus in ../shared. Each script
 also runs alone.
 """
 
