@@ -12,7 +12,7 @@ from scidiagedit.edits.terms import terms_of
 from scidiagedit.edits.types import EditType
 from scidiagedit.edits.words import capital, mention, state
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.scene import Scene
 
 # A claim lists at most this many places, and a pair this many leftovers: the largest.
@@ -70,8 +70,7 @@ def leftovers_of(revision: Revision, offered: Mapping[Fact, str] | None = None) 
         if name_of_file := (offered or {}).get((number, aspect)):
             news += f". It can be supplied as `{name_of_file}`"
         is_joining = isinstance(role.thing, Edge) and aspect in ("new", "gone") and role.thing.heads
-        known = (x if x not in revision.found.doubtful else None for x in (role.before, role.after))
-        old, new = (x.text if isinstance(x, Label) and x.sure else None for x in known)
+        old, new = revision.words_of(role.before), revision.words_of(role.after)
         claims.append(
             Claim(
                 id=f"x{at}",

@@ -42,7 +42,7 @@ def conditions_of(fact: Fact, revision: Revision, *, is_supplied: bool) -> list[
         return [Has(roles=(number,), trait="look"), *(_added(thing, revision) if aspect == "new" else ())]
     if aspect == "gone":
         return [Gone(roles=(number,))]
-    if aspect in ("new", "text") and isinstance(thing, Label) and (not thing.sure or thing in revision.found.doubtful):
+    if aspect in ("new", "text") and isinstance(thing, Label) and revision.words_of(thing) is None:
         place = place_of([thing], revision) if aspect == "new" else None
         return [Reads(roles=(number,), text=thing.text), *(place.conditions if place else ())]
     if aspect == "new":

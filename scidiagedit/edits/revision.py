@@ -64,6 +64,10 @@ class Revision:
         """Whether it is still to be said, and can be."""
         return (self.role(thing), aspect) in self.open and thing not in self.found.doubtful
 
+    def words_of(self, thing: Thing | None) -> str | None:
+        """A label's text, if it is known for sure."""
+        return thing.text if isinstance(thing, Label) and thing.sure and thing not in self.found.doubtful else None
+
     def lost(self, kind: type[T]) -> list[T]:
         return [x for x in self.found.lost if isinstance(x, kind) and self.is_open(x, "gone")]
 

@@ -99,9 +99,9 @@ class Reading:
     @cached_property
     def _formulas(self) -> list[Line]:
         """Type in a raster that OCR found and could not read. Each is one picture, and no lines and arrows."""
-        unread = (x for x in self._readings if x not in self.lines and len(x.glyphs.replace(" ", "")) > 2)
-        level = (x for x in unread if not x.angle and 0.5 < x.size / (self._em or x.size) < 2)
-        return [x for x in level if any(panel.box.holds(x.box.centre) for panel in self.drawings)]
+        drawn = (x for x in self._readings if any(panel.box.holds(x.box.centre) for panel in self.drawings))
+        unread = (x for x in drawn if x not in self.lines and len(x.glyphs.replace(" ", "")) > 2)
+        return [x for x in unread if not x.angle and 0.5 < x.size / (self._em or x.size) < 2]
 
     @cached_property
     def _em(self) -> float:

@@ -6,8 +6,7 @@ from itertools import combinations
 from typing import Literal
 
 from scidiagedit.edits.conditions.base import Condition, Finding
-from scidiagedit.edits.conditions.placing import FURTHER
-from scidiagedit.edits.output import Output
+from scidiagedit.edits.output import WRITTEN_FOR, Output
 from scidiagedit.edits.reference import Fact, Reference
 from scidiagedit.edits.words import all_quoted
 from scidiagedit.scene.objects import Label
@@ -32,7 +31,7 @@ class Reads(Condition):
         wanted, found = output.reference.roles[number].thing, output.with_after
         is_the_authors = output.is_inked(number) or (wanted in found.pairs and wanted not in found.changed)
         place = output.place(number)
-        near = [x for x in output.scene.labels if x.box.gap(place) < FURTHER * output.scene.em]
+        near = [x for x in output.scene.labels if x.box.gap(place) < WRITTEN_FOR * output.scene.em]
         written = [x for x in near if x not in output.with_before.misread and not _is_as_before(x, output)]
         if not (is_the_authors or (written and self._are_in(written, output.reference))):
             yield Finding(f"It reads {all_quoted(written)}." if written else "There are no new words there.", place)
