@@ -60,7 +60,10 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         is_spoilt = is_spoilt or (each.finding.kind in ("run_through", "collision") and each.amount > GRAZED)
         if (is_spoilt and was is None) or each.amount >= 1:
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
-            (new if is_worse and is_brought(each.finding, each.about) else old).append(each.finding)
+            if is_worse and is_brought(each.finding, each.about):
+                new.append(each.finding)
+            elif not each.may_be_meant:
+                old.append(each.finding)
     new += [*filter(is_brought, _stranded(before, after, olds)), *_covered(overlay)]
     # Both ends of an arrow may be loose.
     return list({(x.kind, x.ids, x.kind == "loose_arrow" and x.box): x for x in reversed(new)}.values())[::-1], old

@@ -11,7 +11,7 @@ __all__ = ["Finding", "Kind", "Page", "Suspect", "lint", "suspects"]
 
 def lint(figure: Figure) -> list[Finding]:
     """Those of one kind stand together. Text that is outlines or pixels is not checked. Raises `ItemError`."""
-    return [each.finding for each in suspects(Page(figure)) if each.amount >= 1]
+    return [each.finding for each in suspects(Page(figure)) if each.is_plain]
 
 
 def suspects(page: Page) -> list[Suspect]:
@@ -24,5 +24,5 @@ def suspects(page: Page) -> list[Suspect]:
         # A label that leaves its box or the canvas, or lies on another, is hard to read for that reason.
         if each.finding.kind not in ("obscured", "off_canvas") or told.isdisjoint(each.finding.ids):
             kept.append(each)
-            told.update(each.finding.ids if each.amount >= 1 and each.finding.kind != "small_text" else ())
+            told.update(each.finding.ids if each.is_plain and each.finding.kind != "small_text" else ())
     return sorted([*kept, *blank_bands(page)], key=lambda each: each.finding.kind)

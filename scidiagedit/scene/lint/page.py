@@ -38,6 +38,12 @@ class Suspect:
     """What it is known by in another version of the figure, whatever the ids there: objects, or a text's words."""
     amount: float = 1.0
     """As for a `Fault`: 1 is just enough to notice."""
+    may_be_meant: bool = False
+    """Authors draw its like on purpose, so it is a fault only where an edit brought it."""
+
+    @property
+    def is_plain(self) -> bool:
+        return self.amount >= 1 and not self.may_be_meant
 
 
 class Page:

@@ -31,7 +31,15 @@ def untidiness(page: Page) -> Iterator[Suspect]:
         )
         ids = (name for thing in fault.things for name in thing.ids[:1])
         kind = "off_canvas" if fault.kind == "cut_off" else fault.kind
-        yield Suspect(page.finding(kind, ids, message[0].upper() + message[1:], fault.box), fault.things, fault.amount)
+        finding = page.finding(kind, ids, message[0].upper() + message[1:], fault.box)
+        yield Suspect(finding, fault.things, fault.amount, kind == "collision" and _is_one_drawing(fault, page))
+
+
+def _is_one_drawing(collision: faults.Fault, page: Page) -> bool:
+    """A stack, a badge, a cylinder and a port on a frame are shapes on each other. Two unlike boxes are not."""
+    shapes = [x for x in collision.things if isinstance(x, Node) and not page.scene.is_frame(x)]
+    fills = {x.fill for x in shapes if x.stroke and x.form in ("rectangle", "rounded")}
+    return len(fills) < 2 and sum(bool(page.scene.captions(x)) for x in shapes) < 2
 
 
 def _leaving(page: Page) -> Iterator[faults.Fault]:

@@ -104,6 +104,8 @@ SOUND = {
     "a title on a patch over a frame": {
         "x": '<rect x="75" y="93" width="50" height="12" fill="white"/>' + label("Stage", 100, 104, 10)
     },
+    "a stack of cards": {"encoder": node("", 94, 114) + node("Encoder", 100, 120)},
+    "a badge on a corner": {"x": '<circle cx="47" cy="101" r="9" fill="tomato"/>'},
     "an arrow to a label": {"decoder": label("output", 490, 125)},
     "an arrow that stops a little short": {"second": arrow((355, 120), (435, 120))},
     "an arrow to a pale box": {"decoder": node("", 500, 120, fill="#f4f4f4", stroke="none")},
