@@ -95,4 +95,5 @@ def _is_chained(edits: Sequence[Edit]) -> bool:
         if changed & set(quotations(edit.sentence)) - {edit.new_text}:
             return True
         changed |= {edit.old_text, edit.new_text} if edit.type == "relabel" else set()
+        changed |= set(quotations(edit.sentence)) if edit.kind == "swap_labels" else set()
     return False

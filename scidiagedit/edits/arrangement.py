@@ -155,7 +155,8 @@ def _has_changed_frames(x: Thing, matching: Matching, pairs: Mapping[Thing, Thin
         return frame.box.overlap(thing.box) / (thing.box.area or 1)
 
     # What lies on the rim of a shape is read as inside it by chance.
-    shares = ((share(x, matching.back[node]), share(pairs[x], node)) for node in was ^ now)
+    frames = (node for node in was ^ now if not (matching.b.is_page(node) or matching.a.is_page(matching.back[node])))
+    shares = ((share(x, matching.back[node]), share(pairs[x], node)) for node in frames)
     return any(not 0.1 < new < 0.95 and (abs(new - old) > 0.1 or isinstance(x, Label)) for old, new in shares)
 
 

@@ -4,6 +4,7 @@ import math
 from functools import cached_property, lru_cache
 from itertools import product
 
+import numpy as np
 import shapely
 
 from scidiagedit.edits.arrangement import Room, Shift, shifts
@@ -101,6 +102,9 @@ class Comparison(Differences):
     def _follow_groups(self) -> None:
         """An arrow at a group that moved is the same arrow, though it now meets another part of the group."""
         olds, news = ([x for x in side if isinstance(x, Edge)] for side in (self.lost, self.new))
+        # The pixels may have vouched for one of two such arrows, and not for the other.
+        parted = [(x, y) for x in self.a.edges if isinstance(y := self.matching.pairs.get(x), Edge)]
+        olds, news = olds + [x for x, y in parted if y in news], news + [y for x, y in parted if x in olds]
         moved = [shift.things for shift in self._moves] if olds and news else []
         groups = [(Box.union(x.box for x in each), Box.union(self.pairs[x].box for x in each)) for each in moved]
 
@@ -120,6 +124,7 @@ class Comparison(Differences):
             if is_free and is_alike and all(map(follows, self.a.ends[x], self.b.ends[y])):
                 self.pairs[x], self.back[y] = y, x
                 self.doubtful -= {x, y}
+                self.misread -= {x, y}
                 self.changed |= {x: traits} if (traits := differing(x, y, self.scale)) else {}
         self.lost, self.new = self._unmatched()
 
@@ -205,10 +210,14 @@ class Comparison(Differences):
         # To rename a label and then add its old words again is a roundabout way to say that it moved.
         texts = {spelling.key(each.text) for x in reworded for each in (x, self.pairs[x]) if isinstance(each, Label)}
         detours = sum(
-            isinstance(x, Label) and len(x.text) > 2 and spelling.key(x.text) in texts for x in (*self.lost, *self.new)
+            isinstance(x, Label) and len(x.text) > 1 and spelling.key(x.text) in texts for x in (*self.lost, *self.new)
         )
-        return (
-            len(self.lost)
+        # An arrow that keeps its place between boxes that moved is said with them.
+        parted = [(x, self.matching.pairs[x]) for x in self.lost if x in self.matching.pairs and self._moves]
+        kept = sum(y in self.new and np.abs(self.matching.placed([x]) - y.box).max() < self.b.em for x, y in parted)
+        return float(
+            -1.5 * kept
+            + len(self.lost)
             + len(self.new)
             + 4 * detours
             + wordings

@@ -10,6 +10,7 @@ from statistics import median
 import numpy as np
 import shapely
 from fontTools.misc.transform import Transform
+from numpy.typing import NDArray
 
 from scidiagedit.edits.arrangement import PLAIN
 from scidiagedit.edits.traits import differing, growth
@@ -121,7 +122,8 @@ class Correspondence:
 
             def is_fair(frame: Transform) -> bool:
                 box = transformed_box(thing.box, frame)
-                return not any(rival.overlap(box) > SAME_PLACE * max(rival.area, box.area) for rival in rivals)
+                is_taken = any(rival.overlap(box) > SAME_PLACE * max(rival.area, box.area) for rival in rivals)
+                return not (is_taken or _is_anothers(thing, frame, other, matched))
 
         # Tracing divides ink otherwise than vectors do, so there the matches say little about whose it is.
         fair = [
@@ -228,13 +230,15 @@ class Correspondence:
         self.lost, self.new = self._unmatched()
 
     def _is_dashed_anew(self, thing: Thing, *, backwards: bool) -> bool:
-        """A solid arrow seems to have its ink in a picture that has dashes there."""
+        """A solid line seems to have its ink in a picture that has dashes there."""
         scene, other = (self.b, self.a) if backwards else (self.a, self.b)
-        if not (isinstance(thing, Edge) and thing.heads and joins_boxes(thing, scene)):
+        if not isinstance(thing, Edge) or (thing.traced and not (thing.heads and joins_boxes(thing, scene))):
             return False
         frames = self.matching.frames_at(thing, backwards=backwards)
         seen = {is_broken(thing, other.picture, frame) for frame in frames}
-        return is_broken(thing, scene.picture) is False and True in seen and False not in seen
+        own = is_broken(thing, scene.picture)
+        is_solid = own is False or (own is None and not (thing.traced or thing.dashed))
+        return is_solid and True in seen and False not in seen
 
     def _unmatched(self) -> tuple[list[Thing], list[Thing]]:
         return (
@@ -334,19 +338,32 @@ def run_alike(x: Edge, y: Edge) -> bool:
     return bool(np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0)
 
 
-def _is_anothers(edge: Edge, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
-    """Whether the line that `other` has in its place is the twin of one that lies elsewhere."""
-    if edge.traced and not (edge.heads and edge.geometry.length > PLAIN_ARROW * other.em):
+def _is_anothers(thing: Thing, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
+    """Whether the ink that `other` has in its place is that of objects whose twins lie elsewhere."""
+    if isinstance(thing, Edge) and not _is_known(thing, other):
         return False
     reach = LOOSER * other.em / 2
 
-    def lies_on(line: Thing, host: Edge) -> float:
-        places = shapely.points(transformed(resampled(shapely.get_coordinates(line.geometry), 9), frame))
-        return float(shapely.dwithin(host.geometry, places, reach).mean())
+    def lies_on(ours: Thing, host: Thing) -> NDArray[np.bool_]:
+        course = (
+            shapely.get_coordinates(ours.geometry) if isinstance(ours, Node | Edge) else np.reshape(ours.box, (2, 2))
+        )
+        places = shapely.points(transformed(resampled(course, 12)[1:-1], frame))
+        is_area = isinstance(host, Node) and host.form != "brace"
+        return np.asarray(shapely.dwithin(host.geometry.boundary if is_area else host.geometry, places, reach))
 
-    place = transformed_box(edge.box, frame).grown(reach)
-    hosts = (x for x in other.edges if x in twins and x.box.grown(1).overlap(place))
-    return any(lies_on(edge, host) > 0.8 and lies_on(twins[host], host) < 0.3 for host in hosts)
+    place = transformed_box(thing.box, frame).grown(reach)
+    hosts = {x: on for x in other.things if x.box.grown(1).overlap(place) and (on := lies_on(thing, x)).any()}
+    others = [x for x in hosts if x in twins and _is_known(x, other) and lies_on(twins[x], x).mean() < 0.3]
+    taken, shared = ([on for x, on in hosts.items() if (x in others) == is_other] for is_other in (True, False))
+    return bool((np.any(taken, axis=0) & ~np.any(shared, axis=0)).mean() > 0.6)
+
+
+def _is_known(thing: Thing, scene: Scene) -> bool:
+    """A small piece of what was traced may be matched with another by chance."""
+    if isinstance(thing, Edge):
+        return not thing.traced or (bool(thing.heads) and thing.geometry.length > PLAIN_ARROW * scene.em)
+    return not _is_traced(thing, scene) or _has_words(thing, scene)
 
 
 def _is_a_piece(thing: Thing, scene: Scene) -> bool:

@@ -5,6 +5,7 @@ from functools import cached_property
 from statistics import median
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from scidiagedit.edits.arrowheads import flare_alike, have_other_heads, is_plain_arrow
 from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
@@ -12,6 +13,7 @@ from scidiagedit.edits.traits import (
     OTHER_FILL,
     OTHER_INK,
     OTHER_STEM,
+    TINY,
     Trait,
     differing,
     growth,
@@ -37,6 +39,8 @@ ONE_SCRIPT = 0.01
 SHORT_ARROW = 3.0
 # Pixels of a raster to the em. The strokes of smaller letters are as wide as the program that drew them chose.
 SMALL_PRINT = 16
+# Below the first, OCR takes an o for an a. From the second, the pixels show whether it did.
+LEGIBLE, LARGE_PRINT = 11, 30
 # Strokes that are this many times as wide are more than bold, however few the letters.
 BLOTTED = 2.2
 
@@ -67,11 +71,10 @@ class Differences(Correspondence):
             if not self._has_same_ink(x, y):
                 return traits if is_rescaled and look_alike(x, self.a, y, self.b) else {"look"}
             return set()
-        doubtful = (
-            traits
-            if self._may_be_misread(x, y)
-            else traits - (EXACT - {"size"} if isinstance(x, Node) else EXACT) - self._plain_rewording(x, y)
-        )
+        # What crosses a small shape may be taken for its fill, and then its outline is misjudged too.
+        is_hidden = "fill" in traits and max(x.box.width, x.box.height) < 2 * TINY
+        exact = EXACT - {"size"} if isinstance(x, Node) else EXACT
+        doubtful = traits - (set() if is_hidden or self._may_be_misread(x, y) else exact)
         if isinstance(x, Node) and isinstance(y, Node) and None in (x.stroke, y.stroke):
             # An outline may be too faint to show, or have been read as a line of its own.
             is_faint = any(each.stroke and distance(each.stroke, each.fill) < 2 * OTHER_INK for each in (x, y))
@@ -82,7 +85,7 @@ class Differences(Correspondence):
         # The width of the strokes of plain words is measured more finely than ink is compared.
         if isinstance(x, Label) and isinstance(y, Label) and x.sure and y.sure and x.glyphs.replace(" ", "").isalpha():
             doubtful = doubtful - {"bold"}
-        if isinstance(x, Label) and isinstance(y, Label) and self._is_renumbered(x, y):
+        if "text" in doubtful and self._is_reworded(x, y):
             doubtful = doubtful - {"text"}
         if "dashed" in doubtful and self._has_other_dashes(x, y):
             doubtful = doubtful - {"dashed"}
@@ -163,7 +166,12 @@ class Differences(Correspondence):
         """The gaps between dashes are narrower than the slack with which ink is compared, and are counted instead."""
         if not (isinstance(x, Edge) and isinstance(y, Edge)):
             return False
-        return (is_broken(x, self.a.picture), is_broken(y, self.b.picture)) == (x.dashed, y.dashed) != (x.dashed,) * 2
+        if not (is_broken(x, self.a.picture), is_broken(y, self.b.picture)) == (x.dashed, y.dashed) != (x.dashed,) * 2:
+            return False
+        # A letter beyond the end of a line may have been taken for its last dash, and then both pictures have the gap.
+        broken, other = (x, self.b) if x.dashed else (y, self.a)
+        frames = self.matching.frames_at(broken, backwards=broken is y)
+        return not any(is_broken(broken, other.picture, frame) for frame in frames)
 
     def _misreadings(self, x: Label, y: Label) -> set[Trait]:
         """What OCR has made of two labels that only seem to differ."""
@@ -201,16 +209,19 @@ class Differences(Correspondence):
         )
         return on_pixels or is_rough(x) or is_rough(y)
 
-    def _is_renumbered(self, x: Label, y: Label) -> bool:
-        """Two small digits may differ in too little ink to count. At one resolution, OCR reads the same ink alike."""
-        was, now = spelling.key(x.glyphs), spelling.key(y.glyphs)
-        are_digits = len(was) == len(now) and all(p == q or (p + q).isdecimal() for p, q in zip(was, now, strict=True))
-        return are_digits and x.sure and y.sure and abs(self.b.grain / self.scale / self.a.grain - 1) < 0.1
+    def _is_reworded(self, x: Thing, y: Thing) -> bool:
+        """Whether the letters are others, and not the same ones divided or ordered otherwise.
 
-    @staticmethod
-    def _plain_rewording(x: Thing, y: Thing) -> set[Trait]:
-        """Live letters that are others, and not the same ones divided or ordered otherwise."""
+        Two small words of one length share nearly all their ink, so the pixels cannot tell. OCR can: it drops and adds
+        characters at the ends of a line, but seldom exchanges one.
+        """
         if not (isinstance(x, Label) and isinstance(y, Label)):
-            return set()
-        was, now = spelling.key(x.glyphs), spelling.key(y.glyphs)
-        return set() if was in now or now in was or sorted(was) == sorted(now) else {"text"}
+            return False
+        is_read = self._may_be_misread(x, y)
+        was, now = (spelling.letters(z.glyphs) if is_read else spelling.key(z.glyphs) for z in (x, y))
+        is_shuffled = sorted(was) == sorted(now) and not spelling.has_other_word(x.glyphs, y.glyphs)
+        if was in now or now in was or is_shuffled or (is_read and not (x.sure and y.sure)):
+            return False
+        are_digits = len(was) == len(now) and all(p == q or (p + q).isdecimal() for p, q in zip(was, now, strict=True))
+        is_legible = min(x.size / self.a.grain, y.size / self.b.grain) > LEGIBLE or Levenshtein.distance(was, now) > 2
+        return not is_read or are_digits or ((was + now).isascii() and is_legible and y.size < LARGE_PRINT)

@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 
+from scidiagedit.edits.parts import parts_of
 from scidiagedit.edits.words import SIDES, listed, main_colour, noun, opening, quoted, side_of, title_of
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.ends import End
-from scidiagedit.scene.ink import is_coloured
+from scidiagedit.scene.ink import is_coloured, thickest
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import key
@@ -26,6 +28,8 @@ MAX_LISTED = 6
 MAX_SHAPES, MAX_IN_ROWS = 8, 64
 # Ems, with its scripts and brackets.
 LINE_OF_TYPE = 1.8
+# Ems. No stroke of a letter is this wide.
+STOUT = 0.5
 # A rank up to this is seen at a glance.
 EASILY_COUNTED = 4
 # The neighbours that are tried as a landmark. The name of one may have a rank and a colour, but no landmark of its own.
@@ -47,6 +51,16 @@ class SingleNames:
         self._kin: dict[str, list[Thing]] = defaultdict(list)
         for thing in scene.things:
             self._kin[_kin(noun(thing, scene))].append(thing)
+
+    @cached_property
+    def parts(self) -> dict[str, list[Thing]]:
+        return parts_of(self.scene)
+
+    def whole_part(self, things: Collection[Thing]) -> str | None:
+        """The name of the part that has all these, and no other shape or picture."""
+        solid = {x for x in things if isinstance(x, Node | Picture)}
+        parts = ((name, {x for x in part if isinstance(x, Node | Picture)}) for name, part in self.parts.items())
+        return next((name for name, own in parts if solid and own == solid), None)
 
     def of(self, thing: Thing) -> str | None:
         """As a subject: “X” for a label, and the “X” box for its box. None if nothing singles it out."""
@@ -79,7 +93,7 @@ class SingleNames:
     def _name(self, thing: Thing, *, short: bool) -> str | None:
         if name := self._direct(thing, short=short):
             return name
-        ways = (self._led_to, self._by_neighbour, self._counted)
+        ways = (self._led_to, self._by_neighbour, self._in_a_part, self._counted)
         further = (name for way in ways for each in self._descriptions(thing, short) for name in way(*each))
         by_ends = self._edge_names(thing, self.short) if isinstance(thing, Edge) else ()
         name = min((*further, *by_ends), key=_effort, default=None)
@@ -223,6 +237,13 @@ class SingleNames:
             if name and RANKED.fullmatch(name) and side in SIDES and gap < NEARBY * scene.em and is_alone:
                 yield f"the {words} just {SIDES[side]} {name}"
 
+    def _in_a_part(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
+        for name, part in self.parts.items() if words not in UNREAD else ():
+            own = [x for x in alike if x in part]
+            if thing in own and len(own) < len(alike):
+                ranks = self._ranked(thing, words, own, ORDINALS[:EASILY_COUNTED]) if own[1:] else [f"the {words}"]
+                yield from (f"{rank} in {name}" for rank in ranks)
+
     def _counted(self, thing: Thing, words: str, alike: Sequence[Thing]) -> Iterator[str]:
         scene = self.scene
         if words in UNREAD:
@@ -277,7 +298,9 @@ class SingleNames:
         ways += [(f"{'from' if edge.heads == 1 else 'at'} {start}", source, None)] * bool(start)
         ways += [(f"{'into' if edge.heads == 1 else 'at'} {end}", None, target)] * bool(end)
         # Among shapes that have no words, a reader cannot tell which a line is said to join.
-        if not any(isinstance(x, Label) or (x and title_of(x, self.scene)) for x in (source, target)):
+        if not any(
+            x and (isinstance(x, Label) or x in self._pictures or title_of(x, self.scene)) for x in (source, target)
+        ):
             return
         for way, *wanted in ways:
             for words, alike in list(self._looks(edge))[edge.dashed :]:
@@ -296,7 +319,8 @@ def is_plainly_a_picture(picture: Picture, scene: Scene) -> bool:
         return picture.pictorial
     boxes = (x for x in scene.nodes if scene.captions(x) and x not in scene.ancestors(picture))
     joined = sum(x.geometry.distance(picture.geometry) < scene.em / 4 for x in boxes)
-    return picture.box.height > LINE_OF_TYPE * scene.em and joined < 2
+    is_stout = thickest(scene.picture[picture.box.grown(2).pixels()]) > STOUT * scene.em
+    return (is_stout or picture.box.height > LINE_OF_TYPE * scene.em) and joined < 2
 
 
 def lines_of(things: Sequence[Thing], axis: int, slack: float) -> list[list[Thing]]:

@@ -45,7 +45,8 @@ def _sketches(scene: Scene) -> Iterator[list[Thing]]:
         group = [pieces[at] for at in indices]
         hull = _hull(group)
         box = Box(*hull.bounds)
-        is_compact = SMALLEST * scene.em < min(box.width, box.height) and _extent(box) < LARGEST * scene.em
+        least = SMALLEST / (1 + _has_a_handle(group, scene))
+        is_compact = least * scene.em < min(box.width, box.height) and _extent(box) < LARGEST * scene.em
         if is_compact and _is_a_drawing(group, box, scene) and not _is_written_on(hull, scene):
             yield [*group, *(x for x in scene.edges if x not in group and hull.buffer(3).contains(x.geometry))]
 
@@ -79,7 +80,18 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
     is_heap = len(forms) >= (MANY if set(forms) <= {"rectangle", "rounded"} else MANY / 2)
     has_raster = any(isinstance(x, Picture) and x.ids for x in group)
     has_colour = any(isinstance(x, Node) and x.filled and chroma(x.fill) > 2 * GREY_CHROMA for x in group)
-    return is_heap or has_raster or (is_odd and (has_colour or is_coloured(scene.picture[box.pixels()])))
+    return (
+        is_heap
+        or has_raster
+        or _has_a_handle(group, scene)
+        or (is_odd and (has_colour or is_coloured(scene.picture[box.pixels()])))
+    )
+
+
+def _has_a_handle(group: Sequence[Thing], scene: Scene) -> bool:
+    """As a padlock has, or a basket."""
+    bows = (x for x in group if isinstance(x, Edge) and not (x.heads or x.traced) and x.box.height > 3 * x.width)
+    return any(start.target is end.target in group for start, end in map(scene.ends.__getitem__, bows))
 
 
 def _is_written_on(hull: shapely.Polygon, scene: Scene) -> bool:

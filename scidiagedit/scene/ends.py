@@ -43,7 +43,10 @@ def ends_of(
         for side, route in enumerate((edge.points[::-1], edge.points)):
             point, headed = shapely.Point(route[-1]), edge.heads > 1 - side
             near = [targets[index] for index in sorted(tree.query(point, "dwithin", REACH * em))]
-            gap, target = _nearest(route, [thing for thing in near if _is_own_target(thing, whole, edge)], em)
+            near = [
+                thing for thing in near if _is_own_target(thing, whole, edge) and not _is_written_along(thing, edge)
+            ]
+            gap, target = _nearest(route, near, em)
             direct[edge, side], short_of[edge, side] = End(edge.route[-side], target, headed), gap
             if gap > JUNCTION + edge.width:
                 touched = (edges[index] for index in sorted(lines.query(point, "dwithin", JUNCTION + edge.width)))
@@ -71,6 +74,13 @@ def _is_own_target(thing: Thing, whole: Callable[[Thing], Thing], edge: Edge) ->
     """The words in a box are no target, unless the line is in that box too."""
     box = whole(thing)
     return box is thing or box.box.contains(edge.box)
+
+
+def _is_written_along(thing: Thing, edge: Edge) -> bool:
+    """Whether it is a label that lies beside most of a level line, and so at neither end of it."""
+    shared = min(thing.box.x1, edge.box.x1) - max(thing.box.x0, edge.box.x0)
+    is_level = np.ptp(edge.points[:, 1]) < JUNCTION
+    return bool(isinstance(thing, Label) and is_level and shared > 0.8 * max(edge.box.width, 0.7 * thing.box.width))
 
 
 def _runs_along(route: Points, node: Node, em: float) -> bool:

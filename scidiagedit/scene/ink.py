@@ -111,6 +111,14 @@ def paint_over(mask: NDArray[np.uint8], geometry: BaseGeometry, width: float, va
             cv2.polylines(mask, [points], False, (value,), max(1, round(width)), shift=3)
 
 
+def thickest(pixels: Pixels) -> float:
+    """The width of the ink where it is widest. The ground is the colour at the border."""
+    if not pixels.size:
+        return 0.0
+    ink = contrast(pixels, commonest(np.concatenate([pixels[0], pixels[-1]]))) > 100
+    return 2 * float(cv2.distanceTransform(np.pad(ink, 1).astype(np.uint8), cv2.DIST_L2, 3).max())
+
+
 def is_coloured(pixels: Pixels) -> bool:
     """Whether more of them are coloured, and unlike the ground in their corners, than lettering would colour."""
     if not pixels.size:

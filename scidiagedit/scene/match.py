@@ -42,7 +42,7 @@ class Matching:
         self.a, self.b, self.frame = a, b, frame
         self.pairs: dict[Thing, Thing] = {}
         self.back: dict[Thing, Thing] = {}
-        self._anchors: tuple[Floats, Floats] = np.zeros((0, 4)), np.zeros((0, 2))
+        self._anchors = np.zeros((0, 4)), np.zeros((0, 4)), np.zeros((0, 2))
         if in_place:
             self._assign(a.labels, b.labels, in_place)
         self._assign(a.labels, b.labels, self._unique_words)
@@ -60,8 +60,7 @@ class Matching:
 
     def frames_at(self, thing: Thing, *, backwards: bool = False, count: int = NEIGHBOURS) -> list[Transform]:
         """The ways in which a thing of `a` may lie on `b`, or with `backwards` one of `b` on `a`."""
-        box = self.placed([thing], self.frame.inverse())[0] if backwards else np.array(thing.box)
-        offsets = self._offsets(box[None], count)[0]
+        offsets = self._offsets(_boxes([thing]), count, backwards=backwards)[0]
         distinct = {(round(x), round(y)): (x, y) for x, y in offsets.tolist()}.values()
         frames = [Transform(1, 0, 0, 1, x, y).transform(self.frame) for x, y in distinct]
         return [frame.inverse() for frame in frames] if backwards else frames
@@ -113,12 +112,12 @@ class Matching:
     def _set_anchors(self) -> None:
         anchors = [x for x, y in self.pairs.items() if not _is_reworded(x, y) and not self.a.is_frame(x)]
         was, now = self.placed(anchors), _boxes([self.pairs[x] for x in anchors])
-        self._anchors = _boxes(anchors), (now - was).reshape(-1, 2, 2).mean(axis=1)
+        self._anchors = _boxes(anchors), now, (now - was).reshape(-1, 2, 2).mean(axis=1)
 
-    def _offsets(self, boxes: Floats, count: int = NEIGHBOURS) -> Floats:
-        """For each box of `a`: no shift, and the shifts of its nearest matched neighbours."""
-        anchors, shifts = self._anchors
-        nearest = np.argsort(gaps_between(boxes, anchors), axis=1, kind="stable")[:, :count]
+    def _offsets(self, boxes: Floats, count: int = NEIGHBOURS, *, backwards: bool = False) -> Floats:
+        """For each box of `a`, or of `b`: no shift, and the shifts of its nearest matched neighbours."""
+        were, are, shifts = self._anchors
+        nearest = np.argsort(gaps_between(boxes, are if backwards else were), axis=1, kind="stable")[:, :count]
         return np.concatenate((np.zeros((len(boxes), 1, 2)), shifts[nearest]), axis=1)
 
     def _misses(self, ours: Sequence[Thing], theirs: Sequence[Thing], *, flush: bool = False) -> Floats:
@@ -169,7 +168,7 @@ class Matching:
 
     def _same_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         same, misses = self._agreeing(ours, theirs), self._misses(ours, theirs, flush=True)
-        is_word = np.array([len(key(x.glyphs)) > 2 for x in ours])
+        is_word = np.array([len(key(x.glyphs)) > 2 - (self.a.whole(x) is not x) for x in ours])
         # Twins may go far if they are as many as before, since then none is new and none is gone.
         are_all_there = same.sum(axis=0)[None] == same.sum(axis=1)[:, None]
         is_allowed = same & ((misses < TWIN_WITHIN) | (are_all_there & is_word[:, None]))

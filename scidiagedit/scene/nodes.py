@@ -38,11 +38,25 @@ def close_rings(lines: Sequence[Stroke]) -> tuple[list[Stroke], list[Patch]]:
         line: Patch(line.points, None, line.colour, line.width, line.dashed, line.ids, line.traced, order=10**9)
         for line in lines
         if len(line.points) > 3
-        and math.dist(*line.points[[0, -1]])
-        < min(0.1 * line.length, 2 * WIDEST_GAP if line.dashed else SNAP + 2 * line.width)
+        and (
+            math.dist(*line.points[[0, -1]])
+            < min(0.1 * line.length, 2 * WIDEST_GAP if line.dashed else SNAP + 2 * line.width)
+            or _is_cut_open(line)
+        )
     }
     rings = {line: ring for line, ring in rings.items() if ring.geometry.area > line.width * line.length}
     return [line for line in lines if line not in rings], list(rings.values())
+
+
+def _is_cut_open(line: Stroke) -> bool:
+    """Whether it runs around a rectangle, but for a gap in one side, as where a title stands on a frame."""
+    gap = np.abs(line.points[-1] - line.points[0])
+    ring = shapely.LinearRing(line.points)
+    is_in_a_side = gap.min() < SNAP and gap.max() < min(
+        0.25 * line.length, 0.9 * np.ptp(line.points, axis=0)[gap.argmax()]
+    )
+    is_dashed = line.dashed and ring.is_simple
+    return bool(is_dashed and is_in_a_side and shapely.Polygon(ring).area > 0.93 * line.box.area)
 
 
 def merge_coats(patches: Sequence[Patch]) -> tuple[list[Patch], list[Patch]]:

@@ -42,6 +42,17 @@ def loose_key(text: str) -> str:
     return re.sub(r"[.,:;'\"]+$|[_^{}'\"]", "", tailless).translate(SAME_SHAPE) or key(text)
 
 
+def letters(text: str) -> str:
+    """`loose_key`, also without its signs."""
+    return re.sub(r"[\W_]", "", loose_key(text))
+
+
+def has_other_word(a: str, b: str) -> bool:
+    """Whether each has a plain word that the other lacks, as when a typing error is put right."""
+    was, now = (set(re.findall(r"\b[A-Za-z][a-z]{3,}\b", text)) for text in (a, b))
+    return any(x not in key(b) for x in was) and any(x not in key(a) for x in now)
+
+
 def agree(a: Label, b: Label) -> bool:
     """Whether they say the same, as far as the way they were read can tell."""
     if key(a.text) == key(b.text):

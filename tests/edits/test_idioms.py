@@ -12,7 +12,7 @@ from scidiagedit.edits.words import mention
 from scidiagedit.scene.read import read_scene
 from scidiagedit.scene.sampling import seen_width
 from scidiagedit.svg.figure import Figure
-from tests.support.diagrams import arrow, diagram, label, node, svg
+from tests.support.diagrams import arrow, diagram, label, node, parts, svg
 from tests.support.tasks import task_of
 
 
@@ -260,3 +260,68 @@ def test_an_arrow_along_the_side_of_a_frame_ends_at_the_box_ahead():
     frame = cell(220, 40, "none", size=(300, 158)) + node("Solver", 370, 90)
     scene = read_scene(figure(frame, node("Model", 100, 200), node("Case", 370, 200), arrow((155, 198), (313, 198))))
     assert [mention(edge, scene) for edge in scene.edges] == ["the arrow from “Model” to “Case”"]
+
+
+def told(**changes):
+    return task_of(diagram(), diagram(**changes)).annotation.instruction
+
+
+def test_a_loop_leads_back_to_its_box():
+    loop = line("M480 100C470 55 530 55 520 99", 'marker-end="url(#head)"')
+    assert told(loop=loop) == "Add an arrow that loops from “Decoder” back to itself."
+
+
+def test_two_steps_of_a_chain_trade_places_between_its_arrows():
+    before = diagram(attention=node("Attention", 300, 120, "gold", width=90, stroke="red"))
+    after = diagram(
+        attention=node("Attention", 500, 120, "gold", width=90, stroke="red"), decoder=node("Decoder", 300, 120)
+    )
+    assert task_of(before, after).annotation.instruction in {
+        f"Swap the places of “{one}” and “{other}”, and leave the arrows where they are."
+        for one, other in (("Attention", "Decoder"), ("Decoder", "Attention"))
+    }
+
+
+def test_a_short_name_that_makes_way_for_a_new_step_is_not_renamed():
+    def chain(*names):
+        boxes = (node(name, 60 + 130 * at, 120, width=80) for at, name in enumerate(names))
+        arrows = (arrow((100 + 130 * at, 120), (149 + 130 * at, 120)) for at in range(len(names) - 1))
+        return figure(*boxes, *arrows, node("FC", 60, 240, width=80))
+
+    task = task_of(chain("Input", "Concat", "FC"), chain("Input", "Concat", "Dropout", "FC"))
+    assert [claim.kind for claim in task.annotation.claims] == ["insert"]
+
+
+def test_a_padlock_is_a_picture_and_no_black_box():
+    lock = '<rect x="160" y="170" width="14" height="11"/>' + line("M163 170v-4a4 4 0 0 1 8 0v4")
+    assert told(lock=lock).startswith("Put the supplied picture")
+
+
+def test_the_dot_of_a_junction_is_no_speck():
+    said = told(dot='<circle cx="200" cy="120" r="3"/>', note=label("fixed weights", 300, 84, 11))
+    assert "Add a circle on the arrow from “Encoder” to “Attention”" in said
+
+
+def test_words_along_a_lone_arrow_are_its_label():
+    key = arrow((350, 250), (250, 250), extra='stroke-dasharray="4 3"') + label("gradient flow", 300, 266)
+    said = told(key=key)
+    assert said.startswith("Add a dashed arrow")
+    assert said.endswith(", labelled “gradient flow”.")
+
+
+def test_a_dashed_frame_that_its_title_cuts_open_is_a_frame():
+    frame = line("M250 60H30V170H570V60H350", 'stroke-dasharray="6 4"')
+    scene = read_scene(diagram(frame=frame, note=label("frozen part", 300, 64)))
+    assert [x.dashed for x in scene.nodes if scene.is_frame(x)] == [True]
+
+
+def test_a_ground_that_gains_a_margin_moves_nothing():
+    ground = '<rect width="600" height="300" fill="#eef2f7"/>'
+    before = figure(ground, *parts())
+    after = Figure.from_svg(
+        svg(
+            [ground, *parts(loss=node("Error", 500, 240, "#fde9c9"), title=label("Training pipeline", 300, 24, 18))],
+            "-20 -20 640 340",
+        )
+    )
+    assert task_of(before, after).annotation.instruction == "Change “Loss” to “Error”."

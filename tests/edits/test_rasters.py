@@ -88,3 +88,32 @@ def test_what_touches_the_edge_of_a_tight_crop_is_read_whole():
     scene = read_scene(vectorize_bytes(picture).figure)
     assert {x.text for x in scene.labels} == {"Root", "Leaf", "Pages"}
     assert (sorted(x.form for x in scene.nodes), scene.edges, scene.pictures) == (["ellipse", "rounded"], (), ())
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("keep 0.3 of the weights", "keep 0.5 of the weights"),
+        ("normalised weights", "normalized weights"),
+        ("evaulate the weights", "evaluate the weights"),
+        ("done", "next"),
+    ],
+)
+def test_small_words_that_keep_their_length_are_seen_to_change(old, new):
+    before, after = ({"note": label(words, 300, 84, 7)} for words in (old, new))
+    assert [(edit.old_text, edit.new_text) for edit in revision(before, after).edits] == [(old, new)]
+
+
+def test_a_bar_that_is_put_between_others_is_not_taken_for_its_neighbour():
+    def bars(*names):
+        rows = {name: node(name, 300, 70 + 48 * at, width=500) for at, name in enumerate(names)}
+        return (
+            dict.fromkeys(
+                ["encoder", "attention", "decoder", "tokens", "loss", "note", "up", "first", "second", "down"]
+            )
+            | rows
+        )
+
+    found = revision(bars("Queries", "Planner", "Storage"), bars("Queries", "Planner", "Access control", "Storage"))
+    assert not found.open
+    assert [edit.kind for edit in found.edits] == ["add_node"]

@@ -36,6 +36,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
             yield _between(_fan(edge, revision), revision)
+        elif source and target and _is_a_loop(edge, revision):
+            yield _between([edge], revision)
         elif _is_straight(edge, revision) and not _is_fragment(edge, revision) and _has_its_ends(edge, revision):
             yield from _loose(edge, source, target, revision)
 
@@ -80,6 +82,16 @@ def _captions(edge: Edge, revision: Revision) -> list[Label]:
     return [label for label in revision.new(Label) if label.sure and revision.after.lines_under.get(label) is edge]
 
 
+def _labelled(edge: Edge, conditions: list[Condition], revision: Revision) -> str:
+    """The clause for its labels, whose conditions are added to the others."""
+    captions = _captions(edge, revision)
+    for label in captions:
+        role, anchors = (revision.role(label),), (revision.role(edge),)
+        text = look_of_label(label, revision).conditions[0]
+        conditions += [Present(roles=role), text, Along(roles=role, anchors=anchors)]
+    return f", labelled {all_quoted(captions)}" if captions else ""
+
+
 def _fan(edge: Edge, revision: Revision) -> list[Edge]:
     """The new lines of its look that share one of its ends."""
     ends, phrase = revision.after.ends, look_of_line(edge, revision).phrase
@@ -109,17 +121,11 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
         each for x in fan for each in (joins(x, revision, onto=bool(met)), *look_of_line(x, revision).conditions)
     ]
     captions = _captions(edge, revision)
-    for label in captions:
-        role = (revision.role(label),)
-        conditions += [
-            Present(roles=role),
-            look_of_label(label, revision).conditions[0],
-            Along(roles=role, anchors=(revision.role(edge),)),
-        ]
+    labelled = _labelled(edge, conditions, revision)
     ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
     is_second = not met and any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
     what = plural(phrase) if fan[1:] else f"another {phrase}" if is_second else an(phrase)
-    labelled = f", labelled {all_quoted(captions)}" if captions else ""
+    is_loop = ends[edge][0].target is ends[edge][1].target
     if bars := revision.roles(_bars(edge, revision)):
         conditions += [Present(roles=bars), Along(roles=bars, anchors=(revision.role(edge),))]
         labelled = f", ending in a bar{labelled}"
@@ -128,8 +134,18 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
     joining = (
         f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] or bars else f"between {sources} and {targets}"
     )
+    joining = f"that loops from {sources} back to itself" if is_loop else joining
     text = captions[0].text if captions else None
     return Edit("connect", "connection", f"Add {what} {joining}{labelled}.", conditions, question, None, text)
+
+
+def _is_a_loop(edge: Edge, revision: Revision) -> bool:
+    """One that goes out from a box, and not a frame that something cuts open."""
+    scene, box = revision.after, revision.after.ends[edge][0].target
+    is_outside = box and not box.geometry.intersects(edge.geometry.interpolate(0.5, normalized=True))
+    is_curled = edge.geometry.length > 1.5 * math.dist(edge.route[0], edge.route[-1]) + scene.em
+    is_empty = not any(edge.box.contains(x.box) for x in scene.nodes)
+    return bool(edge.heads == 1 and not edge.traced and is_outside and is_curled and is_empty)
 
 
 def _is_fragment(edge: Edge, revision: Revision) -> bool:
@@ -154,6 +170,7 @@ def _loose(edge: Edge, source: str | None, target: str | None, revision: Revisio
     conditions: list[Condition] = [joins(edge, revision), *look.conditions]
     if source and target:
         return
+    labelled = _labelled(edge, conditions, revision)
     if source or target:
         other = revision.after.ends[edge][bool(source)].target
         what = other and noun(other, revision.after).replace("mark", "drawing")
@@ -166,7 +183,7 @@ def _loose(edge: Edge, source: str | None, target: str | None, revision: Revisio
         yield Edit(
             "connect",
             "connection",
-            f"Add {an(look.phrase)} {words}.",
+            f"Add {an(look.phrase)} {words}{labelled}.",
             conditions,
             Asked(f"Is there {an(look.phrase)} {words}?"),
         )
@@ -179,5 +196,9 @@ def _loose(edge: Edge, source: str | None, target: str | None, revision: Revisio
         question = Asked(f"Is there {an(what)} {place.shown}?")
         revision.introduce(edge)
         yield Edit(
-            "add_line", "add_element", f"Add {an(what)} {place.words}.", [*conditions, *place.conditions], question
+            "add_line",
+            "add_element",
+            f"Add {an(what)} {place.words}{labelled}.",
+            [*conditions, *place.conditions],
+            question,
         )

@@ -14,7 +14,7 @@ from scidiagedit.edits.traits import Trait
 from scidiagedit.edits.words import an, exactly, form_noun, listed, quoted, side_of
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
-from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.scene import USUAL_EM, Scene
 
 # Ems: the tallest and the longest key, its gap to its label, and the gap between two entries.
 TALLEST, LONGEST, KEYED, APART = 2.2, 5.0, 1.5, 9.0
@@ -28,7 +28,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
     old = [x for x in scene.labels if keys and x in revision.found.back and key_of(x, scene)]
 
     def are_together(a: Label, b: Label) -> bool:
-        is_near = a.box.gap(b.box) < (APART if side_of(a.box, b.box)[1] == 0 else TALLEST) * scene.em
+        is_near = a.box.gap(b.box) < (APART if side_of(a.box, b.box)[1] == 0 else TALLEST) * _em(a, scene)
         return is_near and scene.parents.get(a) is scene.parents.get(b)
 
     for labels in grouped(list(keys), are_together):
@@ -40,9 +40,10 @@ def detect(revision: Revision) -> Iterator[Edit]:
 def key_of(label: Label, scene: Scene) -> Node | Edge | None:
     """The empty shape or the stub of a line that stands just before it, and is joined to nothing."""
     marks: list[Node | Edge] = [*scene.nodes, *scene.edges]
-    beside = (x for x in marks if x.box.gap(label.box) < KEYED * scene.em and side_of(x.box, label.box) == (-1, 0))
+    em = _em(label, scene)
+    beside = (x for x in marks if x.box.gap(label.box) < KEYED * em and side_of(x.box, label.box) == (-1, 0))
     key = min(beside, key=lambda x: x.box.gap(label.box), default=None)
-    if not key or label.main.angle or key.box.height > TALLEST * scene.em or key.box.width > LONGEST * scene.em:
+    if not key or label.main.angle or key.box.height > TALLEST * em or key.box.width > LONGEST * em:
         return None
     if isinstance(key, Edge):
         boxes = (x for x in scene.nodes if x not in scene.ancestors(key))
@@ -51,6 +52,11 @@ def key_of(label: Label, scene: Scene) -> Node | Edge | None:
     is_plain = key.form in ("rectangle", "rounded", "ellipse", "diamond", "triangle")
     is_free = all(x.geometry.distance(key.geometry) > scene.em / 2 for x in scene.edges_at(key))
     return key if is_plain and is_free and not scene.children(key) else None
+
+
+def _em(label: Label, scene: Scene) -> float:
+    """Where the usual text is tiny, a legend is not as tightly set."""
+    return max(scene.em, min(1.5 * label.size, USUAL_EM))
 
 
 def _legend(entries: dict[Label, Node | Edge], revision: Revision, *, is_entry: bool) -> Iterator[Edit]:

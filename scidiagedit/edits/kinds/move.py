@@ -10,7 +10,7 @@ from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import SIDES, WAYS, listed, noun, quoted, side_of, sign_of, title_of
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.objects import Edge, Label, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.scene import Scene
 
 # A group is named by at most this many of its members.
@@ -79,6 +79,8 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
     """With `alone`, words that leave their box are said to."""
     members, scene = members_of(shift, revision), revision.before
     if len(members) == 1:
+        if _leaves_something(members[0], revision):
+            return None
         name = revision.names.of(members[0]) if scene.is_frame(members[0]) else revision.names.short(members[0])
         if name and (holder := scene.whole(members[0])) is not members[0]:
             return f"the text {name}, without its {noun(holder, scene)}," if alone else name
@@ -103,6 +105,14 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
         return None
     ends = dict.fromkeys(str(revision.names.short(x)) for x in (worded[0], worded[-1]))
     return f"the whole group with {listed(list(ends))}"
+
+
+def _leaves_something(frame: Thing, revision: Revision) -> bool:
+    """Whether a thing in it stays behind, which no sentence would say."""
+    found = revision.found
+    moved = {x for shift in found.shifts for x in shift.things}
+    inner = (x for x in revision.before.children(frame) if isinstance(x, Label | Node) and x in found.pairs)
+    return any(x not in moved and not found.pairs[x].box.overlap(found.pairs[frame].box) for x in inner)
 
 
 def _legend(members: Sequence[Thing], scene: Scene) -> str | None:

@@ -27,18 +27,20 @@ def detect(revision: Revision) -> Iterator[Edit]:
         if len(held) > MAX_NAMED:
             outermost = np.array([x.box for x in held]) * (1, 1, -1, -1)
             held = list(dict.fromkeys(held[at] for at in outermost.argmin(axis=0)))
-        names = [revision.landmark(x) for x in held]
+        part = revision.names.whole_part([revision.found.back.get(x, x) for x in scene.contents(frame)])
+        names = [part] if part else [revision.landmark(x) for x in held]
         if not held or not all(names) or not (description := described(frame, revision)):
             continue
         (look, conditions), role = description, (revision.role(frame),)
         conditions.append(Around(roles=role, anchors=revision.roles(held)))
         title = text_of(new_words(frame, revision))
         revision.introduce(frame)
-        is_partial = len(held) < sum(
+        is_partial = not part and len(held) < sum(
             x in revision.found.back and not isinstance(x, Edge) for x in scene.children(frame)
         )
         what = listed([*map(str, names), *["all that lies between them"] * is_partial])
-        question = Asked(f"Is there {an(noun(frame, scene))} around {listed([revision.shown(x) for x in held])}?")
+        shown = part or listed([revision.shown(x) for x in held])
+        question = Asked(f"Is there {an(noun(frame, scene))} around {shown}?")
         sentence = f"Draw {look.phrase} around {what}{look.clause}."
         yield Edit("regroup", "add_element", sentence, conditions, question, None, title)
 

@@ -203,6 +203,8 @@ def _part(things: Sequence[Thing], revision: Revision) -> Iterator[Edit]:
     side = side_of(box, Box.union(x.box for x in staying))
     if side in PANELS:
         where = f"the whole {PANELS[side]} part of the figure"
+    elif part := revision.names.whole_part(solid):
+        where = part.replace("the ", "the whole ", 1) if part.startswith("the ") else f"the whole of {part}"
     elif telling:
         where = f"the whole group at the {PARTS[part_of(box, scene.extent)]}"
     else:
@@ -215,6 +217,8 @@ def _part(things: Sequence[Thing], revision: Revision) -> Iterator[Edit]:
         f"a label {quoted(telling[0].text)}"
         if telling
         else f"a separate part at its {PARTS[part_of(box, scene.extent)]}"
+        if side in PANELS
+        else f"{len(revision.names.parts)} separate parts"
     )
     question = denied(f"Does the figure have {had}?")
     sentence = f"Remove {where}{f' (the part with {examples})' if examples else ''}."

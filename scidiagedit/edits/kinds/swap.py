@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+from scidiagedit.edits.conditions.base import Condition
+from scidiagedit.edits.conditions.being import Gone
 from scidiagedit.edits.conditions.placing import InOrder
 from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.kinds.connect import joins
 from scidiagedit.edits.kinds.move import members_of, subject_of
 from scidiagedit.edits.kinds.relabel import relabelling, rewordings
 from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.traits import differing
 from scidiagedit.edits.words import SIDES, sign_of
-from scidiagedit.scene.objects import Label, Thing
+from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.spelling import agree
 
 # Each lands nearer to the other's old place than this share of the way between them.
@@ -56,13 +60,32 @@ def _of_places(revision: Revision) -> Iterator[Edit]:
             are_labels = isinstance(a, Label) and isinstance(b, Label)
             sentence = _swapping("the labels " if are_labels else "the places of ", names)
             question = _question(now[0], now[1], revision)
+            if arrows := list(_left_in_place(a, b, revision)):
+                sentence = sentence.removesuffix(".") + ", and leave the arrows where they are."
             yield Edit(
                 "swap_labels" if are_labels else "swap",
                 "relabel" if are_labels else "move",
                 sentence,
-                [order],
+                [order, *arrows],
                 question,
             )
+
+
+def _left_in_place(one: Thing, other: Thing, revision: Revision) -> Iterator[Condition]:
+    """Two steps of a chain trade their arrows too."""
+    found = revision.found
+    heirs = found.pairs | {one: found.pairs[other], other: found.pairs[one]}
+    news = [x for x in found.new if isinstance(x, Edge) and (revision.role(x), "new") in revision.open]
+    for old in dict.fromkeys(x for each in (one, other) for x in revision.before.edges_at(each) if x in found.lost):
+        ends = [end.target and heirs.get(end.target) for end in revision.before.ends[old]]
+        for new in news:
+            if [end.target for end in revision.after.ends[new]] == ends and not differing(old, new, found.scale):
+                yield from (joins(new, revision), Gone(roles=(revision.role(old),)))
+                break
+    for old in revision.before.edges_at(one):
+        is_between = {end.target for end in revision.before.ends[old]} == {one, other}
+        if is_between and revision.is_open(old, "direction") and isinstance(new := found.pairs[old], Edge):
+            yield joins(new, revision)
 
 
 def _swapping(what: str, names: tuple[str | None, str | None]) -> str:
