@@ -51,10 +51,6 @@ def look_of_node(node: Node, revision: Revision) -> Look:
     conditions: list[Condition] = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
     words, extras = ["dashed"] * node.dashed + ["rounded"] * (node.form == "rounded"), []
     conditions += [Has(roles=role, trait="dashed")] * node.dashed
-    if node.form == "cylinder":
-        conditions += _with(
-            [x for x in _trimmings(node, revision.after) if x.box.width > 0.8 * node.box.width], node, revision
-        )
     if node.filled:
         extras.append(f"{an(exactly(node.fill, node))} fill")
         conditions.append(Has(roles=role, trait="fill"))

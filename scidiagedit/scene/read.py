@@ -33,7 +33,7 @@ from scidiagedit.scene.nodes import (
 from scidiagedit.scene.objects import Edge, Line, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
-from scidiagedit.scene.rims import with_rims
+from scidiagedit.scene.rims import with_lids, with_rims
 from scidiagedit.scene.sampling import Surroundings, shown_part
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.tracing import trace
@@ -152,7 +152,7 @@ class Reading:
         rasters = tuple(panel.box for panel in self.drawings)
         shapes = (tuple(sorted(nodes, key=_reading_order)), tuple(sorted(edges, key=_reading_order)))
         scene = Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)
-        return with_rims(scene, lambda form: form == "cylinder")
+        return with_lids(with_rims(scene, lambda form: form == "cylinder"))
 
     @cached_property
     def _shadows(self) -> list[Panel]:
@@ -262,7 +262,7 @@ class _Graphics:
             if node := as_node(shape, backdrop):
                 arrow = as_block_arrow(shape) if node.form == "irregular" else None
                 self.edges.append(arrow) if arrow else self.nodes.append(node)
-        self.nodes = with_filled_cells(self.nodes)
+        self.nodes = with_filled_cells([x for x in self.nodes if not _is_traced_again(x, lines.arrows)])
         for line in bare:
             if brace := as_brace(line, backdrop):
                 self.nodes.append(brace)
@@ -270,6 +270,15 @@ class _Graphics:
                 self.edges.append(as_edge(line))
         self.shadow_lines = shadows_of(self.edges)
         self.edges = without_casings([edge for edge in self.edges if edge not in self.shadow_lines])
+
+
+def _is_traced_again(node: Node, arrows: Sequence[Edge]) -> bool:
+    """A head that is drawn on a raster's arrow is traced with it, and is no shape that the arrow leads to."""
+    tips = (x for x in arrows if x.traced and node.form == "triangle" and not node.traced)
+    return any(
+        Box(*x.route[-1] * 2).grown(4 * x.spread).contains(node.box) and x.box.overlap(node.box) > node.box.area / 4
+        for x in tips
+    )
 
 
 def _is_squiggle(line: Stroke) -> bool:

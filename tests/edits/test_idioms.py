@@ -325,3 +325,15 @@ def test_a_ground_that_gains_a_margin_moves_nothing():
         )
     )
     assert task_of(before, after).annotation.instruction == "Change “Loss” to “Error”."
+
+
+@pytest.mark.parametrize(
+    "lid", [line("M260 215a40 9 0 0 0 80 0"), '<ellipse cx="300" cy="215" rx="40" ry="9" fill="#fed" stroke="#333"/>']
+)
+def test_a_cylinder_is_one_shape_however_its_lid_is_drawn(lid):
+    body = '<path d="M260 215a40 9 0 0 1 80 0v50a40 9 0 0 1 -80 0z" fill="#fc9" stroke="#333"/>' + label(
+        "Cache", 300, 250
+    )
+    task = task_of(diagram(), diagram(drum=body + '<path d="M260 215a40 9 0 0 0 80 0" fill="#fc9" stroke="#333"/>'))
+    assert [claim.kind for claim in task.annotation.claims] == ["add_node"]
+    assert score_output(task, diagram(drum=body + lid)).solved == 1

@@ -2,9 +2,11 @@
 
 import pytest
 
+from scidiagedit.edits.words import mention
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
-from tests.support.diagrams import svg
+from scidiagedit.svg.render import render_png
+from tests.support.diagrams import diagram, svg
 from tests.support.lookalikes import as_png
 
 BOXES = [
@@ -98,3 +100,14 @@ def test_arrows_that_close_a_loop_in_a_panel_are_found():
     down = [line(f"M{x} 120V172") + f'<path d="M{x} 180l-4 -10h8z"/>' for x in (225, 375)]
     scene = traced(panel, *boxes, *across, *down)
     assert ([edge.heads for edge in scene.edges], len(scene.nodes)) == ([1] * 4, 5)
+
+
+def test_a_head_that_is_drawn_on_a_line_of_pixels_is_its_head_and_no_shape():
+    pixels = Figure.from_image(
+        render_png(diagram(second='<path d="M355 120H436" stroke="#333" stroke-width="1.4"/>'), 1200)
+    )
+    head = '<path d="M890 240l-20 -8v16z" fill="#333"/></svg>'
+    scene = read_scene(Figure.from_svg(pixels.svg.replace("</svg>", head), pixels.panels))
+    ends = [[mention(end.target, scene) for end in ends if end.target] for ends in scene.ends.values()]
+    assert ["the “Attention” box", "the “Decoder” box"] in ends
+    assert "triangle" not in {x.form for x in scene.nodes}

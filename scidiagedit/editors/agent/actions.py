@@ -58,10 +58,12 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             layout.make_room(sheet, axis, at, action.amount * scale, _span(sheet, axis, action.span))
         case given.Duplicate():
             things = sheet.survey.find_all(action.objects)
+            # Of a swatch and its caption, it is the caption that takes the words.
+            things.sort(key=lambda x: bool(action.text) and sheet.survey.title(x) is None)
             offset, label = _offset(sheet, things, action), sheet.survey.title(things[0])
             sheet, _, words = _duplicate(sheet, things, offset, action.text, action.name)
             if action.text:
-                sheet = _reworded(sheet, words, label, action.text, centred=bool(action.to) and label is things[0])
+                sheet = _reworded(sheet, words, label, action.text, centred=bool(action.to) and [label] == things)
         case given.Reroute():
             _reroute(sheet, action)
         case given.Connect():

@@ -192,7 +192,8 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
         kept = set() if isinstance(thing, Edge) else set(were[key]) & set(are[key])
-        gone, came = (few([x for x in values if x not in kept] or values) for values in (were[key], are[key]))
+        kept = set() if kept in (set(were[key]), set(are[key])) else kept
+        gone, came = (few([x for x in values if x not in kept]) for values in (were[key], are[key]))
         if key in ("fill", "stroke") or (gone and came):
             yield f"{key} {gone or 'none'} → {came or 'none'}"
 

@@ -119,7 +119,8 @@ def _suspects(survey: Survey) -> Iterator[Suspect]:
         for line in (edges[at] for at in tree.query(head, "intersects") if edges[at] is not arrow):
             # Arrows may share a head.
             tips = shapely.points(line.points[[-1] if line.heads == 1 else [0, -1]])
-            if not shapely.dwithin(head, tips, arrow.spread).any():
+            is_shared = math.dist(line.route[-1], arrow.route[-1]) < arrow.spread
+            if not (is_shared or shapely.dwithin(head, tips, arrow.spread).any()):
                 message = f"{called(line, survey)} runs through the head of {called(arrow, survey)}. Lead it around."
                 ids = line.ids[0], arrow.ids[0]
                 yield Suspect(survey.finding("run_through", ids, capital(message), Box(*head.bounds)), (line, arrow))

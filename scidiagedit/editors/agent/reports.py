@@ -69,7 +69,7 @@ def review(original: Figure, figure: Figure) -> str:
     before, after = survey_of(original, ocr=True), survey_of(figure, ocr=True)
     new, old = new_findings(before, after)
     parts = [_findings("New faults", new), _listed("Changes from the input", differences(overlay_of(before, after)))]
-    return "\n".join([*parts, *[_findings("Faults that the input has too", old)] * bool(old)])
+    return "\n".join([*parts, *[_findings("The input has these too, and may mean them", old)] * bool(old)])
 
 
 def _report(lines: Sequence[str], before: Survey, after: Survey) -> str:

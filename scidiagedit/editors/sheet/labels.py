@@ -9,7 +9,7 @@ from fontTools.misc.transform import Identity
 from scipy import ndimage
 
 from scidiagedit.convert.letterforms import KINDS, Form, designs
-from scidiagedit.editors.sheet.lettering import LINE_HEIGHT, first_span, reword
+from scidiagedit.editors.sheet.lettering import LINE_HEIGHT, reword
 from scidiagedit.editors.sheet.markup import fresh, number, set_style
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.geometry.box import Box, Point, turned
@@ -20,7 +20,7 @@ from scidiagedit.scene.lines import baseline
 from scidiagedit.scene.objects import Label, Line
 from scidiagedit.scene.scene import Scene
 from scidiagedit.svg.fonts import face_of, text_width
-from scidiagedit.svg.typeset import inherited, size_at
+from scidiagedit.svg.typeset import inherited
 
 ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 """Each with the share of a line's length at which it lies."""
@@ -54,8 +54,7 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     sheet.parts(label)
     name, *others = names = sheet.survey.own(label)
     sheet.remove(others)
-    span = first_span(prepared := sheet.survey.prepared[name])
-    reword(sheet.source[name], text, anchor, None if span is prepared else size_at(span))
+    reword(sheet.source[name], text, anchor, sheet.survey.prepared[name])
     if (points := sheet.measured([name]).get(name)) is None:
         return
     was = _upright(np.array([point for each in names for point in sheet.survey.points[each]]), label)

@@ -1,8 +1,10 @@
 """Giving a label new words, in the place and style of its old ones."""
 
 import re
+from itertools import count, groupby
 
 from lxml import etree
+from rapidfuzz.distance import Indel
 
 from scidiagedit.editors.sheet.markup import set_style
 from scidiagedit.svg import units
@@ -16,6 +18,7 @@ SCRIPT_SIZE = "70%"
 _SCRIPT = re.compile(r"([_^])\{([^{}]*)\}")
 # These fit the old words, glyph by glyph or as a whole, and would garble other words.
 _FITTED = ("textLength", "lengthAdjust", "letter-spacing", "word-spacing", "rotate")
+_OF_LETTERS = {"font-family": "serif", "font-style": "normal", "font-weight": "normal", "fill": "black"}
 _PLACING = ("x", "y", "dx", "dy")
 
 
@@ -23,13 +26,15 @@ def wording(label: Element) -> str:
     """The words of a label in a prepared tree, in the form that `reword` takes."""
     drop = 0.0
 
-    def within(span: Element) -> str:
+    def within(span: Element, *, in_script: bool = False) -> str:
         nonlocal drop
         starts_line = "x" in span.attrib and any(name in span.attrib for name in ("y", "dy"))
         drop = 0.0 if starts_line or span is label else drop + _first(span.get("dy"))
         offset = drop - _first(span.get("baseline-shift"))
-        inner = (span.text or "") + "".join(within(child) + (child.tail or "") for child in span)
-        if abs(offset) > 0.01 and not len(span) and size_at(span) < size_at(label):
+        is_script = abs(offset) > 0.01 and size_at(span) < size_at(label) and not (in_script or starts_line)
+        inner = "".join(within(child, in_script=in_script or is_script) + (child.tail or "") for child in span)
+        inner = (span.text or "") + inner
+        if is_script:
             return f"{'_' if offset > 0 else '^'}{{{inner}}}"
         return "\0" * starts_line + inner
 
@@ -40,21 +45,51 @@ def _first(values: str | None) -> float:
     return next(iter(units.numbers(values)), 0.0)
 
 
-def reword(label: Element, text: str, anchor: str | None = None, size: float | None = None) -> None:
-    """The first line starts where the old one did. Unless only one span changes, all take its first letters' style.
+def reword(label: Element, text: str, anchor: str | None = None, old: Element | None = None) -> None:
+    """The first line starts where the old one did. `old` is the label in a prepared tree.
 
-    `size` is that of those letters, which their span may state as a share of the label's.
+    New words take the style of its first letters, unless they lie within one span.
     """
     if not _reword_span(label, text):
         stated = own_style(label).get("text-anchor") or inherited(label, "text-anchor", "start")
         # A space keeps the words apart for whoever searches the text, but would push a centred line aside.
         _rewrite(label, text, " " * ((anchor or stated) == "start"))
-        if size:
-            set_style(label, {"font-size": f"{size:.6g}"})
+        if old is not None:
+            _keep_styles(label, old)
+            # The span of those letters may state their size as a share of the label's.
+            set_style(label, {"font-size": f"{size_at(first_span(old)):.6g}"} if first_span(old) is not old else {})
         if "letter-spacing" in own_style(label):
             set_style(label, {"letter-spacing": "0"})
         if anchor:
             set_style(label, {"text-anchor": anchor})
+
+
+def _keep_styles(label: Element, old: Element) -> None:
+    """The characters that it had before get their own style back."""
+    styles = [
+        (character, {name: inherited(span, name, usual) for name, usual in _OF_LETTERS.items()})
+        for span, _, content in pieces(old)
+        for character in content
+    ]
+    stretches, first = list(pieces(label)), next((style for x, style in styles if x.strip()), None)
+    was, now = "".join(x for x, _ in styles), "".join(content for *_, content in stretches)
+    kept = {
+        block.b + at: styles[block.a + at][1]
+        for block in Indel.opcodes(was, now).as_matching_blocks()
+        # A letter or two in the midst of new words are the old ones by chance.
+        if block.size > 2 or block.b == 0 or block.b + block.size == len(now)
+        for at in range(block.size)
+    }
+    places = count()
+    for span, before, content in stretches:
+        runs = [(style, "".join(run)) for style, run in groupby(content, lambda _: kept.get(next(places), first))]
+        if any(style != first for style, _ in runs):
+            write(span, before, "")
+            at = 0 if before is None else span.index(before) + 1
+            for style, words in reversed(runs):
+                span.insert(at, part := span.makeelement(f"{SVG}tspan"))
+                part.text = words
+                set_style(part, style or {})
 
 
 def _reword_span(label: Element, text: str) -> bool:

@@ -24,6 +24,8 @@ from scidiagedit.svg.units import numbers
 
 # In CIE76. The scene sees no outline that is nearer than this to its fill.
 SAME_COLOUR = 4
+# A line that is wider than this, against the reach of its head, hides that it has one.
+SWAMPED = 0.7
 # The listing gives a size to three figures.
 ROUNDED = 0.005
 
@@ -111,7 +113,8 @@ def _fill(sheet: Sheet, node: Node, colour: str) -> None:
     closed = [mark for mark in survey.marks(*own) if isinstance(mark, Patch)]
     coats = survey.in_order(mark.ids[0] for mark in closed if mark.fill)
     coats = coats or [x.ids[0] for x in closed if x.ids[0] == first and paint(survey.leaves[first][0].style, "stroke")]
-    for name in coats if colour == "none" else coats[-1:]:
+    lids = [name for name in survey.parts(node) if name not in survey.shadows and survey.paint(name, "fill")]
+    for name in lids if node.form == "cylinder" and coats else coats if colour == "none" else coats[-1:]:
         # An outline in the fill's colour is a part of the fill.
         rim, inner = (survey.paint(name, part) for part in ("stroke", "fill"))
         is_rimmed = not node.stroke and rim and inner and distance(rim, inner) < SAME_COLOUR
@@ -162,6 +165,8 @@ def _restyle_edge(sheet: Sheet, edge: Edge, look: Look) -> dict[Edge, Edge]:
     shafts = [name for name in own if name not in heads | bands]
     is_plain = len(shafts) == 1 and not any(isinstance(x, Patch) for x in survey.marks(*shafts))
     is_plain = is_plain and paint(survey.leaves[shafts[0]][0].style, "stroke") is not None
+    # A head that is a shape of its own does not grow with its line.
+    is_plain = is_plain and not (heads & set(own) and (look.width or 0) > SWAMPED * edge.spread)
     if survey.sharers(edge) or not (is_plain or (look.width is None and look.dashed is None)):
         stroke = paint(INITIAL | {"stroke": colour}, "stroke") if colour else edge.stroke
         dashed = edge.dashed if look.dashed is None else look.dashed

@@ -16,8 +16,8 @@ from scidiagedit.scene.walk import Drawn, length, paint
 PAINTS = ("fill", "stroke")
 # In CIELAB. A more colourful copy is a card in a stack.
 GREY = 12
-# Pixels within which the points of a copy are where its offset puts them.
-EXACT = 0.25
+# Pixels within which the points of a copy are where its offset puts them. Coordinates are rounded.
+EXACT = 0.8
 # Each element is compared with this many later ones of as many points. A plot may have thousands.
 MOST_COMPARED = 200
 

@@ -10,7 +10,7 @@ from scidiagedit.scene.objects import Edge, Label, Node, Thing
 MESSAGES: dict[faults.Kind, str] = {
     "overflow": "{0} runs {beyond}past the {side} edge of {1}. Enlarge the box, or wrap, move or shrink the text.",
     "overlap": "{0} overlaps {1} at {place}. Move one of them, or shorten or wrap it.",
-    "obscured": "{0} is crossed or covered at {place}. Move it, or what lies on it.",
+    "obscured": "{0} is crossed by a line or an outline, or is covered. Give it room, or move what lies on it.",
     "collision": "{0} collides with {1} at {place}. Move them apart.",
     "run_through": "{0} runs through {1} at {place}. Lead it around.",
     "loose_arrow": "{0} ends at {place}, where there is nothing. Extend it to its target, or remove it.",

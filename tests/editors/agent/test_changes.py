@@ -192,7 +192,7 @@ def test_words_that_are_put_under_a_shape_are_no_fault_of_the_input():
         Figure.from_svg(svg([box("a", 20, "Encoder"), x], VIEW))
         for x in (body, body.replace('x="30" y="90"', 'x="280" y="60"'))
     )
-    new, _, old = review(*figures).partition("Faults that the input has too")
+    new, _, old = review(*figures).partition("The input has these too")
     assert "obscured (note)" in new
     assert "note" not in old
 

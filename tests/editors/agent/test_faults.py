@@ -24,7 +24,7 @@ def found(before, after):
     ("before", "after", "words"),
     [
         (NOTE, {"cover": node("", 340, 40, width=70)}, "cannot be seen"),
-        (NOTE, {"line": '<path d="M300 40H390" stroke="black"/>'}, "is crossed or covered"),
+        (NOTE, {"line": '<path d="M300 40H390" stroke="black"/>'}, "is crossed by a line"),
         (SHORT, {"to": None}, "ends at (139, 40), where there is nothing"),
         ({"arrow": POLYGON}, {"to": None}, "ends at (170, 40), where there is nothing"),
         ({}, {"to": node("Decoder", 250, 40)}, "ends at (170, 40), where there is nothing"),

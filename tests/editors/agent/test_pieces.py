@@ -225,3 +225,45 @@ def test_a_chevron_that_was_exported_as_an_outline_is_copied_as_a_chevron():
     edited = Edited(BOXES + box("c", 300, "Head") + f'<path id="link" d="{outline}" fill="#333333"/>')
     (head,) = re.findall(r'<path[^>]*id="[^"]*head"[^>]*>', edited.do("connect", source="b", target="c").figure.svg)
     assert "fill:none" in head
+
+
+def test_a_shadow_with_rounded_coordinates_is_resized_with_its_box():
+    shadow = '<rect id="shade" x="162.1" y="22.1" width="90.2" height="30.1" fill="#bbb"/>'
+    edited = Edited(shadow + BOXES).do("resize", object="b", box=[160, 20, 300, 50])
+    assert float(re.search(r'id="shade"[^>]* width="([\d.]+)"', edited.figure.svg)[1]) == pytest.approx(140, abs=1)
+
+
+def test_a_cylinder_is_filled_with_its_lid():
+    body = '<path id="drum" d="M300 30a35 8 0 0 1 70 0v50a35 8 0 0 1 -70 0z" fill="#fc9" stroke="#333"/>'
+    lid = '<ellipse id="lid" cx="335" cy="30" rx="35" ry="8" fill="#fed" stroke="#333"/>'
+    edited = Edited(BOXES + body + lid + WORDS).do("restyle", objects=["drum"], fill="#c9aee0")
+    assert edited.figure.svg.count("#c9aee0") == 2
+
+
+def test_the_words_for_a_copied_entry_of_a_legend_go_to_its_caption():
+    entry = '<rect id="key" x="20" y="80" width="14" height="10" fill="tan"/>'
+    entry += '<text id="name" x="40" y="89" font-size="11">Old</text>'
+    edited = Edited(BOXES + entry).do("duplicate", objects=["key", "name"], by=[120, 0], text="Frozen store")
+    assert 'label "Frozen store"' in edited.report
+    assert "box [140 80 154 90]" in edited.report
+    assert "Faults" not in edited.report
+
+
+def test_a_loose_head_grows_with_a_line_that_would_swamp_it():
+    link = '<path id="link" d="M110 35H155" stroke="#333"/><path d="M154 32l6 3l-6 3z" fill="#333"/>'
+    edited = Edited(BOXES + link).do("restyle", objects=["link"], width=4)
+    assert "heads=1" in edited.line("link")
+    assert edited.box("link").height > 5
+
+
+def test_a_formula_keeps_the_italics_of_what_stays_and_is_reported_with_its_script():
+    words = '<text id="gain" x="300" y="90" font-size="13">Gain <tspan font-style="italic">H</tspan>(s)</text>'
+    edited = Edited(BOXES + words).do("relabel", object="gain", text="Gain H(s)e^{−sℓ}")
+    assert 'it reads "Gain H(s)e^{−sℓ}"' in edited.report
+    assert re.search(r"italic[^>]*>H<", edited.figure.svg)
+
+
+def test_arrows_that_merge_into_one_head_do_not_run_through_it():
+    feeds = "".join(arrow((110, y), (135, y), (135, 35), (160, 35)) for y in (10, 60))
+    figure = Figure.from_svg(svg([BOXES, MARKED, feeds], VIEW))
+    assert "run_through" not in review(figure, figure)

@@ -113,7 +113,7 @@ def test_lint_tells_the_edits_faults_from_the_inputs(tmp_path):
     call = tools_in(tmp_path / "work", diagram(note=label("half off the page", 0, 60)))
     name = id_of("Decoder", call.workspace.read("output.svg"))
     call("edit-elements", edits=[{"id": name, "text": "A far too long decoder"}])
-    new, old = call("layout-lint").text.split("Faults that the input has too")
+    new, old = call("layout-lint").text.split("The input has these too")
     assert f"overflow ({name}" in new
     assert "off_canvas" in old
     assert "off_canvas" not in new
