@@ -1,6 +1,7 @@
 """All that two scenes differ in, less what follows from the rest, and less what only their readings differ in."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 
@@ -8,8 +9,9 @@ import numpy as np
 import shapely
 
 from scidiagedit.edits.arrangement import Room, Shift, shifts
-from scidiagedit.edits.correspondence import joins_boxes
+from scidiagedit.edits.correspondence import is_anothers, joins_boxes
 from scidiagedit.edits.differences import Differences
+from scidiagedit.edits.regrounding import regrounded
 from scidiagedit.edits.traits import (
     Trait,
     differing,
@@ -27,7 +29,7 @@ from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import has_ink_between_words
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import shows, shows_in_parts
+from scidiagedit.scene.witness import look_alike, shows, shows_in_parts
 
 # Ems. A thing this near to one that came or went may have been squeezed or stretched by it.
 CROWDED = 3.0
@@ -48,9 +50,12 @@ class Comparison(Differences):
         self.changed = {x: kept for x, traits in found.items() if (kept := traits - self._consequences(x, found))}
         """By the thing of `a`."""
         self._doubt_the_spliced()
+        self._excuse_the_regrounded()
         self._excuse_tangles()
         self._follow_groups()
         self._doubt_the_rerouted()
+        self._trust_the_bridged()
+        self._doubt_the_regrouped()
         self._doubt_the_gapped()
         self._notice_refitted_frames()
 
@@ -139,8 +144,60 @@ class Comparison(Differences):
             targets = [end.target for end in scene.ends[edge] if end.target]
             stubs = (x for target in targets if target in twins for x in other.edges_at(twins[target]))
             is_unsure = not joins_boxes(edge, scene) or any(x in self.misread or x in self.doubtful for x in stubs)
-            if is_unsure and all(target in twins for target in targets) and not moved.isdisjoint(targets):
+            is_at_a_phantom = any(scene.is_frame(x) and x in self.misread | self.doubtful for x in targets)
+            if is_at_a_phantom or (
+                is_unsure and all(target in twins for target in targets) and not moved.isdisjoint(targets)
+            ):
                 self.doubtful.add(edge)
+
+    def _trust_the_bridged(self) -> None:
+        """A step that came or went has two arrows, and the other figure one that passes it by.
+
+        Each may lie just where another did, so that the pixels cannot tell. But they bear each other out.
+        """
+        for scene, other, twins, steps in (
+            (self.a, self.b, self.pairs, self.lost),
+            (self.b, self.a, self.back, self.new),
+        ):
+            for step in (x for x in steps if isinstance(x, Node) and scene.captions(x) and x not in self.doubtful):
+                into, out = (
+                    [x for x in scene.edges_at(step) if x.heads == 1 and scene.ends[x][at].target is step]
+                    for at in (1, 0)
+                )
+                for first, second in product(into, out):
+                    ends = [twins.get(end.target or step) for end in (scene.ends[first][0], scene.ends[second][1])]
+                    spare = (x for x in other.edges if x.heads == 1 and x not in self.pairs and x not in self.back)
+                    if all(ends) and (bridges := [x for x in spare if [y.target for y in other.ends[x]] == ends]):
+                        self.doubtful -= {first, second, *bridges}
+                        self.misread -= {first, second, *bridges}
+        self.lost, self.new = self._unmatched()
+
+    def _doubt_the_regrouped(self) -> None:
+        """A few shapes may be read one by one in the one figure, and as a picture in the other."""
+        sides = ((self.new, self.b, self.lost, self.a), (self.lost, self.a, self.new, self.b))
+        for things, scene, others, other in sides:
+            shapes = [x for x in others if isinstance(x, Node)]
+            for picture in (x for x in things if isinstance(x, Picture) and x.pictorial and not x.ids and shapes):
+                frames = self.matching.frames_at(picture, backwards=scene is self.b)
+                places = (transformed_box(picture.box, frame).grown(3) for frame in frames)
+                covered = (sum(x.box.area for x in shapes if place.contains(x.box)) / place.area for place in places)
+                if max(covered) > 1 / 3 or any(look_alike(picture, scene, x, other) for x in shapes[:PARTS]):
+                    self.doubtful.add(picture)
+
+    def _excuse_the_regrounded(self) -> None:
+        pairs = ((x, self.pairs[x]) for x, traits in self.changed.items() if "fill" in traits)
+        refilled = {x: y for x, y in pairs if isinstance(x, Node) and isinstance(y, Node)}
+        inside = {x for node in refilled for x in self.a.contents(node)}
+        inside |= {y for node in refilled.values() for y in self.b.contents(node)}
+        odd: list[Thing] = [x for x in (*self.lost, *self.new) if x in inside and not isinstance(x, Node)]
+        odd += [x for x, traits in self.changed.items() if x in inside and traits == {"look"}]
+        repainted = regrounded(self.a, refilled) if odd else self.a
+        for thing in odd:
+            is_new = thing in self.new
+            scene, other = (self.b, repainted) if is_new else (repainted, self.b)
+            if shows(thing, scene, other, self.matching.frames_at(thing, backwards=is_new)):
+                self.changed.pop(thing) if thing in self.changed else self.misread.add(thing)
+        self.lost, self.new = self._unmatched()
 
     def _excuse_tangles(self) -> None:
         """Ink that was not understood has not changed if all that differs in it is some plainer object's."""
@@ -158,6 +215,8 @@ class Comparison(Differences):
                 is_grazed = isinstance(thing, Picture) and self.changed.get(self.back.get(thing, thing)) == {"look"}
                 lines = [[x for x in side if not isinstance(x, Picture)] for side in explained]
                 return is_grazed and shows_in_parts(thing, scene, other, frames[:2], (lines[0], lines[1]))
+            if thing not in self.pairs and thing not in self.back:
+                frames = [x for x in frames if not is_anothers(thing, x, other, self.pairs if backwards else self.back)]
             return shows_in_parts(thing, scene, other, frames, (explained[0], explained[1]))
 
         self.misread |= {x for x in self.lost if is_same(x, backwards=False)}
@@ -217,8 +276,8 @@ class Comparison(Differences):
         kept = sum(y in self.new and np.abs(self.matching.placed([x]) - y.box).max() < self.b.em for x, y in parted)
         return float(
             -1.5 * kept
-            + len(self.lost)
-            + len(self.new)
+            + _mentions(self.lost, self.a)
+            + _mentions(self.new, self.b)
             + 4 * detours
             + wordings
             + styles
@@ -245,6 +304,12 @@ class Comparison(Differences):
             refilled = False
         follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or "form" in found[x]
         return {"size"} if follows or refilled or gone or come else set()
+
+
+def _mentions(things: Sequence[Thing], scene: Scene) -> int:
+    """Arrows that run side by side are said together."""
+    joins = ((x, tuple(end.target for end in scene.ends[x]) if isinstance(x, Edge) else (None,)) for x in things)
+    return len({ends if all(ends) else x for x, ends in joins})
 
 
 @lru_cache(maxsize=4)  # a proof compares its two scenes, each way, several times

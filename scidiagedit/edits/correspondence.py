@@ -110,7 +110,7 @@ class Correspondence:
             def is_fair(frame: Transform) -> bool:
                 """What it joins is still at its ends, and no other line has moved to its place."""
                 moved = (replace(end, point=frame.transformPoint(end.point)) for end, _ in ends)
-                return not _is_anothers(thing, frame, other, matched) and all(
+                return not is_anothers(thing, frame, other, matched) and all(
                     x in twins and _gap(twins[x], now) < _gap(x, end) + LOOSER * other.em
                     for (end, x), now in zip(ends, moved, strict=True)
                 )
@@ -123,7 +123,7 @@ class Correspondence:
             def is_fair(frame: Transform) -> bool:
                 box = transformed_box(thing.box, frame)
                 is_taken = any(rival.overlap(box) > SAME_PLACE * max(rival.area, box.area) for rival in rivals)
-                return not (is_taken or _is_anothers(thing, frame, other, matched))
+                return not (is_taken or is_anothers(thing, frame, other, matched))
 
         # Tracing divides ink otherwise than vectors do, so there the matches say little about whose it is.
         fair = [
@@ -228,6 +228,12 @@ class Correspondence:
             del self.pairs[x], self.back[y]
             self._witness_unmatched({x, y} - self.misread)
         self.lost, self.new = self._unmatched()
+        # The outline of a box that came or went with its words may well lie near those of its neighbours.
+        for scene, things in ((self.a, self.lost), (self.b, self.new)):
+            words = (x for x in things if isinstance(x, Label) and x.sure and x not in self.doubtful)
+            boxes = (scene.whole(label) for label in words if scene.whole(label) in things)
+            around = (x for x in things if scene.is_frame(x) and set(scene.children(x)) <= set(things))
+            self.doubtful -= {x for x in (*boxes, *around) if getattr(x, "form", "") not in ("polygon", "irregular")}
 
     def _is_dashed_anew(self, thing: Thing, *, backwards: bool) -> bool:
         """A solid line seems to have its ink in a picture that has dashes there."""
@@ -338,7 +344,7 @@ def run_alike(x: Edge, y: Edge) -> bool:
     return bool(np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0)
 
 
-def _is_anothers(thing: Thing, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
+def is_anothers(thing: Thing, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
     """Whether the ink that `other` has in its place is that of objects whose twins lie elsewhere."""
     if isinstance(thing, Edge) and not _is_known(thing, other):
         return False

@@ -24,6 +24,7 @@ from scidiagedit.edits.kinds import (
     resize,
     restyle,
     reverse,
+    row,
     swap,
     uncross,
 )  # fmt: skip
@@ -43,6 +44,7 @@ DETECTORS = (
     legend.detect,
     regroup.detect,
     duplicate.detect,
+    row.detect,
     add.detect,
     place_picture.detect,
     brace.detect,
@@ -66,8 +68,8 @@ DETECTORS = (
 )
 # A figure that differs in more ways than this is not put into words.
 MAX_DIFFERENCES = 1500
-# Ems. A lesser shift is no edit, even if it is the only change.
-LEAST_MOVE = 1.2
+# Ems. A lesser shift is no edit, even if it is the only change; and one under the second need not be said.
+LEAST_MOVE, SPACING = 1.2, 4.0
 
 
 def describe(before: Scene, after: Scene, panels: Collection[str] = ()) -> Revision:
@@ -98,4 +100,7 @@ def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision
     for detect in DETECTORS if len(revision.open) <= MAX_DIFFERENCES else ():
         for edit in detect(revision):
             revision.accept(edit)
+    # A slide that is too hard to name is only the author's way of spacing things, if it is short and there are edits.
+    slides = (x for x in revision.shifts() if not x.flips and math.hypot(*x.offset) < SPACING * after.em)
+    revision.open -= {(revision.role(thing), "place") for x in slides if revision.edits for thing in x.things}
     return revision

@@ -5,14 +5,15 @@ from functools import cached_property
 from statistics import median
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from scidiagedit.edits.arrowheads import flare_alike, have_other_heads, is_plain_arrow
-from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence, joins_boxes
+from scidiagedit.edits.correspondence import BLURRED, PLAIN_ARROW, PLAINLY, Correspondence, joins_boxes
 from scidiagedit.edits.traits import (
     OTHER_FILL,
     OTHER_INK,
     OTHER_STEM,
+    THIN,
     TINY,
     Trait,
     differing,
@@ -26,13 +27,15 @@ from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import onto
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import is_broken, seen_width
+from scidiagedit.scene.sampling import amount_across, is_broken, seen_width
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows
 
 # These are read off the source exactly, so a difference in them needs no second look at the pixels.
 EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
 # A line that is said to be wider shows at least this many times as wide.
 SEEN_WIDER = 1.15
+# A traced one has at least this many times the ink.
+MORE_INK = 2.0
 # The share of a formula's ink that differs if one script in it does.
 ONE_SCRIPT = 0.01
 # Ems. A shorter arrow in one outline is mostly head.
@@ -41,6 +44,8 @@ SHORT_ARROW = 3.0
 SMALL_PRINT = 16
 # Below the first, OCR takes an o for an a. From the second, the pixels show whether it did.
 LEGIBLE, LARGE_PRINT = 11, 30
+# Ems.
+THINNEST_LETTER = 0.15
 # Strokes that are this many times as wide are more than bold, however few the letters.
 BLOTTED = 2.2
 
@@ -72,7 +77,8 @@ class Differences(Correspondence):
                 return traits if is_rescaled and look_alike(x, self.a, y, self.b) else {"look"}
             return set()
         # What crosses a small shape may be taken for its fill, and then its outline is misjudged too.
-        is_hidden = "fill" in traits and max(x.box.width, x.box.height) < 2 * TINY
+        short, long = sorted((x.box.width, x.box.height))
+        is_hidden = "fill" in traits and (long < 2 * TINY or short < THIN)
         exact = EXACT - {"size"} if isinstance(x, Node) else EXACT
         doubtful = traits - (set() if is_hidden or self._may_be_misread(x, y) else exact)
         if isinstance(x, Node) and isinstance(y, Node) and None in (x.stroke, y.stroke):
@@ -95,7 +101,9 @@ class Differences(Correspondence):
             traits -= doubtful
         traits -= self._overpainted(x, y, traits)
         if traits and not isinstance(x, Label) and (is_rough(x) or is_rough(y)):
-            return traits - self._mistracings(x, y, traits)
+            traits -= self._mistracings(x, y, traits)
+        if isinstance(x, Edge) and isinstance(y, Edge) and self._is_seen_wider(x, y):
+            traits.add("width")
         if isinstance(x, Label) and isinstance(y, Label) and traits:
             return traits - self._misreadings(x, y)
         return traits
@@ -162,6 +170,14 @@ class Differences(Correspondence):
             self.doubtful.add(x)
         return {"width", "stroke"} if share < BLURRED or (are_greys and share < 2 * PLAINLY) else set()
 
+    def _is_seen_wider(self, x: Edge, y: Edge) -> bool:
+        """Blur makes two thin lines seem alike in width, but leaves the amount of ink across each as it is."""
+        if not (x.traced or y.traced) or x.dashed or y.dashed or x.geometry.length < PLAIN_ARROW * self.a.em:
+            return False
+        was, now = self.scale * amount_across(x, self.a.picture), amount_across(y, self.b.picture)
+        (thin, light), (thick, heavy) = sorted(((self.scale * x.width, was), (y.width, now)))
+        return thick > max(SEEN_WIDER * thin, thin + 0.8, THIN) and heavy > MORE_INK * light > 0
+
     def _has_other_dashes(self, x: Thing, y: Thing) -> bool:
         """The gaps between dashes are narrower than the slack with which ink is compared, and are counted instead."""
         if not (isinstance(x, Edge) and isinstance(y, Edge)):
@@ -194,7 +210,18 @@ class Differences(Correspondence):
         if is_guessed and abs(self.scale - 1) < 0.05 and abs(self.b.grain / self.a.grain - 1) < 0.1:
             # At one size, even another subscript shows.
             is_guessed = share_changed(x, self.a, self.b, [onto(x.box, y.box)]) < ONE_SCRIPT
-        return wrong | {"text", "size"} if is_guessed and look_alike(x, self.a, y, self.b) else wrong
+        is_guessed = is_guessed and look_alike(x, self.a, y, self.b)
+        return wrong | {"text", "size"} if is_guessed or self._ends_in_other_ink(x, y) else wrong
+
+    def _ends_in_other_ink(self, x: Label, y: Label) -> bool:
+        """Whether the one lacks only an end of the other, and its figure has that as ink which was not read."""
+        (short, scene), (long, _) = sorted(((x, self.a), (y, self.b)), key=lambda each: len(each[0].glyphs))
+        part, whole = spelling.key(short.glyphs), spelling.key(long.glyphs)
+        if (short.live and long.live) or part == whole or part not in whole:
+            return False
+        frames = self.matching.frames_at(long, backwards=long is y)
+        unread = (z for z in scene.things if z in self.misread and not isinstance(z, Node))
+        return any(transformed_box(long.box, f).grown(3).contains(z.box) for z in unread for f in frames)
 
     @cached_property
     def blur(self) -> float:
@@ -224,4 +251,10 @@ class Differences(Correspondence):
             return False
         are_digits = len(was) == len(now) and all(p == q or (p + q).isdecimal() for p, q in zip(was, now, strict=True))
         is_legible = min(x.size / self.a.grain, y.size / self.b.grain) > LEGIBLE or Levenshtein.distance(was, now) > 2
+        # A letter more or less makes its line longer or shorter, unless OCR passed over it.
+        widths = [sum(line.upright.width for line in z.lines) for z in (x, y)]
+        is_overlooked = Indel.distance(was, now) == abs(len(was) - len(now)) and (
+            (widths[1] - self.scale * widths[0]) * np.sign(len(now) - len(was)) < THINNEST_LETTER * y.size
+        )
+        is_legible = is_legible and not is_overlooked
         return not is_read or are_digits or ((was + now).isascii() and is_legible and y.size < LARGE_PRINT)

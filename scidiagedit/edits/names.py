@@ -71,9 +71,9 @@ class Names(SingleNames):
                     (f"all the {words} in {name}", inside.intersection(members)) for words, members in kinds.items()
                 )
         for name, part in self.parts.items():
-            twins = ((words, members) for words, members in classes.items() if words.startswith("every"))
-            for words, members in (*twins, *((f"all the {words}", members) for words, members in kinds.items())):
-                yield f"{words} in {name}", [x for x in members if x in part]
+            repeated = ((words, members) for words, members in classes.items() if words.startswith("every"))
+            for words, some in (*repeated, *((f"all the {words}", members) for words, members in kinds.items())):
+                yield f"{words} in {name}", [x for x in some if x in part]
         for words, alike in kinds.items() if len(things) > MAX_LISTED / 2 else ():
             yield from ((f"all the {words} in the {half} half", own) for half, own in _halves(alike, scene))
 

@@ -41,8 +41,8 @@ def _cut(things: Sequence[Thing], axis: int, em: float) -> list[list[Thing]]:
     boxes = [Box.union(x.box for x in run) for run in runs if len(run) >= FEWEST]
     borders = [(one[axis + 2] + other[axis]) / 2 for one, other in pairwise(boxes)]
     parts: list[list[Thing]] = [[] for _ in range(len(borders) + 1)]
-    for thing in things:
-        parts[sum(thing.box.centre[axis] > border for border in borders)].append(thing)
+    for each in things:
+        parts[sum(each.box.centre[axis] > border for border in borders)].append(each)
     return parts
 
 

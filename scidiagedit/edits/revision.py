@@ -1,6 +1,7 @@
 """A revision while it is put into words: what is still to be said, and what each thing is called."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,9 +10,10 @@ from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.edit import Edit
 from scidiagedit.edits.names import Names
 from scidiagedit.edits.reference import Aspect, Fact, Reference
+from scidiagedit.edits.single_names import ORDINALS
 from scidiagedit.edits.words import mention, noun, opening, quoted, title_of
 from scidiagedit.scene.objects import Label, Thing
-from scidiagedit.scene.plots import line_numbers, shows_data, ticks
+from scidiagedit.scene.plots import line_numbers, plotted, shows_data, ticks
 from scidiagedit.scene.spelling import key
 
 T = TypeVar("T", bound=Thing)
@@ -29,6 +31,7 @@ class Revision:
         self.edits: list[Edit] = []
         self.roughly_placed: set[Thing] = set()
         self._introduced: dict[Thing, str] = {}
+        self._groups = Counter[str]()
         self.open: set[Fact] = {(self.role(x), trait) for x, traits in found.changed.items() for trait in traits}
         """The differences that no edit accounts for yet."""
         self.open |= {(self.role(x), "gone") for x in found.lost}
@@ -54,6 +57,11 @@ class Revision:
     def ticks(self) -> set[Label]:
         return ticks(self.before) | ticks(self.after) if self.shows_data else set()
 
+    @cached_property
+    def _plotted(self) -> set[Thing]:
+        """What the small plots in a diagram show."""
+        return set() if self.shows_data else plotted(self.before) | plotted(self.after)
+
     def role(self, thing: Thing) -> int:
         return self.reference.numbers[thing]
 
@@ -62,7 +70,7 @@ class Revision:
 
     def is_open(self, thing: Thing, aspect: Aspect) -> bool:
         """Whether it is still to be said, and can be."""
-        return (self.role(thing), aspect) in self.open and thing not in self.found.doubtful
+        return (self.role(thing), aspect) in self.open and not (thing in self.found.doubtful or thing in self._plotted)
 
     def words_of(self, thing: Thing | None) -> str | None:
         """A label's text, if it is known for sure."""
@@ -109,6 +117,13 @@ class Revision:
         if name:
             self._introduced |= dict.fromkeys(filter(None, (thing, label)), name)
         return name
+
+    def introduce_together(self, things: Sequence[Thing], word: str) -> None:
+        """As a landmark, each of the new things stands for all of them."""
+        self._groups[word] += 1
+        if (count := self._groups[word]) <= len(ORDINALS):
+            name = f"the new {word}" if count == 1 else f"the {word} that was added {ORDINALS[count - 1]}"
+            self._introduced |= dict.fromkeys(things, name)
 
     def shown(self, thing: Thing) -> str:
         """What a question calls a thing of the figure after."""

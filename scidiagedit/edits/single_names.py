@@ -126,6 +126,8 @@ class SingleNames:
         if not self._has_a_look(thing):
             return
         looks = list(self._looks(thing))
+        if isinstance(thing, Picture) and scene.rasters:  # which may have other pictures, read as lines or words
+            yield from self._beside(thing, *looks[0])
         yield from (f"the {words}" for words, alike in looks if len(alike) == 1)
         held = [x for x in scene.children(thing) if not isinstance(x, Edge) and self._is_plain(x)]
         if held and scene.is_frame(thing):
@@ -319,7 +321,7 @@ def is_plainly_a_picture(picture: Picture, scene: Scene) -> bool:
         return picture.pictorial
     boxes = (x for x in scene.nodes if scene.captions(x) and x not in scene.ancestors(picture))
     joined = sum(x.geometry.distance(picture.geometry) < scene.em / 4 for x in boxes)
-    is_stout = thickest(scene.picture[picture.box.grown(2).pixels()]) > STOUT * scene.em
+    is_stout = not scene.rasters and thickest(scene.picture[picture.box.grown(2).pixels()]) > STOUT * scene.em
     return (is_stout or picture.box.height > LINE_OF_TYPE * scene.em) and joined < 2
 
 

@@ -34,6 +34,14 @@ def with_sketches(revision: Revision) -> tuple[Scene, Scene] | None:
     }
     pieces |= {twins[x] for twins in (found.pairs, found.back) for x in pieces if x in twins}
     old, new = ([group for group in side if not pieces.isdisjoint(group)] for side in groups)
+    chosen = {x for group in (*old, *new) for x in group}
+
+    def is_one(group: Sequence[Thing]) -> bool:
+        """Pieces that the other figure has too must be in a sketch there too, or they would seem to come or go."""
+        twins = [twin for x in group if (twin := found.pairs.get(x) or found.back.get(x)) and isinstance(x, Node)]
+        return chosen.issuperset(twins)
+
+    old, new = (list(filter(is_one, side)) for side in (old, new))
     return (_collapsed(revision.before, old), _collapsed(revision.after, new)) if old or new else None
 
 

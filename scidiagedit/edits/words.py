@@ -31,6 +31,7 @@ WAYS: dict[Side, str] = {
     (-1, 1): "down and to the left", (1, 1): "down and to the right",
 }  # fmt: skip
 NOUNS = {"rectangle": "box", "rounded": "box", "polygon": "shape", "irregular": "shape"}
+NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # Words of a long label that are enough to know it by.
 OPENING = 6
 # A reader takes "panel" for a part of the figure, unless it has a title or at least this share of it.
@@ -61,6 +62,10 @@ def an(phrase: str) -> str:
 
 def plural(noun: str) -> str:
     return noun + ("es" if noun.endswith("x") else "s")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{NUMBERS[number] if number < len(NUMBERS) else number} {plural(noun)}"
 
 
 def capital(sentence: str) -> str:
@@ -138,7 +143,7 @@ def title_of(thing: Thing, scene: Scene) -> Label | None:
     outer = [x for x in captions if rims[x] < 1.5 * x.size and x not in scene.lines_under]
     outer = [x for x in outer if any(map(str.isalpha, x.glyphs)) and not is_number(x.glyphs)]
     inputs = {ends[0].target for x, ends in scene.ends.items() if x.heads == 1} if outer[1:] else set()
-    return max(outer, key=lambda label: (label not in inputs, round(label.size / 3)), default=None)
+    return max(outer, key=lambda x: (x not in inputs, x.live and x.main.bold, round(x.size / 3)), default=None)
 
 
 def phrases(label: Label, words: Collection[Line], trait: Trait) -> list[tuple[str, str]]:

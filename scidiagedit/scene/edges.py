@@ -64,6 +64,16 @@ def as_edge(line: Stroke) -> Edge:
     )
 
 
+def legs_of(line: Stroke) -> list[Stroke]:
+    """Two slanted lines that meet in a point, as those between two layers do, are two though one path draws them."""
+    corners = shapely.get_coordinates(line.geometry.simplify(1))
+    legs = np.diff(corners, axis=0)
+    is_bent_once = len(legs) == 2 and len(line.points) < 6 and not line.traced
+    if not (is_bent_once and np.hypot(*legs.T).min() > 2 * LONGEST and (legs[0] * legs[1]).min() < -(LONGEST**2)):
+        return [line]
+    return [replace(line, points=corners[at : at + 2]) for at in (0, 1)]
+
+
 def as_block_arrow(patch: Patch) -> Edge | None:
     found = block_arrow(patch)
     colour = patch.fill or patch.stroke

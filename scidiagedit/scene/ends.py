@@ -50,7 +50,8 @@ def ends_of(
             direct[edge, side], short_of[edge, side] = End(edge.route[-side], target, headed), gap
             if gap > JUNCTION + edge.width:
                 touched = (edges[index] for index in sorted(lines.query(point, "dwithin", JUNCTION + edge.width)))
-                hosts[edge, side] = [other for other in touched if other is not edge]
+                others = [other for other in touched if other is not edge]
+                hosts[edge, side] = [] if _fan_out(point, target, others, em) else others
 
     def followed(edge: Edge, side: int, seen: frozenset[Edge]) -> End:
         own = direct[edge, side]
@@ -68,6 +69,12 @@ def ends_of(
         return End(own.point, None, own.headed) if is_lost else own
 
     return {edge: (followed(edge, 0, frozenset([edge])), followed(edge, 1, frozenset([edge]))) for edge in edges}
+
+
+def _fan_out(point: shapely.Point, target: Thing | None, others: Sequence[Edge], em: float) -> bool:
+    """Whether the lines all end in that point, just short of a label, to which each then leads."""
+    is_at_words = isinstance(target, Label) and target.geometry.distance(point) < FORK * em
+    return is_at_words and all(x.geometry.boundary.distance(point) < JUNCTION + x.width for x in others)
 
 
 def _is_own_target(thing: Thing, whole: Callable[[Thing], Thing], edge: Edge) -> bool:

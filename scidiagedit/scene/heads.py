@@ -19,8 +19,8 @@ TURNED = 0.45
 NOSE = 0.58
 
 
-def head_in(outline: Points, direction: Vector, shaft: float) -> Head | None:
-    """The head that points along `direction`, if the foremost ink of a dense outline is one."""
+def head_in(outline: Points, direction: Vector, shaft: float, pen: float = 0.0) -> Head | None:
+    """The head that points along `direction`, if the foremost ink of a dense outline, drawn with that pen, is one."""
     if len(outline) < 5:
         return None
     along, aside = along_and_aside(outline, outline[0], direction)
@@ -28,7 +28,8 @@ def head_in(outline: Points, direction: Vector, shaft: float) -> Head | None:
     aside = aside - aside[behind < 0.75].mean()
     left, right = -aside.min(), aside.max()
     spread = (left + right) / 2
-    if abs(left - right) > 1.5 + 0.35 * spread or min(left, right) < max(1.7, 0.5 * shaft + max(0.9, 0.15 * shaft)):
+    least = max(1.7 - pen / 2, 0.5 * shaft + max(0.9, 0.15 * shaft))
+    if abs(left - right) > 1.5 + 0.35 * spread or min(left, right) < least:
         return None
     length = float(np.mean([behind[side > side.max() - 0.4].min() for side in (aside, -aside)]))
     nose = np.abs(aside[behind <= 0.25 * length]).max()
@@ -60,7 +61,7 @@ def head_at(line: Stroke, route: Points, near: Sequence[Mark], *, askew: bool) -
         # A stroked head is as much wider as its pen is, and so is the shaft.
         shaft = max(0.0, line.width - min(mark.width for mark in parts))
         for course in _courses(outline, direction) if askew else [direction]:
-            head = head_in(outline, course, shaft)
+            head = head_in(outline, course, shaft, parts[0].width * isinstance(parts[0], Patch))
             if head and _sits_on(head, course, end, line.width) and _fills(head, course, outline, line):
                 coats = tuple(mark for mark in loose if _lies_within(mark, parts))
                 return Head(head.tip, head.spread + parts[0].width / 2, head.length, (*parts, *coats))

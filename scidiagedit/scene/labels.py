@@ -12,7 +12,7 @@ import numpy as np
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.scene.ink import Pixels, glyph_ink, is_divided
+from scidiagedit.scene.ink import VISIBLE, Pixels, contrast, glyph_ink, is_divided
 from scidiagedit.scene.lines import baseline
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture
 from scidiagedit.scene.spelling import BULLETS
@@ -106,7 +106,7 @@ def _wrapping(upper: Line, lower: Line, picture: Pixels, *, boxed: bool) -> Lite
     centred = abs(a.centre[0] - b.centre[0]) < ALIGNED * em
     flush = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1)) < ALIGNED * em
     overlapping = a.x0 < b.centre[0] < a.x1 or b.x0 < a.centre[0] < b.x1
-    if abs(a.x0 - b.x0) < 0.15 * em and not runs_on and _has_bullet(lower, picture) and _has_bullet(upper, picture):
+    if abs(a.x0 - b.x0) < 0.15 * em and not runs_on and _are_entries(upper, lower, picture):
         return None
     is_plain = centred or (boxed and flush) or (runs_on and (flush or overlapping))
     is_flush = abs(a.x0 - b.x0) < 0.15 * em and leading < TIGHT and upper.font != "monospaced"
@@ -116,6 +116,15 @@ def _wrapping(upper: Line, lower: Line, picture: Pixels, *, boxed: bool) -> Lite
     if not (is_plain or is_flush) or is_divided(picture, gap, upper.background, along_rows=is_level):
         return None
     return "plain" if is_plain else "flush"
+
+
+def _are_entries(upper: Line, lower: Line, picture: Pixels) -> bool:
+    """Whether each has a bullet or a key of its own. An icon or a frame beside both leaves no blank between them."""
+    top, bottom = upper.box.centre[1] - upper.size / 4, lower.box.centre[1] + lower.size / 4
+    before = picture[Box(upper.box.x0 - 1.2 * upper.size, top, upper.box.x0 - 4, bottom).pixels()]
+    inked, third = (contrast(before, upper.background) > VISIBLE).sum(axis=1) > 0.3 * upper.size, len(before) // 3
+    has_keys = not upper.angle and inked[:third].any() and inked[-third:].any() and not inked[third:-third].all()
+    return bool(has_keys) or (_has_bullet(lower, picture) and _has_bullet(upper, picture))
 
 
 def _has_bullet(line: Line, picture: Pixels) -> bool:

@@ -181,9 +181,13 @@ def _icons(shapes: Sequence[Node | Edge], em: float) -> Iterator[set[Node | Edge
     small = [each for each in shapes if _extent(each) < largest]
     geometries = [each.geometry for each in small]
     pairs = shapely.STRtree(geometries).query(geometries, "dwithin", largest / 20).T.tolist() if small else []
-    for group in clusters(
-        len(small), [pair for pair in pairs if not any(getattr(small[at], "heads", 0) for at in pair)]
-    ):
+    # The strokes of one filled outline may be read as arrows.
+    links = [
+        (i, j)
+        for i, j in pairs
+        if not any(getattr(small[at], "heads", 0) for at in (i, j)) or small[i].ids[:1] == small[j].ids[:1] != ()
+    ]
+    for group in clusters(len(small), links):
         parts = [small[index] for index in group]
         box, sizes = (
             Box.union(part.box for part in parts),

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from math import log
 
+import shapely
+
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.ink import is_photograph
-from scidiagedit.scene.objects import Label
+from scidiagedit.scene.objects import Label, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import is_number
 
@@ -16,13 +19,44 @@ TICK_SLACK = 0.025
 # A figure with this share of its canvas in photographs shows data.
 MOSTLY_PHOTOGRAPHS = 0.55
 
+# In a diagram, plots take up less than this share, and at least this many arrows lie beside them.
+INSET, FEWEST_ARROWS = 0.45, 2
+
 Scale = list[tuple[float, float]]
 """The place and the value of each number in a row or a column."""
 
 
 def shows_data(scene: Scene) -> bool:
     """Whether the figure is a plot, or mostly photographs."""
-    return has_axis(scene) or photographic_area(scene) > MOSTLY_PHOTOGRAPHS * scene.extent.area
+    return is_a_plot(scene) or photographic_area(scene) > MOSTLY_PHOTOGRAPHS * scene.extent.area
+
+
+def is_a_plot(scene: Scene) -> bool:
+    """A diagram may have a small plot in it, and then has arrows that lead from one thing to another beside that."""
+    if not _has_axis(scene):
+        return False
+    areas = _plot_areas(scene)
+    arrows = [x for x, ends in scene.ends.items() if x.heads and all(end.target for end in ends)]
+    arrows = [x for x in arrows if not x.traced or any(scene.captions(end.target or x) for end in scene.ends[x])]
+    beside = sum(not any(area.overlap(x.box) for area in areas) for x in arrows)
+    covered = shapely.union_all([shapely.box(*x) for x in areas]).area
+    return beside < FEWEST_ARROWS or covered > INSET * scene.extent.area
+
+
+def plotted(scene: Scene) -> set[Thing]:
+    """The ticks of its plots, and all that lies between their axes and has no words."""
+    areas = _plot_areas(scene) if _has_axis(scene) else []
+    inside = (x for x in scene.things if any(area.holds(x.box.centre) for area in areas))
+    return {x for x in inside if (is_number(x.glyphs) if isinstance(x, Label) else not scene.captions(x))}
+
+
+def _plot_areas(scene: Scene) -> list[Box]:
+    """Generously: to the right of each column of ticks, and above each row of them."""
+    columns, rows = (
+        [Box.union(x.box for x in group).grown(2 * scene.em) for group, scale in lines if any(_scale_steps(scale))]
+        for lines in (_columns(scene), _rows(scene))
+    )
+    return [*(x._replace(x1=x.x1 + 1.5 * x.height) for x in columns), *(x._replace(y0=x.y0 - x.width) for x in rows)]
 
 
 def photographic_area(scene: Scene) -> float:
@@ -48,7 +82,7 @@ def line_numbers(scene: Scene) -> set[Label]:
     }
 
 
-def has_axis(scene: Scene) -> bool:
+def _has_axis(scene: Scene) -> bool:
     """Whether numbers stand along a line at distances that go with their values, as ticks do."""
     columns, rows = ([scale for _, scale in lines] for lines in (_columns(scene), _rows(scene)))
     upright, level = ([step for scale in scales for step in _scale_steps(scale)] for scales in (columns, rows))

@@ -14,7 +14,15 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import overlap_share, wiggles
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.chains import join_dashes
-from scidiagedit.scene.edges import as_block_arrow, as_edge, join_block_arrows, read_lines, shadows_of, without_casings
+from scidiagedit.scene.edges import (
+    as_block_arrow,
+    as_edge,
+    join_block_arrows,
+    legs_of,
+    read_lines,
+    shadows_of,
+    without_casings,
+)
 from scidiagedit.scene.formulas import ellipses, join_formulas
 from scidiagedit.scene.ink import Pixels, erase_text, is_photograph, paint_over, steepness
 from scidiagedit.scene.labels import join_lines
@@ -267,7 +275,7 @@ class _Graphics:
             if brace := as_brace(line, backdrop):
                 self.nodes.append(brace)
             elif line.length > SHORTEST_LINE * (1 + line.traced) and not _is_squiggle(line):
-                self.edges.append(as_edge(line))
+                self.edges += map(as_edge, legs_of(line))
         self.shadow_lines = shadows_of(self.edges)
         self.edges = without_casings([edge for edge in self.edges if edge not in self.shadow_lines])
 

@@ -120,6 +120,15 @@ def ink_across(picture: Pixels, line: Points, reach: float, scale: float = 1.0) 
     return np.asarray((255 - colours).sum(axis=1) / 4)
 
 
+def amount_across(edge: Edge, picture: Pixels) -> float:
+    """Its ink against the ground on both sides, in levels times pixels, at a usual place along it."""
+    length, reach = edge.geometry.length, edge.width / 2 + 4
+    colours = _across(picture, edge.points, np.linspace(0.2, 0.8, 31) * length, np.arange(-reach, reach, 0.5))
+    grounds = colours[:, [0, -1]]
+    excess = np.maximum(grounds.min(axis=1, keepdims=True) - colours, colours - grounds.max(axis=1, keepdims=True))
+    return float(np.median(excess.max(axis=2).clip(0).sum(axis=1))) / 2
+
+
 def seen_width(edge: Edge, picture: Pixels) -> float | None:
     """How wide its ink is, however many elements draw it. None if it is too faint or too short to measure."""
     length, reach = edge.geometry.length, edge.width / 2 + 4

@@ -22,6 +22,8 @@ AS_SCRIPTS = {ord(x): f"{mark}{x}" for mark, digits in (("_", "₀₁₂₃₄�
 # What OCR cannot tell apart by shape.
 SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
 SAME_SHAPE_OF_BOX = 1.06
+# Ems by which a line gets shorter if one of its characters becomes a script.
+SCRIPT_SAVES = 0.1
 BULLETS = "•·▪■●◦∙‣➢✓"
 # OCR may read the stub of line before an entry of a legend as a part of it.
 KEY_OF_LEGEND = r"^(?:[-–—→>·.] ?)+ (?=\w{3})"
@@ -62,10 +64,13 @@ def agree(a: Label, b: Label) -> bool:
     # A script that is barely off its line is read as one in one figure, and not in the other.
     marks = [set(label.text) & set("_^") - set(label.glyphs) for label in (a, b)]
     shapes = [label.box.width / max(1, label.box.height) for label in (a, b)]
+    ems = [sum(line.upright.width / line.size for line in label.lines) for label in (a, b)]
+    is_same_font = a.main.font == b.main.font
     return (
         key(a.glyphs) == key(b.glyphs)
         and (marks[0] <= marks[1] or marks[1] <= marks[0])
-        and max(shapes) < SAME_SHAPE_OF_BOX ** (1 if a.main.font == b.main.font else 4) * min(shapes)
+        and max(shapes) < SAME_SHAPE_OF_BOX ** (1 if is_same_font else 4) * min(shapes)
+        and not (is_same_font and a.lines[1:] and SCRIPT_SAVES < abs(ems[0] - ems[1]) < 3 * SCRIPT_SAVES)
     )
 
 

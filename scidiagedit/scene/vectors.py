@@ -84,6 +84,8 @@ def read_vectors(elements: Sequence[Drawn], canvas: Box) -> Vectors:
             ]
         elif box.width + box.height > least:
             _Element(drawn, order, fill, stroke, window, found).read(parts[:MAX_MARKS])
+        elif fill and len(parts) > 2:
+            found.letters.append(box)  # a word, perhaps
     return found
 
 

@@ -8,6 +8,7 @@ import shapely
 from shapely.ops import substring
 
 from scidiagedit.benchmark.score import score_output
+from scidiagedit.edits.describe import describe
 from scidiagedit.edits.words import mention
 from scidiagedit.scene.read import read_scene
 from scidiagedit.scene.sampling import seen_width
@@ -337,3 +338,78 @@ def test_a_cylinder_is_one_shape_however_its_lid_is_drawn(lid):
     task = task_of(diagram(), diagram(drum=body + '<path d="M260 215a40 9 0 0 0 80 0" fill="#fc9" stroke="#333"/>'))
     assert [claim.kind for claim in task.annotation.claims] == ["add_node"]
     assert score_output(task, diagram(drum=body + lid)).solved == 1
+
+
+def test_the_cells_of_a_new_vector_are_one_row():
+    cells = "".join(cell(220 + 26 * at, 225, "#d5e8d4", size=(26, 26)) for at in range(6))
+    said = told(cells=cells)
+    assert said.startswith("Add a row of six touching boxes")
+    assert said.count("Add") == 1
+
+
+def layers(*names, tips=(200, 300, 400)):
+    boxes = (node(name, 300, 30 + 75 * at, width=300) for at, name in enumerate(names))
+    links = (arrow((x, 50 + 75 * at), (x, 84 + 75 * at)) for at in range(len(names) - 1) for x in tips)
+    return figure(*boxes, *links)
+
+
+def test_a_layer_is_inserted_into_all_the_arrows_between_two_others():
+    task = task_of(layers("Input", "Encoder", "Output"), layers("Input", "Encoder", "Dropout", "Output"))
+    assert task.annotation.instruction.startswith(
+        "Insert a box labelled “Dropout” into the arrows between “Encoder” and “Output”"
+    )
+
+
+def test_parallel_arrows_are_counted():
+    task = task_of(layers("Input", "Output", tips=[300]), layers("Input", "Output"))
+    assert task.annotation.instruction == "Add two more arrows from “Input” to “Output”."
+
+
+def test_the_lines_of_a_legend_are_entries_of_their_own():
+    entries = [
+        cell(230, 200 + 19 * at, fill, size=(16, 16))
+        + f'<text x="252" y="{213 + 19 * at}" font-size="14">{words}</text>'
+        for at, (fill, words) in enumerate((("gold", "Frozen"), ("teal", "Trained")))
+    ]
+    assert {"Frozen", "Trained"} <= {x.text for x in read_scene(diagram(legend="".join(entries))).labels}
+
+
+def test_lines_that_fan_out_from_labels_each_join_two_of_them():
+    words = [label("top one", 150, 60), label("top two", 450, 60), label("below", 300, 215)]
+    task = task_of(figure(*words), figure(*words, line("M150 66L300 200L450 66")))
+    scene = read_scene(task.target)
+    joined = {frozenset(end.target.text for end in ends) for ends in scene.ends.values()}
+    assert joined == {frozenset(("top one", "below")), frozenset(("top two", "below"))}
+
+
+def test_an_icon_on_a_box_that_is_filled_anew_has_not_changed():
+    def store(fill):
+        icon = '<path d="M282 246l12 -26l12 26h-7l-5 -11l-5 11zM310 222h14v8h-6v16h-8z" fill="#222"/>'
+        return diagram(store=cell(230, 200, fill, size=(140, 70)) + icon + label("Store", 260, 264))
+
+    assert (
+        task_of(store("white"), store("#ffd9a8")).annotation.instruction
+        == "Fill the “Store” box with light orange (#ffd9a8)."
+    )
+
+
+def inset(values):
+    ticks = "".join(label(str(20 * at), 268, 284 - 18 * at, 8) for at in range(4))
+    curve = line("M" + "L".join(f"{285 + 14 * at} {280 - value}" for at, value in enumerate(values)))
+    return ticks + line("M280 222V282H350") + curve
+
+
+def test_a_diagram_with_a_small_plot_in_it_is_edited_like_any_other():
+    before = diagram(plot=inset([5, 30, 20, 45]), first=None)
+    task = task_of(before, diagram(plot=inset([5, 30, 20, 45])))
+    assert task.annotation.instruction == "Add an arrow from “Encoder” to “Attention”."
+
+
+def test_the_data_of_that_plot_is_not_put_into_words():
+    scenes = (
+        read_scene(diagram(plot=inset([5, 30, 20, 45]) + more))
+        for more in ("", line("M285 240H335", 'stroke-dasharray="3 2"'))
+    )
+    revision = describe(*scenes)
+    assert revision.open
+    assert not revision.edits

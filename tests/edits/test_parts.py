@@ -53,3 +53,9 @@ def test_a_frame_is_drawn_around_a_panel():
     trees = [tree(150, range(7), "(a) Pruned"), tree(450, range(7), "(b) Wide")]
     frame = '<rect x="350" y="40" width="200" height="220" fill="none" stroke="black" stroke-dasharray="5 3"/>'
     assert instruction(trees, [*trees, frame]) == "Draw a dashed frame around panel (b)."
+
+
+def test_two_panels_trade_places():
+    before = [tree(150, range(7), "(a) Pruned"), network(450, "(b) Dense")]
+    after = [network(150, "(b) Dense"), tree(450, range(7), "(a) Pruned")]
+    assert instruction(before, after) == "Swap panel (a) and panel (b), each as a whole."

@@ -117,3 +117,27 @@ def test_a_bar_that_is_put_between_others_is_not_taken_for_its_neighbour():
     found = revision(bars("Queries", "Planner", "Storage"), bars("Queries", "Planner", "Access control", "Storage"))
     assert not found.open
     assert [edit.kind for edit in found.edits] == ["add_node"]
+
+
+def test_a_step_is_inserted_though_one_half_of_its_arrow_lies_where_the_whole_did():
+    def chain(*names):
+        steps = {name: node(name, 70 + 150 * at, 120, width=100) for at, name in enumerate(names)}
+        links = {f"link {at}": arrow((120 + 150 * at, 120), (169 + 150 * at, 120)) for at in range(len(names) - 1)}
+        return (
+            dict.fromkeys(["encoder", "attention", "decoder", "tokens", "loss", "up", "first", "second", "down"])
+            | steps
+            | links
+        )
+
+    short, long = chain("Load", "Clean", "Store"), chain("Load", "Clean", "Merge", "Store")
+    assert [edit.kind for edit in revision(short, long).edits] == ["insert"]
+    assert [edit.kind for edit in revision(long, short).edits] == ["remove", "connect"]
+
+
+def test_a_thin_arrow_that_is_drawn_heavier_is_said_to_be():
+    def link(width):
+        head = '<path d="M444 120l-11 -5v10z" fill="#333"/>'
+        return {"second": f'<path d="M355 120H436" stroke="#333" stroke-width="{width}"/>{head}'}
+
+    found = revision(link(0.6), link(1.7))
+    assert [edit.sentence for edit in found.edits] == ["Make the arrow from “Attention” to “Decoder” thicker."]

@@ -339,3 +339,10 @@ def test_markers_of_three_colours_are_no_ellipsis():
 
 def test_a_small_letter_that_is_barely_lowered_is_a_subscript():
     assert texts('<text x="280" y="100" font-size="16">w<tspan font-size="10" dy="1">n</tspan></text>') == ["w_n"]
+
+
+def test_a_tiny_outlined_head_is_a_head():
+    link = '<path d="M355 120H443" stroke="black" stroke-width="0.55"/>'
+    head = '<path d="M442.4 120l-0.8 -0.6l1.8 0.6l-1.8 0.6z" stroke="black" stroke-width="0.55"/>'
+    scene = read_scene(diagram(second=link + head), ocr=False)
+    assert [edge.heads for edge in scene.edges] == [1] * 4

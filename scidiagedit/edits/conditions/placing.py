@@ -95,7 +95,8 @@ class Between(Placing):
 
     def holds(self, box: Box, anchors: list[Box], output: Output) -> bool:
         first, second = anchors
-        axis = int(abs(first.centre[1] - second.centre[1]) > abs(first.centre[0] - second.centre[0]))
+        # The one on which there is most room between them. A long one may reach far past the other.
+        axis = max((0, 1), key=lambda at: max(first[at], second[at]) - min(first[at + 2], second[at + 2]))
         is_between = (first.centre[axis] - box.centre[axis]) * (second.centre[axis] - box.centre[axis]) < 0
         return is_between and box.gap(Box.union(anchors)) < ASIDE * output.scene.em
 

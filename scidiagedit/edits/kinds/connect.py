@@ -13,7 +13,7 @@ from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, listed, noun, plural, sign_of
+from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, counted, listed, noun, plural, sign_of
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare
 
@@ -32,7 +32,8 @@ def detect(revision: Revision) -> Iterator[Edit]:
         is_short = edge.traced and edge.geometry.length < SHORTEST_TRACED * revision.after.em
         is_speck = is_short and not (edge.heads and source and target and _leads_across(edge, revision))
         hides_a_head = edge.traced and bare_flare(edge, revision.after.picture) > LEAST_FLARE
-        if not revision.is_open(edge, "new") or is_speck or hides_a_head or _is_a_bar(edge, revision):
+        is_unsure = is_speck or hides_a_head or _has_a_misread_twin(edge, revision)
+        if not revision.is_open(edge, "new") or is_unsure or _is_a_bar(edge, revision):
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
             yield _between(_fan(edge, revision), revision)
@@ -54,6 +55,14 @@ def _arrow_met(edge: Edge, revision: Revision) -> str | None:
     old = revision.found.back.get(host) if host and host.heads == edge.heads == 1 else None
     is_midway = host and math.dist(host.route[-1], edge.route[-1]) > MIDWAY * revision.after.em
     return revision.names.of(old) if old and is_midway else None
+
+
+def _has_a_misread_twin(edge: Edge, revision: Revision) -> bool:
+    """Then it is not known how many lines lead to a new box."""
+    ends = revision.after.ends
+    joined = {end.target for end in ends[edge]}
+    twins = (x for x in revision.after.edges if x is not edge and {end.target for end in ends[x]} == joined)
+    return not joined.isdisjoint(revision.found.new) and not revision.found.misread.isdisjoint(twins)
 
 
 def _is_a_stub(thing: Thing, em: float) -> bool:
@@ -107,7 +116,8 @@ def _fan(edge: Edge, revision: Revision) -> list[Edge]:
         ]
         for at in (0, 1)
     )
-    return max((fan[:MAX_FAN] for fan in fans if edge in fan[:MAX_FAN]), key=len, default=[edge])
+    parallel = [x for x in alike if all(p.target is q.target for p, q in zip(ends[x], ends[edge], strict=True))]
+    return max((fan for fan in (parallel, *(fan[:MAX_FAN] for fan in fans)) if edge in fan), key=len, default=[edge])
 
 
 def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
@@ -124,16 +134,17 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
     labelled = _labelled(edge, conditions, revision)
     ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
     is_second = not met and any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
-    what = plural(phrase) if fan[1:] else f"another {phrase}" if is_second else an(phrase)
+    are_parallel = len({end.target for x in fan for end in ends[x]}) <= 2
+    several = counted(len(fan), "more " * is_second + phrase) if are_parallel else plural(phrase)
+    what = several if fan[1:] else f"another {phrase}" if is_second else an(phrase)
     is_loop = ends[edge][0].target is ends[edge][1].target
     if bars := revision.roles(_bars(edge, revision)):
         conditions += [Present(roles=bars), Along(roles=bars, anchors=(revision.role(edge),))]
         labelled = f", ending in a bar{labelled}"
     start, end = (revision.shown(each.target) for each in ends[edge] if each.target)
     question = Asked(f"Is there {an(phrase)} from {start} to {'the arrow into ' * bool(met)}{end}?")
-    joining = (
-        f"from {sources} to {targets}" if edge.heads == 1 or fan[1:] or bars else f"between {sources} and {targets}"
-    )
+    is_directed = edge.heads == 1 or not are_parallel or bars
+    joining = f"from {sources} to {targets}" if is_directed else f"between {sources} and {targets}"
     joining = f"that loops from {sources} back to itself" if is_loop else joining
     text = captions[0].text if captions else None
     return Edit("connect", "connection", f"Add {what} {joining}{labelled}.", conditions, question, None, text)

@@ -1,6 +1,7 @@
-"""A new step on the arrow between two others."""
+"""A new step on the arrow between two others, or on each of several."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from scidiagedit.edits.conditions.being import Gone, Has
 from scidiagedit.edits.conditions.placing import Between
@@ -9,41 +10,47 @@ from scidiagedit.edits.kinds.add import described, text_of
 from scidiagedit.edits.kinds.connect import joins
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing
-from scidiagedit.scene.objects import Edge, Node
+from scidiagedit.scene.objects import Edge, Node, Thing
+from scidiagedit.scene.scene import Scene
 
 # An arrow that is cut in two, or led elsewhere, looks as it did.
 INHERITED: tuple[Trait, ...] = ("dashed", "stroke")
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
-    before, after, pairs = revision.before, revision.after, revision.found.pairs
+    pairs = revision.found.pairs
     for old in revision.lost(Edge):
-        source, target = (pairs.get(end.target) if end.target else None for end in before.ends[old])
-        names = revision.landmark(source), revision.landmark(target)
-        for node in revision.new(Node) if all(names) else ():
-            fresh = [edge for edge in revision.new(Edge) if differing(old, edge, 1) <= {"width"}]
-            halves = [
-                next(
-                    (
-                        edge
-                        for edge in fresh
-                        if [end.target for end in after.ends[edge]] in ([a, b], [b, a])[: 1 + (old.heads != 1)]
-                    ),
-                    None,
-                )
-                for a, b in ((source, node), (node, target))
-            ]
-            if halves[0] and halves[1] and revision.is_open(old, "gone") and (description := described(node, revision)):
-                look, conditions = description
-                conditions += [
-                    Gone(roles=(revision.role(old),)),
-                    Between(roles=(revision.role(node),), anchors=revision.roles(filter(None, (source, target)))),
-                ]
-                conditions += [joins(edge, revision) for edge in halves if edge]
-                conditions += [Has(roles=revision.roles(filter(None, halves)), trait=trait) for trait in INHERITED]
-                revision.introduce(node)
-                word = "arrow" if old.heads else "line"
-                sentence = f"Insert {look.phrase} into the {word} between {names[0]} and {names[1]}{look.clause}."
-                shown = [revision.shown(thing) for thing in (source, node, target) if thing]
-                question = Asked(f"Does {shown[0]} lead to {shown[1]}, and that to {shown[2]}?")
-                yield Edit("insert", "add_element", sentence, conditions, question, None, text_of(after.captions(node)))
+        first, last = (end.target for end in revision.before.ends[old])
+        if first not in pairs or last not in pairs or first is last:
+            continue
+        olds = _joining(first, last, old, revision.before, revision.lost(Edge))
+        for node in revision.new(Node) if revision.is_open(old, "gone") else ():
+            steps = pairs[first], node, pairs[last]
+            into, out = (_joining(a, b, old, revision.after, revision.new(Edge)) for a, b in pairwise(steps))
+            if revision.is_open(old, "gone") and len(olds) == len(into) == len(out):
+                yield from _inserting(olds, [*into, *out], steps, revision)
+
+
+def _joining(source: Thing, target: Thing, like: Edge, scene: Scene, among: Sequence[Edge]) -> list[Edge]:
+    ways = ([source, target], [target, source])[: 1 + (like.heads != 1)]
+    joining = (x for x in among if [end.target for end in scene.ends[x]] in ways)
+    return [x for x in joining if differing(like, x, 1) <= {"width"}]
+
+
+def _inserting(
+    olds: Sequence[Edge], halves: Sequence[Edge], steps: tuple[Thing, Node, Thing], revision: Revision
+) -> Iterator[Edit]:
+    source, node, target = steps
+    names = revision.landmark(source), revision.landmark(target)
+    if all(names) and (description := described(node, revision)):
+        look, conditions = description
+        conditions.append(Gone(roles=revision.roles(olds)))
+        conditions.append(Between(roles=(revision.role(node),), anchors=revision.roles((source, target))))
+        conditions += [joins(edge, revision) for edge in halves]
+        conditions += [Has(roles=revision.roles(halves), trait=trait) for trait in INHERITED]
+        revision.introduce(node)
+        word = ("arrow" if olds[0].heads else "line") + "s" * bool(olds[1:])
+        sentence = f"Insert {look.phrase} into the {word} between {names[0]} and {names[1]}{look.clause}."
+        question = Asked("Does {} lead to {}, and that to {}?".format(*map(revision.shown, steps)))
+        text = text_of(revision.after.captions(node))
+        yield Edit("insert", "add_element", sentence, conditions, question, None, text)

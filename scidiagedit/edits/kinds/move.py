@@ -40,7 +40,7 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
         place = place_of(now, revision, avoid=unsettled | {(y, side_of(was, x.box)) for x, y in pairs.items()})
         if place:
             question = Asked(f"Is {revision.shown(now[0])} {place.shown}?")
-            are_several = members_of(shift, revision)[1:] and not name.startswith(("the legend", "the whole group"))
+            are_several = members_of(shift, revision)[1:] and not name.startswith(("the legend", "the whole"))
             sentence = f"Move {name} so that {'they are' if are_several else 'it is'} {place.words}."
             yield Edit(kind, "move", sentence, place.conditions, question, text)
         return
@@ -85,12 +85,15 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
         if name and (holder := scene.whole(members[0])) is not members[0]:
             return f"the text {name}, without its {noun(holder, scene)}," if alone else name
         return name and name + " with everything in it" * (len(shift.things) > 1)
-    if legend := _legend(members, scene):
-        return legend
-    names = [revision.names.short(x) for x in members] if len(members) <= MAX_NAMED else [None]
+    if whole := _legend(members, scene) or _part(shift, revision):
+        return whole
+    box = Box.union(x.box for x in members)
+    # What was read otherwise in its new place has gone with them, and no list would have it.
+    unread = (x for x in scene.things if x in revision.found.misread and x.box.area > scene.em**2)
+    is_all = all(not box.holds(x.box.centre) or set(members) & set(scene.ancestors(x)) for x in unread)
+    names = [revision.names.short(x) for x in members] if len(members) <= MAX_NAMED and is_all else [None]
     if all(names):
         return listed([str(name) for name in names])
-    box = Box.union(x.box for x in members)
     is_block = not any(
         box.holds(x.box.centre) and box.area > x.box.area and x not in shift.things
         for x in revision.found.pairs
@@ -105,6 +108,16 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
         return None
     ends = dict.fromkeys(str(revision.names.short(x)) for x in (worded[0], worded[-1]))
     return f"the whole group with {listed(list(ends))}"
+
+
+def _part(shift: Shift, revision: Revision) -> str | None:
+    """The part of the figure that moves with all its boxes and words."""
+    going = {x for thing in shift.things for x in (thing, *revision.before.contents(thing))}
+    for name, part in revision.names.parts.items():
+        known = {x for x in part if isinstance(x, Label | Node) and x in revision.found.pairs}
+        if set(shift.things) <= set(part) and known <= going:
+            return f"the whole of {name}"
+    return None
 
 
 def _leaves_something(frame: Thing, revision: Revision) -> bool:

@@ -201,7 +201,10 @@ def _part(things: Sequence[Thing], revision: Revision) -> Iterator[Edit]:
         listed([quoted(text) for text in list(dict.fromkeys(x.text for x in telling or labels))[:2]]) if labels else ""
     )
     side = side_of(box, Box.union(x.box for x in staying))
-    if side in PANELS:
+    is_across = any(
+        box[at + 2] - box[at] > (scene.extent[at + 2] - scene.extent[at]) / 3 for at in (0, 1) if not side[at]
+    )
+    if side in PANELS and (is_across or not telling):
         where = f"the whole {PANELS[side]} part of the figure"
     elif part := revision.names.whole_part(solid):
         where = part.replace("the ", "the whole ", 1) if part.startswith("the ") else f"the whole of {part}"

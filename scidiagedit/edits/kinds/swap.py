@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
+
+import numpy as np
 
 from scidiagedit.edits.conditions.base import Condition
 from scidiagedit.edits.conditions.being import Gone
@@ -15,6 +17,7 @@ from scidiagedit.edits.kinds.relabel import relabelling, rewordings
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import differing
 from scidiagedit.edits.words import SIDES, sign_of
+from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.spelling import agree
 
@@ -24,6 +27,7 @@ IN_ITS_PLACE = 0.3
 
 def detect(revision: Revision) -> Iterator[Edit]:
     yield from _of_words(revision)
+    yield from _of_parts(revision)
     yield from _of_places(revision)
 
 
@@ -71,6 +75,25 @@ def _of_places(revision: Revision) -> Iterator[Edit]:
             )
 
 
+def _of_parts(revision: Revision) -> Iterator[Edit]:
+    """Each keeps together, and they are all that has changed sides."""
+    found, parts = revision.found, revision.names.parts if revision.shifts() else {}
+    units = {name: [x for x in part if x in found.pairs and not isinstance(x, Edge)] for name, part in parts.items()}
+    if not units or not all(units.values()):
+        return
+    firsts = {name: max(part, key=lambda x: x.box.area) for name, part in units.items()}
+    axis = int(np.ptp([x.box.centre for x in firsts.values()], axis=0).argmax())
+    now = sorted(units, key=lambda name: found.pairs[firsts[name]].box.centre[axis])
+    boxes = [Box.around([found.pairs[x].box.centre for x in units[name]]) for name in now]
+    names = [was for was, name in zip(units, now, strict=True) if was != name]
+    if len(names) == 2 and all(one[axis + 2] < other[axis] for one, other in pairwise(boxes)):
+        moved = [x for name in names for x in units[name]]
+        order = InOrder(roles=revision.roles(moved), anchors=revision.roles(firsts[name] for name in now), axis=axis)
+        one, other = (max(units[name], key=lambda x: (isinstance(x, Label), x.box.area)) for name in names)
+        question = _question(found.pairs[one], found.pairs[other], revision)
+        yield Edit("swap", "move", f"Swap {names[0]} and {names[1]}, each as a whole.", [order], question)
+
+
 def _left_in_place(one: Thing, other: Thing, revision: Revision) -> Iterator[Condition]:
     """Two steps of a chain trade their arrows too."""
     found = revision.found
@@ -84,8 +107,8 @@ def _left_in_place(one: Thing, other: Thing, revision: Revision) -> Iterator[Con
                 break
     for old in revision.before.edges_at(one):
         is_between = {end.target for end in revision.before.ends[old]} == {one, other}
-        if is_between and revision.is_open(old, "direction") and isinstance(new := found.pairs[old], Edge):
-            yield joins(new, revision)
+        if is_between and revision.is_open(old, "direction") and isinstance(twin := found.pairs[old], Edge):
+            yield joins(twin, revision)
 
 
 def _swapping(what: str, names: tuple[str | None, str | None]) -> str:
