@@ -127,7 +127,7 @@ class SingleNames:
             return
         looks = list(self._looks(thing))
         if isinstance(thing, Picture) and scene.rasters:  # which may have other pictures, read as lines or words
-            yield from self._beside(thing, *looks[0])
+            yield from (name for name in self._singled_out(thing, *looks[0]) if "“" in name)
         yield from (f"the {words}" for words, alike in looks if len(alike) == 1)
         held = [x for x in scene.children(thing) if not isinstance(x, Edge) and self._is_plain(x)]
         if held and scene.is_frame(thing):
