@@ -1,7 +1,7 @@
 """All that a draft found to differ, and the task that a wording makes of it. A check follows its claim."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -69,7 +69,7 @@ class Changes:
     def needs(self, name: str) -> list[str]:
         """The other changes that add what its arrow joins. It cannot be checked unless they are asked for too."""
         ends = [check.test.get(end) for check in self.checks_of(name) for end in ("source", "target")]
-        adding = (check.claim for check in self.checks if any(role in ends for role in _added(check)))
+        adding = (check.claim for check in self.checks if any(role in ends for role in self._added(check)))
         return [other for other in dict.fromkeys(adding) if other and other != name]
 
     def checks_for(self, said: Mapping[str, str]) -> list[Check]:
@@ -144,6 +144,12 @@ class Changes:
     def _files(self) -> tuple[str, ...]:
         return (*self.found.supplied, *self.completion.supplied)
 
+    def _added(self, check: Check) -> list[object]:
+        """Words that were not read may be an old label's, or be attached to one."""
+        roles, kind = check.test.get("roles"), check.test.get("kind")
+        is_new = kind == "reads" and self.claims[check.claim or ""].type == "add_element"
+        return list(roles[: 1 if is_new else None]) if isinstance(roles, list) and (is_new or kind == "present") else []
+
     def _unnamed_files(self, name: str, text: str) -> list[str]:
         """A picture that the instruction does not name does not come with the task, and no editor could place it."""
         return [file for file in self._files if file in self.claims[name].sentence and file not in text]
@@ -171,11 +177,6 @@ class Changes:
 
 def _said(wording: Wording, name: str) -> str:
     return " ".join(each.text.strip() for each in wording.sentences if name in each.changes and not each.remark).strip()
-
-
-def _added(check: Check) -> Iterator[object]:
-    roles = check.test.get("roles")
-    yield from roles if check.test.get("kind") in ("present", "reads") and isinstance(roles, list) else ()
 
 
 def _words(text: str) -> dict[str, None]:

@@ -163,12 +163,12 @@ def _between(best: _Landmark, marks: Sequence[_Landmark], roles: tuple[int, ...]
 
 
 def _on_a_corner(badge: Thing, revision: Revision) -> Place | None:
-    """For a small thing that lies across the rim of one labelled box."""
+    """For a small thing that lies across the rim of one labelled box or frame."""
     if isinstance(badge, Label | Edge):
         return None
     scene, box = revision.after, badge.box
-    boxes = (x for x in scene.nodes if scene.captions(x) and x.box.area > 2.5 * box.area)
-    under = [x for x in boxes if 0.02 < shapely.intersection(x.geometry, badge.geometry).area / (box.area or 1) < 0.6]
+    boxes = (x for x in scene.nodes if scene.children(x) and x.box.area > 2.5 * box.area)
+    under = [x for x in boxes if 0.02 < shapely.intersection(x.geometry, badge.geometry).area / (box.area or 1) < 0.7]
     if len(under) != 1 or 0 in (part := part_of(box, under[0].box)):
         return None
     name, words = revision.landmark(under[0]), f"on the {PARTS[part]} corner of"

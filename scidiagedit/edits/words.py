@@ -9,7 +9,8 @@ from scidiagedit.edits.traits import Trait, is_mixed, is_rough, other_style
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.scene.objects import Edge, Label, Line, Node, Thing
+from scidiagedit.scene.ink import is_coloured
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import is_number
 
@@ -34,6 +35,8 @@ NOUNS = {"rectangle": "box", "rounded": "box", "polygon": "shape", "irregular": 
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # Words of a long label that are enough to know it by.
 OPENING = 6
+# Ems. Lower ink with no colour, such as ⊕ or a script letter, is no picture to a reader.
+SYMBOL = 2.5
 # A reader takes "panel" for a part of the figure, unless it has a title or at least this share of it.
 SMALLEST_PANEL = 0.06
 
@@ -86,8 +89,15 @@ def exactly(colour: Colour, thing: Thing) -> str:
 def noun(thing: Thing, scene: Scene) -> str:
     if isinstance(thing, Edge):
         return "arrow" if thing.heads else "line"
-    if not isinstance(thing, Node):
-        return "label" if isinstance(thing, Label) else "picture" if thing.pictorial else "mark"
+    if isinstance(thing, Picture):
+        is_plain = (
+            not thing.ids
+            and thing.box.height < SYMBOL * scene.em
+            and not is_coloured(scene.picture[thing.box.pixels()])
+        )
+        return "mark" if not thing.pictorial else "symbol" if is_plain else "picture"
+    if isinstance(thing, Label):
+        return "label"
     if scene.is_page(thing):
         return "background"
     if thing.form in ("rectangle", "rounded") and scene.is_frame(thing):

@@ -66,7 +66,7 @@ def is_brace(route: Points) -> bool:
     along, aside = along_and_aside(resampled(route, 101), route[0], unit(route[-1] - route[0]))
     aside *= np.sign(aside.sum())
     peak, depth = along[aside.argmax()] / span, aside.max()
-    if not (0.2 < peak < 0.8 and 2.5 < depth < 0.5 * span) or aside.min() < -1.5 or np.ptp(along) > 1.05 * span:
+    if not (0.2 < peak < 0.8 and 2.5 < depth < 1.5 * span) or aside.min() < -1.5 or np.ptp(along) > 1.05 * span:
         return False
     shares = (0.35 * peak, 0.6 * peak, peak + 0.4 * (1 - peak), peak + 0.65 * (1 - peak))
     arms = aside[[np.abs(along - share * span).argmin() for share in shares]]

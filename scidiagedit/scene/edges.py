@@ -14,7 +14,7 @@ from scidiagedit.scene.chains import End, chains, strung, widest_gap
 from scidiagedit.scene.heads import LONGEST, block_arrow, head_at, reach_of
 from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke, ids_of
 from scidiagedit.scene.nodes import SHADOW
-from scidiagedit.scene.objects import Edge
+from scidiagedit.scene.objects import Edge, Thing
 
 # Pixels. A thinner outline does not give a filled head its colour.
 HAIRLINE = 0.8
@@ -64,14 +64,16 @@ def as_edge(line: Stroke) -> Edge:
     )
 
 
-def legs_of(line: Stroke) -> list[Stroke]:
-    """Two slanted lines that meet in a point, as those between two layers do, are two though one path draws them."""
-    corners = shapely.get_coordinates(line.geometry.simplify(1))
-    legs = np.diff(corners, axis=0)
-    is_bent_once = len(legs) == 2 and len(line.points) < 6 and not line.traced
-    if not (is_bent_once and np.hypot(*legs.T).min() > 2 * LONGEST and (legs[0] * legs[1]).min() < -(LONGEST**2)):
+def legs_of(line: Edge, things: Sequence[Thing]) -> list[Edge]:
+    """Two lines that meet at something in a point, as between two layers, are two though one path draws them."""
+    if line.heads or line.traced or len(line.route) > 5:
         return [line]
-    return [replace(line, points=corners[at : at + 2]) for at in (0, 1)]
+    corners = shapely.get_coordinates(line.geometry.simplify(1))
+    legs, tip = np.diff(corners, axis=0), shapely.Point(corners[1])
+    is_vee = len(legs) == 2 and np.hypot(*legs.T).min() > 2 * LONGEST and (legs[0] * legs[1]).min() < -(LONGEST**2)
+    if not (is_vee and any(x.geometry.boundary.distance(tip) < LONGEST / 2 for x in things)):
+        return [line]
+    return [replace(line, route=as_points(corners[at : at + 2])) for at in (0, 1)]
 
 
 def as_block_arrow(patch: Patch) -> Edge | None:

@@ -53,6 +53,8 @@ def overflows(scene: Scene) -> Iterator[Fault]:
         if labels[i] not in owners and _belongs(labels[i], nodes[j]):
             owners[labels[i]] = nodes[j]
     for label, node in owners.items():
+        front = scene.parents.get(label, node)
+        node = front if 0.95 < front.box.area / node.box.area < 1.05 else node  # the top card of a stack
         if not shapely.contains(node.geometry, label.geometry):
             middles = [(x, line.box.centre[1]) for line in label.lines for x in line.box[::2]]
             middles += [(line.box.centre[0], y) for line in label.lines for y in line.box[1::2]]

@@ -157,6 +157,7 @@ class Reading:
         panels = [panel for panel in self._panels if panel not in self.drawings]
         nodes, edges, pictures = sort_out(graphics.nodes, graphics.edges, labels, panels, spent, self.backdrop, steep)
         pictures += formulas
+        edges = [leg for edge in edges for leg in legs_of(edge, [*labels, *nodes])]
         rasters = tuple(panel.box for panel in self.drawings)
         shapes = (tuple(sorted(nodes, key=_reading_order)), tuple(sorted(edges, key=_reading_order)))
         scene = Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)
@@ -275,7 +276,7 @@ class _Graphics:
             if brace := as_brace(line, backdrop):
                 self.nodes.append(brace)
             elif line.length > SHORTEST_LINE * (1 + line.traced) and not _is_squiggle(line):
-                self.edges += map(as_edge, legs_of(line))
+                self.edges.append(as_edge(line))
         self.shadow_lines = shadows_of(self.edges)
         self.edges = without_casings([edge for edge in self.edges if edge not in self.shadow_lines])
 

@@ -1,5 +1,6 @@
 """A scene: a figure's objects, and how they stand to each other."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -180,7 +181,11 @@ def _holds(node: Node, thing: Thing) -> bool:
 
 
 def _is_over(node: Node, other: Node, thing: Thing) -> bool:
-    """In a stack of like shapes, words are on the one whose colour is behind them."""
+    """In a stack of like shapes, words are on the one whose colour is behind them, and that they are centred on."""
     if not isinstance(thing, Label) or node.box.area > 1.1 * other.box.area:
         return False
-    return distance(node.fill, thing.main.background) < distance(other.fill, thing.main.background)
+    own, theirs = (
+        (round(distance(x.fill, thing.main.background)), round(math.dist(x.box.centre, thing.box.centre)))
+        for x in (node, other)
+    )
+    return own < theirs

@@ -10,7 +10,7 @@ from scidiagedit.annotation.draft import draft
 from scidiagedit.annotation.recheck import recheck
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.benchmark.work import Sentence, Wording
-from tests.support.diagrams import diagram, label
+from tests.support.diagrams import arrow, diagram, label
 from tests.support.tasks import sample_pair, task_of
 
 # An invented outline of a dagger, such as a formula editor exports.
@@ -65,3 +65,13 @@ def test_words_that_an_unread_symbol_is_attached_to_are_checked_with_it():
     )
     outputs = [diagram(words=label(words, 285, 188)) for words in ("Probe†", "Probe", "Prune†")]
     assert [score_output(task, figure).solved for figure in (after, *outputs)] == [1, 1, 0, 0]
+
+
+def test_a_new_arrow_to_an_old_label_does_not_need_the_symbol_that_is_attached_to_that():
+    words = label("Probe", 295, 188, extra='style="text-anchor:end"')
+    after = diagram(words=words, symbol=SYMBOL, link=arrow((275, 140), (275, 174)))
+    made = draft(replace(sample_pair(), before=diagram(words=words), after=after))
+    found = Changes(made.annotation, made.leftovers, made.completion)
+    [link] = (name for name, claim in found.claims.items() if claim.kind == "connect")
+    assert made.leftovers
+    assert found.needs(link) == []

@@ -413,3 +413,23 @@ def test_the_data_of_that_plot_is_not_put_into_words():
     revision = describe(*scenes)
     assert revision.open
     assert not revision.edits
+
+
+def test_a_time_axis_comes_with_its_ticks():
+    axis = arrow((170, 280), (430, 280)) + "".join(line(f"M{x} 275v10") for x in (200, 290, 380))
+    said = told(axis=axis)
+    assert said.startswith("Add an arrow")
+    assert said.endswith(", with three ticks.")
+
+
+def test_a_numbered_badge_goes_on_the_corner_of_a_frame():
+    frame = '<rect x="225" y="60" width="150" height="110" fill="none" stroke="#333"/>'
+    badge = '<circle cx="225" cy="60" r="8" fill="white" stroke="#333"/>' + label("2", 225, 63, 9)
+    said = task_of(diagram(frame=frame), diagram(frame=frame, badge=badge)).annotation.instruction
+    assert said.startswith("Add a circle labelled “2” on the top left corner of")
+
+
+def test_an_operator_is_a_symbol_and_no_picture():
+    disc, cross = "M286 240a14 14 0 1 0 28 0a14 14 0 1 0 -28 0z", "M288 239h11v-11h2v11h11v2h-11v11h-2v-11h-11z"
+    plus = f'<path fill-rule="evenodd" d="{disc}{cross}"/>'
+    assert task_of(diagram(plus=plus), diagram()).annotation.instruction == "Remove the symbol."

@@ -346,3 +346,8 @@ def test_a_tiny_outlined_head_is_a_head():
     head = '<path d="M442.4 120l-0.8 -0.6l1.8 0.6l-1.8 0.6z" stroke="black" stroke-width="0.55"/>'
     scene = read_scene(diagram(second=link + head), ocr=False)
     assert [edge.heads for edge in scene.edges] == [1] * 4
+
+
+def test_a_brace_that_is_as_deep_as_it_is_long_is_a_brace():
+    brace = '<path d="M280 200h8q8 0 8 7t8 8h5h-5q-8 1 -8 8t-8 7h-8" fill="none" stroke="black"/>'
+    assert "brace" in {x.form for x in read_scene(diagram(brace=brace), ocr=False).nodes}

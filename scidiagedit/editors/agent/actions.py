@@ -15,10 +15,12 @@ from scidiagedit.editors.sheet.restyle import Look, restyle
 from scidiagedit.editors.sheet.routes import is_square
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.slots import slot_between
+from scidiagedit.edits.parts import parts_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.walk import INITIAL, paint
 from scidiagedit.svg.colours import as_rgba
 from scidiagedit.svg.figure import Figure
@@ -263,7 +265,9 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
     slot = slot_between(scene, one, other, _fitted(sheet, like, action.text))
     centre, name = survey.to_units.transformPoint(slot.centre), survey.names[like]
     if slot.room:
-        layout.make_room(sheet, slot.axis, slot.at, slot.room, _span(sheet, slot.axis, action.span))
+        layout.make_room(
+            sheet, slot.axis, slot.at, slot.room, _span(sheet, slot.axis, action.span) or _part(scene, one, slot.axis)
+        )
         sheet = sheet.next()
     like = sheet.survey.find(name)
     x, y = _point(sheet, centre)
@@ -274,6 +278,17 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
         sheet = sheet.next()
         _lead_through(sheet, _edge(sheet, link), [sheet.survey.find(each) for each in (source, name, target)])
     return _reworded(sheet, words, label, action.text, centred=label is like)
+
+
+def _part(scene: Scene, thing: Thing, axis: int) -> tuple[float, float] | None:
+    """The span of its own part of the figure, if other parts stand beside that and need no room."""
+    boxes = {
+        thing in part: Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts_of(scene).values()
+    }
+    is_beside = (
+        len(boxes) == 2 and boxes[True][axis] < boxes[False][axis + 2] and boxes[False][axis] < boxes[True][axis + 2]
+    )
+    return (boxes[True][1 - axis], boxes[True][3 - axis]) if is_beside else None
 
 
 def _lead_through(sheet: Sheet, edge: Edge, steps: Sequence[Thing]) -> None:

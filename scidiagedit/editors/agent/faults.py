@@ -58,11 +58,11 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         # What an author may have meant is a fault if the edit did it: hidden words, or a cut corner.
         is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
         is_spoilt = is_spoilt or (each.finding.kind in ("run_through", "collision") and each.amount > GRAZED)
-        if (is_spoilt and was is None) or each.amount >= 1:
+        if is_spoilt or each.amount >= 1:
             is_worse = was is None or each.amount > WORSE * was + SLIGHTLY
             if is_worse and is_brought(each.finding, each.about):
                 new.append(each.finding)
-            elif not each.may_be_meant:
+            elif each.is_plain:
                 old.append(each.finding)
     new += [*filter(is_brought, _stranded(before, after, olds)), *_covered(overlay)]
     # Both ends of an arrow may be loose.
@@ -113,6 +113,7 @@ def _key(suspect: Suspect, olds: Mapping[Thing, Thing]) -> object:
 def _suspects(survey: Survey) -> Iterator[Suspect]:
     """Those of lint, for which a bar is no head, and each line that runs through the head of another."""
     yield from (x for x in suspects(survey) if x.finding.kind != "loose_arrow" or x.about[0] not in survey.barred)
+    yield from _crossings(survey)
     edges = [x for x in survey.scene.edges if survey.own(x) and not x.block]
     tree = shapely.STRtree([x.geometry for x in edges])
     for arrow, head in ((x, head) for x in edges for head in head_areas(survey, x, x.geometry)):
@@ -124,6 +125,27 @@ def _suspects(survey: Survey) -> Iterator[Suspect]:
                 message = f"{called(line, survey)} runs through the head of {called(arrow, survey)}. Lead it around."
                 ids = line.ids[0], arrow.ids[0]
                 yield Suspect(survey.finding("run_through", ids, capital(message), Box(*head.bounds)), (line, arrow))
+
+
+def _crossings(survey: Survey) -> Iterator[Suspect]:
+    """Of an arrow with a line or a brace, away from their ends. One may be needed, and so is told of only when new."""
+    scene = survey.scene
+    lines: list[Thing] = [*scene.edges, *(x for x in scene.nodes if x.form == "brace")]
+    lines = [x for x in lines if survey.own(x) and x not in survey.details]
+    tree = shapely.STRtree([x.geometry for x in lines])
+    for arrow in (x for x in lines if getattr(x, "heads", 0)):
+        for line in (lines[at] for at in tree.query(arrow.geometry, "crosses")):
+            met = shapely.get_parts(arrow.geometry.intersection(line.geometry))[0]
+            is_later = (
+                not getattr(line, "heads", 0) or survey.order[survey.own(arrow)[0]] > survey.order[survey.own(line)[0]]
+            )
+            if (
+                is_later
+                and not shapely.dwithin([arrow.geometry.boundary, line.geometry.boundary], met, scene.em / 2).any()
+            ):
+                message = f"{called(arrow, survey)} crosses {called(line, survey)}. Lead it around, if there is a way."
+                found = survey.finding("run_through", (arrow.ids[0], line.ids[0]), capital(message), Box(*met.bounds))
+                yield Suspect(found, (arrow, line), may_be_meant=True)
 
 
 def _stranded(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Iterator[Finding]:

@@ -126,7 +126,8 @@ class Tools:
             raise ItemError(f"{OUTPUT} is as it started, so there is nothing to undo.")
         self._versions.pop()
         self.workspace.write(OUTPUT, self._versions[-1])
-        return self._apart(reports.review, self.workspace.original, self.workspace.figure())
+        left = self._apart(reports.review, self.workspace.original, self.workspace.figure())
+        return f"The last change was taken back. This is what remains.\n{left}"
 
     def _apart(self, function: Callable[..., R], *values: object) -> R:
         try:

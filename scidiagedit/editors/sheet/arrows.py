@@ -45,6 +45,8 @@ CLEARANCE = 0.35
 DASHES = (4, 3)
 # A stroke under a line is a halo or a band if it is this many times as wide.
 BAND = 1.8
+# In widths of its pen, for a head of the usual sharpness.
+MITRE = 1.0
 # The straight stretch that a head needs, in its spreads.
 HEAD_ROOM = 3.5
 
@@ -304,7 +306,10 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
     depth = size * float(((tip - inside) @ axis).max(initial=0))
     is_solid = any(isinstance(x, Patch) and x.fill and distance(x.fill, model.stroke) < SAME_INK for x in marks)
     turn = _angle(heading(points, max(depth, 2))) - _angle(axis)
-    matrix = Identity.translate(*points[-1]).rotate(turn).scale(size).translate(*-tip)
+    # The outline of a head reaches past its point.
+    is_as_it_was = math.dist(points[-1], tip) < 0.5
+    mitre = 0 if is_bar or is_as_it_was else MITRE * size * max(mark.width for mark in marks)
+    matrix = Identity.translate(*points[-1] - mitre * heading(points, 2)).rotate(turn).scale(size).translate(*-tip)
     if model is not like:
         marks = [
             replace(x, colour=like.stroke)
@@ -313,7 +318,7 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
             for x in marks
         ]
     # The line runs a little way into a solid head, so that no seam shows.
-    short = 0 if is_bar else max(look.width / 2, depth * (0.8 if is_solid else 1))
+    short = 0 if is_bar else mitre + max(look.width / 2, depth * (0.8 if is_solid else 1))
     return [replace(x, points=transformed(x.points, matrix)) for x in marks], short
 
 

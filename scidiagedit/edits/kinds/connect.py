@@ -76,9 +76,21 @@ def _bars(edge: Edge, revision: Revision) -> list[Thing]:
     return [x for x in short if x is not edge and not edge.heads and math.dist(x.box.centre, tip) < em / 4][:1]
 
 
+def _ticks(edge: Edge, revision: Revision) -> list[Thing]:
+    """The new strokes across it, if there are several, as on a time axis."""
+    stubs = (x for x in revision.found.new if _is_a_stub(x, revision.after.em) and x is not edge and not edge.traced)
+    ticks = [
+        x for x in stubs if x.geometry.distance(edge.geometry) < 1 and x.geometry.length < edge.geometry.length / 4
+    ]
+    return ticks if ticks[1:] else []
+
+
 def _is_a_bar(edge: Edge, revision: Revision) -> bool:
+    """Or a tick."""
     lines = (x for x in revision.found.new if isinstance(x, Edge) and x.geometry.length > 2 * edge.geometry.length)
-    return _is_a_stub(edge, revision.after.em) and any(edge in _bars(line, revision) for line in lines)
+    return _is_a_stub(edge, revision.after.em) and any(
+        edge in (*_bars(x, revision), *_ticks(x, revision)) for x in lines
+    )
 
 
 def _leads_across(edge: Edge, revision: Revision) -> bool:
@@ -162,7 +174,8 @@ def _is_a_loop(edge: Edge, revision: Revision) -> bool:
 def _is_fragment(edge: Edge, revision: Revision) -> bool:
     """Whether a loose end of it is next to another new line, of which it may be a part."""
     loose = [shapely.Point(end.point) for end in revision.after.ends[edge] if end.target is None]
-    others = (x for x in revision.found.new if isinstance(x, Edge) and x is not edge)
+    own = [edge, *_ticks(edge, revision)]
+    others = (x for x in revision.found.new if isinstance(x, Edge) and x not in own)
     return any(other.geometry.distance(end) < revision.after.em for other in others for end in loose)
 
 
@@ -182,6 +195,9 @@ def _loose(edge: Edge, source: str | None, target: str | None, revision: Revisio
     if source and target:
         return
     labelled = _labelled(edge, conditions, revision)
+    if ticks := revision.roles(_ticks(edge, revision)):
+        conditions += [Present(roles=ticks), *(Along(roles=(x,), anchors=(revision.role(edge),)) for x in ticks)]
+        labelled += f", with {counted(len(ticks), 'tick')}"
     if source or target:
         other = revision.after.ends[edge][bool(source)].target
         what = other and noun(other, revision.after).replace("mark", "drawing")

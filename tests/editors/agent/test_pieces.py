@@ -214,7 +214,7 @@ def test_an_arrow_reaches_a_symbol_that_is_drawn_of_several_paths():
     ring = '<circle cx="335" cy="35" r="6" fill="#ffffff" stroke="black"/>'
     rays = "".join(f'<path d="M335 35l{x} {y}l1 1z" fill="#cc0000"/>' for x, y in ((4, 1), (-4, 2), (0, -5), (1, 3)))
     edited = Edited(BOXES + MARKED + f'<g id="sum">{ring}{rays}<circle cx="335" cy="35" r="3" fill="gold"/></g>')
-    assert any(" picture " in each.line for each in objects(edited.figure)[1])
+    assert any(" symbol " in each.line for each in objects(edited.figure)[1])
     report = edited.do("connect", source="b", target="sum").report
     assert float(re.search(r"from=b .*\[([\d.]+) [\d.]+\] heads", report)[1]) == pytest.approx(329, abs=1.2)
 
@@ -267,3 +267,39 @@ def test_arrows_that_merge_into_one_head_do_not_run_through_it():
     feeds = "".join(arrow((110, y), (135, y), (135, 35), (160, 35)) for y in (10, 60))
     figure = Figure.from_svg(svg([BOXES, MARKED, feeds], VIEW))
     assert "run_through" not in review(figure, figure)
+
+
+def test_a_new_arrow_that_crosses_another_is_said_to():
+    report = (
+        Edited(BOXES + MARKED).do("connect", source_point=[135, 5], target_point=[135, 90], shape="straight").report
+    )
+    assert "The arrow new-arrow crosses the arrow link" in report
+
+
+def test_the_outline_of_a_new_head_does_not_pierce_its_box():
+    link = '<path id="link" d="M110 35H152" stroke="#333" stroke-width="2"/>'
+    head = '<path d="M149 32l8 3l-8 3z" fill="#333" stroke="#333" stroke-width="2"/>'
+    edited = Edited(BOXES + link + head + box("c", 300, "Loss")).do("connect", source="b", target="c")
+    assert 296 < float(re.search(r"([\d.]+) 35\] heads", edited.line("new-arrow"))[1]) < 298.5
+
+
+def test_words_on_the_top_card_of_a_stack_are_its_own():
+    cards = "".join(
+        f'<rect x="{x}" y="{y}" width="90" height="30" fill="#cfe2f7" stroke="#333"/>'
+        for x, y in ((280, 10), (290, 15))
+    )
+    edited = Edited(BOXES + cards + box("top", 300, "Operator pool"))
+    assert '"Operator pool"' in edited.line("top")
+    assert "overflow" not in review(edited.figure, edited.figure)
+
+
+def test_a_step_is_inserted_without_stretching_the_diagram_beside_it():
+    def column(side, x):
+        boxes = (box(f"{side}{at}", x, f"Step {side}{at}", y=10 + 50 * at) for at in range(4))
+        return "".join([*boxes, *(arrow((x + 45, 40 + 50 * at), (x + 45, 60 + 50 * at)) for at in range(3))])
+
+    edited = Edited(column("a", 20) + column("b", 200), "0 0 320 200")
+    was = edited.box("a3")
+    edited.do("insert-between", first="b1", second="b2", text="Filter")
+    assert edited.box("a3") == pytest.approx(was, abs=0.5)
+    assert edited.box("b3").y0 > was.y0 + 30
