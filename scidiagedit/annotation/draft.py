@@ -1,7 +1,9 @@
 """One pair's annotation, made with no model: its edits as claims, and checks that are proved on both figures."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from scidiagedit.annotation.checklist import checklist
 from scidiagedit.annotation.claims import checks_of, claims_of, leftovers_of
@@ -23,6 +25,8 @@ from scidiagedit.edits.words import quotations
 from scidiagedit.svg.render import renderer_id
 
 ORDER_NOTE = "Labels are named as they read before any of these changes."
+PLACES_NOTE = "Things are named by where they stood before any of these changes."
+RANKED = re.compile(r"the (left|right|upper|lower|\w+most|lowest)(?! of)\b|from the (left|top)")
 SCRIPTS_NOTES = {
     "_": "In these labels, _ starts a subscript.",
     "^": "In these labels, ^ starts a superscript.",
@@ -85,7 +89,14 @@ def instruction(revision: Revision) -> str:
     scripted = [x.text for scene in (revision.before, revision.after) for x in scene.labels if x.text != x.glyphs]
     quoted = "".join(quote for quote in quotations(text) if any(quote in label for label in scripted))
     note = SCRIPTS_NOTES.get("".join(sorted(set(quoted) & set("_^"))))
-    return " ".join([text, *[ORDER_NOTE] * _is_chained(revision.edits), *filter(None, [note])])
+    notes = [ORDER_NOTE] * _is_chained(revision.edits) + [PLACES_NOTE] * _is_rearranged(revision.edits)
+    return " ".join([text, *notes, *filter(None, [note])])
+
+
+def _is_rearranged(edits: Sequence[Edit]) -> bool:
+    """Whether a sentence names a thing by its place, after an earlier one has changed what stands where."""
+    later = list(dropwhile(lambda edit: edit.kind not in ("swap", "remove_part"), edits))[1:]
+    return any(RANKED.search(re.sub("“[^”]*”", "“”", edit.sentence)) for edit in later)
 
 
 def _is_chained(edits: Sequence[Edit]) -> bool:

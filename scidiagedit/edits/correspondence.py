@@ -129,7 +129,12 @@ class Correspondence:
         fair = [
             frame
             for at, frame in enumerate(frames)
-            if is_fair(frame) or (at == 0 and other.rasters and not (scene.rasters and _has_words(thing, scene)))
+            if is_fair(frame)
+            or (
+                at == 0
+                and other.rasters
+                and not (scene.rasters and (isinstance(thing, Edge) or _is_known(thing, scene)))
+            )
         ]
         if not _is_traced(thing, scene):
             nudged = filter(is_fair, self._nudged(thing, scene, other, frames[:2][-1]))
@@ -375,7 +380,8 @@ def _is_known(thing: Thing, scene: Scene) -> bool:
     """A small piece of what was traced may be matched with another by chance."""
     if isinstance(thing, Edge):
         return not thing.traced or (bool(thing.heads) and thing.geometry.length > PLAIN_ARROW * scene.em)
-    return not _is_traced(thing, scene) or _has_words(thing, scene)
+    is_plain = isinstance(thing, Node) and thing.form in ("rectangle", "rounded") and thing.filled
+    return not _is_traced(thing, scene) or _has_words(thing, scene) or (is_plain and thing.box.area > 4 * scene.em**2)
 
 
 def _is_a_piece(thing: Thing, scene: Scene) -> bool:

@@ -49,6 +49,7 @@ DETECTORS = (
     place_picture.detect,
     brace.detect,
     reconnect.detect,
+    row.detect_removals,
     remove.detect,
     reverse.detect,
     connect.detect,

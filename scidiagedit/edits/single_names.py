@@ -29,7 +29,7 @@ MAX_SHAPES, MAX_IN_ROWS = 8, 64
 # Ems, with its scripts and brackets.
 LINE_OF_TYPE = 1.8
 # Ems. No stroke of a letter is this wide.
-STOUT = 0.5
+STOUT = 0.3
 # A rank up to this is seen at a glance.
 EASILY_COUNTED = 4
 # The neighbours that are tried as a landmark. The name of one may have a rank and a colour, but no landmark of its own.

@@ -71,7 +71,7 @@ def legs_of(line: Edge, things: Sequence[Thing]) -> list[Edge]:
     corners = shapely.get_coordinates(line.geometry.simplify(1))
     legs, tip = np.diff(corners, axis=0), shapely.Point(corners[1])
     is_vee = len(legs) == 2 and np.hypot(*legs.T).min() > 2 * LONGEST and (legs[0] * legs[1]).min() < -(LONGEST**2)
-    if not (is_vee and any(x.geometry.boundary.distance(tip) < LONGEST / 2 for x in things)):
+    if not (is_vee and any(x.geometry.boundary.distance(tip) < LONGEST for x in things)):
         return [line]
     return [replace(line, route=as_points(corners[at : at + 2])) for at in (0, 1)]
 

@@ -90,6 +90,13 @@ def _is_written_along(thing: Thing, edge: Edge) -> bool:
     return bool(isinstance(thing, Label) and is_level and shared > 0.8 * max(edge.box.width, 0.7 * thing.box.width))
 
 
+def _passes_by(route: Points, node: Node, em: float) -> bool:
+    """Whether a level or upright line runs beside it with a gap, as an axis or a mark of growth does."""
+    across = int(np.ptp(route, axis=0).argmin())
+    aside = max(node.box[across] - route[0, across], route[0, across] - node.box[across + 2])
+    return bool(np.ptp(route[:, across]) < JUNCTION and aside > em / 2 and node.form != "brace")
+
+
 def _runs_along(route: Points, node: Node, em: float) -> bool:
     if math.dist(route[0], route[-1]) < 2 * em or node.form == "brace":
         return False
@@ -101,7 +108,7 @@ def _nearest(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Th
     point, far = shapely.Point(route[-1]), shapely.Point(route[0])
     ray = shapely.LineString([route[-1], route[-1] + heading(route, em / 2) * REACH * em])
     gaps: dict[Thing, float] = {}
-    for thing in near:
+    for thing in (x for x in near if not (isinstance(x, Node) and _passes_by(route, x, em))):
         geometry, gap = thing.geometry, 0.0
         if isinstance(thing, Node) and thing.form != "brace" and shapely.dwithin(geometry, point, 0):
             # A line leaves a frame or ends on it, but one that ends in a box from outside has reached it.

@@ -47,6 +47,7 @@ class Matching:
             self._assign(a.labels, b.labels, in_place)
         self._assign(a.labels, b.labels, self._unique_words)
         self._assign(a.labels, b.labels, self._same_words)
+        self._assign(a.labels, b.labels, self._like_words)
         self._assign(a.nodes, b.nodes, self._nodes)
         self._assign(a.pictures, b.pictures, self._pictures)
         self._assign(a.labels, b.labels, self._other_words)
@@ -173,6 +174,13 @@ class Matching:
         are_all_there = same.sum(axis=0)[None] == same.sum(axis=1)[:, None]
         is_allowed = same & ((misses < TWIN_WITHIN) | (are_all_there & is_word[:, None]))
         return np.where(is_allowed, np.sqrt(misses), NEVER)
+
+    def _like_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
+        """A long label that was only touched up takes its box with it, though another has slid into its place."""
+        alike = process.cdist(*([x.glyphs.lower() for x in side] for side in (ours, theirs)), scorer=fuzz.ratio) > 75
+        is_long = np.array([len(x.glyphs) > 12 for x in ours])
+        is_alone = alike & (alike.sum(axis=0) == 1) & ((alike.sum(axis=1) == 1) & is_long)[:, None]
+        return np.where(is_alone & (self._misses(ours, theirs, flush=True) < ALIKE_WITHIN), 0.0, NEVER)
 
     def _other_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         texts = ([x.glyphs.lower() for x in side] for side in (ours, theirs))

@@ -1,6 +1,7 @@
 """What a reader sees in a figure. Lengths are pixels of the scene's picture."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -108,7 +109,8 @@ class Label:
 
     @cached_property
     def text(self) -> str:
-        return " ".join(line.text for line in self.lines)
+        """A word that is broken at its hyphen is one word."""
+        return re.sub(r"(?<=[^\W\d]-)\n(?=\w)", "", "\n".join(line.text for line in self.lines)).replace("\n", " ")
 
     @property
     def glyphs(self) -> str:

@@ -433,3 +433,35 @@ def test_an_operator_is_a_symbol_and_no_picture():
     disc, cross = "M286 240a14 14 0 1 0 28 0a14 14 0 1 0 -28 0z", "M288 239h11v-11h2v11h11v2h-11v11h-2v-11h-11z"
     plus = f'<path fill-rule="evenodd" d="{disc}{cross}"/>'
     assert task_of(diagram(plus=plus), diagram()).annotation.instruction == "Remove the symbol."
+
+
+def test_an_arrow_beside_a_stack_joins_none_of_its_cells():
+    stack = [cell(300, 60 + 50 * at, "white", words, (120, 50)) for at, words in enumerate(("free", "heap", "data"))]
+    task = task_of(figure(*stack), figure(*stack, arrow((285, 150), (285, 100))))
+    assert task.annotation.instruction == "Add an arrow pointing up to the left of “heap”."
+
+
+def test_a_column_of_a_grid_goes_by_its_heading():
+    def grid(*headings):
+        cells = (cell(150 + 60 * x, 70 + 45 * y, "white") for x in range(len(headings)) for y in range(4))
+        return figure(*cells, *(label(words, 175 + 60 * x, 60) for x, words in enumerate(headings)))
+
+    said = task_of(grid("Core", "Cache", "Bus", "Disk"), grid("Core", "Cache", "Bus")).annotation.instruction
+    assert said == "Remove the column of four boxes below “Disk”. Remove the label “Disk”."
+
+
+def test_a_label_that_is_touched_up_keeps_its_box_though_another_slides_into_its_place():
+    def steps(*rows):
+        return figure(*(node(words, 300, y, width=260) for words, y in rows))
+
+    before = steps(("Detector model", 40), ("Digitalization of events", 100), ("Trigger", 160), ("Analysis", 220))
+    after = steps(("Detector model", 60), ("Digitization of events", 140), ("Analysis", 220))
+    assert [(x.kind, x.old_text) for x in task_of(before, after).annotation.claims] == [
+        ("relabel", "Digitalization of events"),
+        ("remove_node", "Trigger"),
+    ]
+
+
+def test_a_word_that_is_broken_at_its_hyphen_is_quoted_whole():
+    box = node("", 300, 240) + label("Post-", 300, 236) + label("processing", 300, 252)
+    assert "“Post-processing”" in told(box=box)

@@ -59,3 +59,9 @@ def test_two_panels_trade_places():
     before = [tree(150, range(7), "(a) Pruned"), network(450, "(b) Dense")]
     after = [network(150, "(b) Dense"), tree(450, range(7), "(a) Pruned")]
     assert instruction(before, after) == "Swap panel (a) and panel (b), each as a whole."
+
+
+def test_names_by_place_are_said_to_be_those_before_a_swap():
+    before = [tree(150, range(7), "(a) Pruned"), network(450, "(b) Dense")]
+    after = [network(150, "(b) Dense").replace("Conv", "Pool", 1), tree(450, range(7), "(a) Pruned")]
+    assert instruction(before, after).endswith("Things are named by where they stood before any of these changes.")

@@ -48,7 +48,8 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
     scene = revision.after
     captions = new_words(node, revision)
     # Pixels show a space between lines as a box too.
-    is_doubtful = node.traced and not (scene.children(node) or (node.filled and node.box.area > scene.em**2))
+    is_painted = node.filled and min(node.fill) < 250 and node.box.area > scene.em**2
+    is_doubtful = node.traced and not (scene.children(node) or is_painted)
     look, role = look_of_node(node, revision), revision.role(node)
     # No word names an odd form, but a box that has it does.
     is_odd = node.form in ("irregular", "polygon") and not (captions and look.has_model)

@@ -1,18 +1,20 @@
-"""Several new, empty shapes that stand side by side, as the cells of a vector or the units of a layer do."""
+"""Several empty shapes that come or go side by side, as the cells of a vector or the units of a layer do."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from scidiagedit.edits.conditions.base import Condition
+from scidiagedit.edits.conditions.being import Gone
 from scidiagedit.edits.conditions.placing import InLine, is_in_line
-from scidiagedit.edits.edit import Asked, Edit
+from scidiagedit.edits.edit import Asked, Edit, denied
 from scidiagedit.edits.kinds.add import described
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import differing
-from scidiagedit.edits.words import counted
+from scidiagedit.edits.words import SIDES, counted, noun, side_of
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
-from scidiagedit.scene.objects import Node
+from scidiagedit.scene.objects import Node, Thing
 
 # Ems by which its members may be out of line, and its gaps unlike.
 EVEN = 0.3
@@ -33,6 +35,30 @@ def detect(revision: Revision) -> Iterator[Edit]:
             gaps = [a.box.gap(b.box) for a, b in pairwise(row)]
             if len(row) >= FEWEST and max(gaps) - min(gaps) < EVEN * scene.em:
                 yield from _adding(row, axis, revision, touching=max(gaps) < EVEN * scene.em)
+
+
+def detect_removals(revision: Revision) -> Iterator[Edit]:
+    """A whole row or column of a grid, which its heading names."""
+    scene = revision.before
+    for axis, line in enumerate(("row", "column")):
+
+        def are_in_line(a: Thing, b: Thing, axis: int = axis) -> bool:
+            return abs(a.box.centre[1 - axis] - b.box.centre[1 - axis]) < 2 * EVEN * scene.em
+
+        empty = [x for x in revision.lost(Node) if not (scene.children(x) or scene.edges_at(x))]
+        for row in grouped(empty, lambda a, b: are_in_line(a, b) and not differing(a, b, 1)):
+            box = Box.union(x.box for x in row)
+            is_all = not any(
+                x not in row and are_in_line(x, row[0]) and not differing(x, row[0], 1) for x in scene.nodes
+            )
+            headings = (x for x in scene.labels if are_in_line(x, row[0]) and 0 < x.box.gap(box) < 2 * scene.em)
+            heading = min(headings, key=lambda x: x.box.gap(box), default=None)
+            if len(row) >= FEWEST and is_all and heading and (name := revision.names.short(heading)):
+                what = f"{line} of {counted(len(row), noun(row[0], scene))} {SIDES[side_of(box, heading.box)]} {name}"
+                gone = Gone(roles=revision.roles(row))
+                yield Edit(
+                    "remove_node", "remove_element", f"Remove the {what}.", [gone], denied(f"Is there a {what}?")
+                )
 
 
 def _adding(row: Sequence[Node], axis: int, revision: Revision, *, touching: bool) -> Iterator[Edit]:
