@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import shapely
 
-from scidiagedit.edits.correspondence import TOUCHING, Correspondence, run_alike
+from scidiagedit.edits.correspondence import Correspondence, run_alike
+from scidiagedit.edits.reliability import TOUCHING
 from scidiagedit.geometry.paths import as_points, transformed
 from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare, flare

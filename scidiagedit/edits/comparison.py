@@ -1,7 +1,7 @@
 """All that two scenes differ in, less what follows from the rest, and less what only their readings differ in."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 
@@ -9,9 +9,8 @@ import numpy as np
 import shapely
 
 from scidiagedit.edits.arrangement import Room, Shift, shifts
-from scidiagedit.edits.correspondence import is_anothers, joins_boxes
 from scidiagedit.edits.differences import Differences
-from scidiagedit.edits.regrounding import regrounded
+from scidiagedit.edits.excuses import MAX_TANGLES, excuse_tangles, excuse_the_regrounded
 from scidiagedit.edits.traits import (
     Trait,
     differing,
@@ -23,13 +22,10 @@ from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import align
 from scidiagedit.scene.ends import End
-from scidiagedit.scene.labels import is_attached
-from scidiagedit.scene.letters import is_borne_out
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import has_ink_between_words
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import look_alike, shows, shows_in_parts
+from scidiagedit.scene.witness import shows
 
 # Ems. A thing this near to one that came or went may have been squeezed or stretched by it.
 CROWDED = 3.0
@@ -37,10 +33,6 @@ CROWDED = 3.0
 AT_A_GROUP = 1.5
 # A box that is this many times smaller or larger both ways, with the same contents, was not only refitted.
 RESIZED = 1.7
-# OCR reads an arrow that is drawn beside a label as a part of it.
-ARROWS = "←→↑↓"
-# A tangle of ink may have moved in parts, with this many neighbours. Among more differences, it is not looked into.
-PARTS, MAX_TANGLES = 12, 120
 
 
 class Comparison(Differences):
@@ -50,13 +42,13 @@ class Comparison(Differences):
         self.changed = {x: kept for x, traits in found.items() if (kept := traits - self._consequences(x, found))}
         """By the thing of `a`."""
         self._doubt_the_spliced()
-        self._excuse_the_regrounded()
-        self._excuse_tangles()
+        excuse_the_regrounded(self, self.changed)
+        excuse_tangles(self, self.changed)
         self._follow_groups()
-        self._doubt_the_rerouted()
-        self._trust_the_bridged()
-        self._doubt_the_regrouped()
-        self._doubt_the_gapped()
+        self.bridged: set[Thing] = set(self._bridges())
+        self.doubtful -= self.bridged
+        self.misread -= self.bridged
+        self.recount()
         self._notice_refitted_frames()
 
     def _notice_refitted_frames(self) -> None:
@@ -78,20 +70,6 @@ class Comparison(Differences):
     @property
     def _moves(self) -> list[Shift]:
         return [shift for shift in self.shifts if not shift.slight]
-
-    def _doubt_the_gapped(self) -> None:
-        """New words are not known if their ink does not bear them out, or has more in it or attached to it."""
-        reworded = (self.pairs[x] for x, traits in self.changed.items() if "text" in traits)
-        labels = [y for y in (*self.new, *reworded) if isinstance(y, Label)]
-        pieces = [*(y for y in self.new if isinstance(y, Picture | Edge)), *(y for y in self.b.labels if not y.sure)]
-        self.doubtful |= {y for y in labels if any(is_attached(x, y) for x in pieces if x is not y)}
-        self.doubtful |= {y for y in labels if not y.live and y.glyphs != y.glyphs.strip(ARROWS)}
-        for y in labels:
-            old = self.back.get(y)
-            kept = [line.text for line in old.lines] if isinstance(old, Label) else []
-            lines, picture = (line for line in y.lines if line.text not in kept), self.b.picture
-            if any(has_ink_between_words(x, picture) or not is_borne_out(x, picture) for x in lines):
-                self.doubtful.add(y)
 
     def _doubt_the_spliced(self) -> None:
         """A line only seems to have other heads if it was read as one with the next, or its head as a loose mark."""
@@ -131,104 +109,22 @@ class Comparison(Differences):
                 self.doubtful -= {x, y}
                 self.misread -= {x, y}
                 self.changed |= {x: traits} if (traits := differing(x, y, self.scale)) else {}
-        self.lost, self.new = self._unmatched()
+        self.recount()
 
-    def _doubt_the_rerouted(self) -> None:
-        """Where a box has moved, the pixels cannot vouch for a traced line at it. It may have been there, misread."""
-        traced = [x for x in (*self.lost, *self.new) if isinstance(x, Edge) and x.traced]
-        moved = (
-            {x for shift in self.shifts for old in shift.things for x in (old, self.pairs[old])} if traced else set()
-        )
-        for edge in traced:
-            scene, other, twins = (self.a, self.b, self.pairs) if edge in self.a.ends else (self.b, self.a, self.back)
-            targets = [end.target for end in scene.ends[edge] if end.target]
-            stubs = (x for target in targets if target in twins for x in other.edges_at(twins[target]))
-            is_unsure = not joins_boxes(edge, scene) or any(x in self.misread or x in self.doubtful for x in stubs)
-            is_at_a_phantom = any(scene.is_frame(x) and x in self.misread | self.doubtful for x in targets)
-            if is_at_a_phantom or (
-                is_unsure and all(target in twins for target in targets) and not moved.isdisjoint(targets)
-            ):
-                self.doubtful.add(edge)
-
-    def _trust_the_bridged(self) -> None:
+    def _bridges(self) -> Iterator[Edge]:
         """A step that came or went has two arrows, and the other figure one that passes it by.
 
         Each may lie just where another did, so that the pixels cannot tell. But they bear each other out.
         """
-        for scene, other, twins, steps in (
-            (self.a, self.b, self.pairs, self.lost),
-            (self.b, self.a, self.back, self.new),
-        ):
+        for scene, other, twins, steps, _ in self.sides:
+            spare = [x for x in other.edges if x.heads == 1 and x not in self.pairs and x not in self.back]
             for step in (x for x in steps if isinstance(x, Node) and scene.captions(x) and x not in self.doubtful):
-                into, out = (
-                    [x for x in scene.edges_at(step) if x.heads == 1 and scene.ends[x][at].target is step]
-                    for at in (1, 0)
-                )
+                arrows = [x for x in scene.edges_at(step) if x.heads == 1]
+                into, out = ([x for x in arrows if scene.ends[x][at].target is step] for at in (1, 0))
                 for first, second in product(into, out):
                     ends = [twins.get(end.target or step) for end in (scene.ends[first][0], scene.ends[second][1])]
-                    spare = (x for x in other.edges if x.heads == 1 and x not in self.pairs and x not in self.back)
                     if all(ends) and (bridges := [x for x in spare if [y.target for y in other.ends[x]] == ends]):
-                        self.doubtful -= {first, second, *bridges}
-                        self.misread -= {first, second, *bridges}
-        self.lost, self.new = self._unmatched()
-
-    def _doubt_the_regrouped(self) -> None:
-        """A few shapes may be read one by one in the one figure, and as a picture in the other."""
-        sides = ((self.new, self.b, self.lost, self.a), (self.lost, self.a, self.new, self.b))
-        for things, scene, others, other in sides:
-            shapes = [x for x in others if isinstance(x, Node)]
-            for picture in (x for x in things if isinstance(x, Picture) and x.pictorial and not x.ids and shapes):
-                frames = self.matching.frames_at(picture, backwards=scene is self.b)
-                places = (transformed_box(picture.box, frame).grown(3) for frame in frames)
-                covered = (sum(x.box.area for x in shapes if place.contains(x.box)) / place.area for place in places)
-                if max(covered) > 1 / 3 or any(look_alike(picture, scene, x, other) for x in shapes[:PARTS]):
-                    self.doubtful.add(picture)
-
-    def _excuse_the_regrounded(self) -> None:
-        pairs = ((x, self.pairs[x]) for x, traits in self.changed.items() if "fill" in traits)
-        refilled = {x: y for x, y in pairs if isinstance(x, Node) and isinstance(y, Node)}
-        inside = {x for node in refilled for x in self.a.contents(node)}
-        inside |= {y for node in refilled.values() for y in self.b.contents(node)}
-        odd: list[Thing] = [x for x in (*self.lost, *self.new) if x in inside and not isinstance(x, Node)]
-        odd += [x for x, traits in self.changed.items() if x in inside and traits == {"look"}]
-        repainted = regrounded(self.a, refilled) if odd else self.a
-        for thing in odd:
-            is_new = thing in self.new
-            scene, other = (self.b, repainted) if is_new else (repainted, self.b)
-            if shows(thing, scene, other, self.matching.frames_at(thing, backwards=is_new)):
-                self.changed.pop(thing) if thing in self.changed else self.misread.add(thing)
-        self.lost, self.new = self._unmatched()
-
-    def _excuse_tangles(self) -> None:
-        """Ink that was not understood has not changed if all that differs in it is some plainer object's."""
-        olds, news = [*self.lost, *self.changed], [*self.new, *(self.pairs[x] for x in self.changed)]
-        if len(olds) + len(news) > MAX_TANGLES:
-            return
-        plain = [x for x in olds if not self._is_tangle(x)], [y for y in news if not self._is_tangle(y)]
-
-        def is_same(thing: Thing, *, backwards: bool) -> bool:
-            is_large = max(thing.box.width, thing.box.height) > CROWDED * self.b.em
-            frames = self.matching.frames_at(thing, backwards=backwards, count=PARTS if is_large else 1)
-            scene, other, explained = (self.b, self.a, plain[::-1]) if backwards else (self.a, self.b, plain)
-            if not self._is_tangle(thing):
-                # A line that came or went may have run into a picture.
-                is_grazed = isinstance(thing, Picture) and self.changed.get(self.back.get(thing, thing)) == {"look"}
-                lines = [[x for x in side if not isinstance(x, Picture)] for side in explained]
-                return is_grazed and shows_in_parts(thing, scene, other, frames[:2], (lines[0], lines[1]))
-            if thing not in self.pairs and thing not in self.back:
-                frames = [x for x in frames if not is_anothers(thing, x, other, self.pairs if backwards else self.back)]
-            return shows_in_parts(thing, scene, other, frames, (explained[0], explained[1]))
-
-        self.misread |= {x for x in self.lost if is_same(x, backwards=False)}
-        self.misread |= {y for y in self.new if is_same(y, backwards=True)}
-        self.lost, self.new = self._unmatched()
-        for x in [x for x in self.changed if is_same(x, backwards=False) and is_same(self.pairs[x], backwards=True)]:
-            del self.changed[x]
-
-    def _is_tangle(self, thing: Thing) -> bool:
-        if isinstance(thing, Picture):
-            return not thing.ids and (not thing.pictorial or thing.geometry.area < 0.7 * thing.box.area)
-        return thing in self.doubtful and thing not in self.dashed_anew and not isinstance(thing, Label)
+                        yield from (first, second, *bridges)
 
     @cached_property
     def shifts(self) -> list[Shift]:

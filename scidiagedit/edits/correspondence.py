@@ -10,9 +10,21 @@ from statistics import median
 import numpy as np
 import shapely
 from fontTools.misc.transform import Transform
-from numpy.typing import NDArray
 
 from scidiagedit.edits.arrangement import PLAIN
+from scidiagedit.edits.reliability import (
+    LOOSER,
+    LOOSER_AT_WORDS,
+    TOUCHING,
+    gap_at,
+    has_words,
+    is_a_piece,
+    is_anothers,
+    is_bent,
+    is_known,
+    is_traced,
+    joins_boxes,
+)
 from scidiagedit.edits.traits import differing, growth
 from scidiagedit.edits.words import side_of
 from scidiagedit.geometry.paths import resampled, transformed, transformed_box
@@ -24,20 +36,17 @@ from scidiagedit.scene.sampling import is_broken
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import share_changed, shows, sought
 
-# Ems by which an end may draw away from its target and still be joined to it.
-LOOSER, LOOSER_AT_WORDS = 0.8, 2.0
 # The share of two boxes that coincides if they are in one place.
 SAME_PLACE = 0.75
-# Ems from a box at which a line ends on it.
-TOUCHING = 0.4
 # Once this many things have really come or gone, the figure is another one, and the rest are not looked at twice.
 PATIENCE = 300
 # Shares of a traced thing's ink: what differs by chance between two rasters of it, and what shows that it came or went.
 BLURRED, PLAINLY = 0.08, 0.22
 # Ink that differs by less than this share is the same.
 NOISE = 0.03
-# Ems. A shorter traced arrow may be a piece, and be matched with another by chance.
-PLAIN_ARROW = 5.0
+
+Side = tuple[Scene, Scene, dict[Thing, Thing], list[Thing], list[Thing]]
+"""A scene and the other, the twins of its things, and what has no twin in it and in the other."""
 
 
 class Correspondence:
@@ -50,6 +59,8 @@ class Correspondence:
         """Things of either scene that have no match, though the other picture has their ink."""
         self.doubtful: set[Thing] = set()
         """Things read from pixels that differ, but not so plainly that what they were read as can be trusted."""
+        self.lost: list[Thing] = []
+        self.new: list[Thing] = []
         self._patience = PATIENCE
         self._pair_stretched()
         self._witness_unmatched(thing for thing in (*self.a.things, *self.b.things) if not isinstance(thing, Edge))
@@ -57,7 +68,7 @@ class Correspondence:
         self._part_edges()
         self._witness_unmatched((*self.a.edges, *self.b.edges))
         self._restore_stretched()
-        self.lost, self.new = self._unmatched()
+        self.recount()
         self._doubt_the_unstable()
         self._doubt_the_run_together()
         self._clear_doubts()
@@ -111,7 +122,7 @@ class Correspondence:
                 """What it joins is still at its ends, and no other line has moved to its place."""
                 moved = (replace(end, point=frame.transformPoint(end.point)) for end, _ in ends)
                 return not is_anothers(thing, frame, other, matched) and all(
-                    x in twins and _gap(twins[x], now) < _gap(x, end) + LOOSER * other.em
+                    x in twins and gap_at(twins[x], now) < gap_at(x, end) + LOOSER * other.em
                     for (end, x), now in zip(ends, moved, strict=True)
                 )
 
@@ -133,18 +144,18 @@ class Correspondence:
             or (
                 at == 0
                 and other.rasters
-                and not (scene.rasters and (isinstance(thing, Edge) or _is_known(thing, scene)))
+                and not (scene.rasters and (isinstance(thing, Edge) or is_known(thing, scene)))
             )
         ]
-        if not _is_traced(thing, scene):
+        if not is_traced(thing, scene):
             nudged = filter(is_fair, self._nudged(thing, scene, other, frames[:2][-1]))
             return shows(thing, scene, other, chain(fair, nudged)) or self._is_nearly_there(thing, scene, other, fair)
         share = share_changed(thing, scene, other, fair)
         is_arrow = isinstance(thing, Edge) and thing.heads and all(end.target for end in scene.ends[thing])
-        least = (0.5 if is_arrow else math.inf) if _is_bent(thing) else PLAINLY
-        if (not joins_boxes(thing, scene) and share < least) or _is_a_piece(thing, scene):
+        least = (0.5 if is_arrow else math.inf) if is_bent(thing) else PLAINLY
+        if (not joins_boxes(thing, scene) and share < least) or is_a_piece(thing, scene):
             self.doubtful.add(thing)
-        return share < BLURRED * (1 + _is_bent(thing)) and (
+        return share < BLURRED * (1 + is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)
         )
 
@@ -238,9 +249,9 @@ class Correspondence:
         for x, y in [pair for pair in self.pairs.items() if not self.misread.isdisjoint(pair)]:
             del self.pairs[x], self.back[y]
             self._witness_unmatched({x, y} - self.misread)
-        self.lost, self.new = self._unmatched()
+        self.recount()
         # The outline of a box that came or went with its words may well lie near those of its neighbours.
-        for scene, things in ((self.a, self.lost), (self.b, self.new)):
+        for scene, _, _, things, _ in self.sides:
             words = (x for x in things if isinstance(x, Label) and x.sure and x not in self.doubtful)
             boxes = (scene.whole(label) for label in words if scene.whole(label) in things)
             around = (x for x in things if scene.is_frame(x) and set(scene.children(x)) <= set(things))
@@ -249,7 +260,7 @@ class Correspondence:
     def _is_dashed_anew(self, thing: Thing, *, backwards: bool) -> bool:
         """A solid line seems to have its ink in a picture that has dashes there."""
         scene, other = (self.b, self.a) if backwards else (self.a, self.b)
-        if not isinstance(thing, Edge) or (thing.traced and not (thing.heads and joins_boxes(thing, scene))):
+        if not isinstance(thing, Edge) or not (is_known(thing, scene) or (thing.heads and joins_boxes(thing, scene))):
             return False
         frames = self.matching.frames_at(thing, backwards=backwards)
         seen = {is_broken(thing, other.picture, frame) for frame in frames}
@@ -257,11 +268,13 @@ class Correspondence:
         is_solid = own is False or (own is None and not (thing.traced or thing.dashed))
         return is_solid and True in seen and False not in seen
 
-    def _unmatched(self) -> tuple[list[Thing], list[Thing]]:
-        return (
-            [x for x in self.a.things if x not in self.pairs and x not in self.misread],
-            [y for y in self.b.things if y not in self.back and y not in self.misread],
-        )
+    def recount(self) -> None:
+        self.lost = [x for x in self.a.things if x not in self.pairs and x not in self.misread]
+        self.new = [y for y in self.b.things if y not in self.back and y not in self.misread]
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return (self.a, self.b, self.pairs, self.lost, self.new), (self.b, self.a, self.back, self.new, self.lost)
 
     def _slide_rows(self) -> None:
         """A row of like, empty cells that slid by a cell seems to lose one at one end, and to gain one at the other."""
@@ -299,7 +312,7 @@ class Correspondence:
     def _has_stayed(self, target: Thing, x: Edge, y: Edge) -> bool:
         is_old = target in self.a.things
         scene, other = (self.a, self.b) if is_old else (self.b, self.a)
-        if _is_traced(target, scene) and not _has_words(target, scene):  # an icon falls into other pieces each time
+        if is_traced(target, scene) and not has_words(target, scene):  # an icon falls into other pieces each time
             frames = self.matching.frames_at(x if is_old else y, backwards=not is_old)
             if share_changed(target, scene, other, frames) < BLURRED:
                 return True
@@ -334,85 +347,15 @@ class Correspondence:
                     end.target is None
                     or end.target in self.misread
                     or is_caption
-                    or _gap(end.target, end) > 1.2 * em / scale
+                    or gap_at(end.target, end) > 1.2 * em / scale
                 )
             slack = LOOSER_AT_WORDS if isinstance(twin, Label) or isinstance(other.target, Label) else LOOSER
-            return twin is other.target or _gap(twin, other) <= scale * _gap(end.target, end) + slack * em
+            return twin is other.target or gap_at(twin, other) <= scale * gap_at(end.target, end) + slack * em
 
         return holds(ours, theirs, self.pairs, self.scale, self.b.em) and holds(
             theirs, ours, self.back, 1 / self.scale, self.a.em
         )
 
 
-def joins_boxes(thing: Thing, scene: Scene) -> bool:
-    """Such a line was not traced by chance."""
-    ends = scene.ends[thing] if isinstance(thing, Edge) else ()
-    targets = {end.target for end in ends if end.target and _gap(end.target, end) < TOUCHING * scene.em}
-    return len(targets) == 2 and all(x and scene.captions(x) and not scene.is_frame(x) for x in targets)
-
-
 def run_alike(x: Edge, y: Edge) -> bool:
     return bool(np.subtract(x.route[-1], x.route[0]) @ np.subtract(y.route[-1], y.route[0]) >= 0)
-
-
-def is_anothers(thing: Thing, frame: Transform, other: Scene, twins: dict[Thing, Thing]) -> bool:
-    """Whether the ink that `other` has in its place is that of objects whose twins lie elsewhere."""
-    if isinstance(thing, Edge) and not _is_known(thing, other):
-        return False
-    reach = LOOSER * other.em / 2
-
-    def lies_on(ours: Thing, host: Thing) -> NDArray[np.bool_]:
-        course = (
-            shapely.get_coordinates(ours.geometry) if isinstance(ours, Node | Edge) else np.reshape(ours.box, (2, 2))
-        )
-        places = shapely.points(transformed(resampled(course, 12)[1:-1], frame))
-        is_area = isinstance(host, Node) and host.form != "brace"
-        return np.asarray(shapely.dwithin(host.geometry.boundary if is_area else host.geometry, places, reach))
-
-    place = transformed_box(thing.box, frame).grown(reach)
-    hosts = {x: on for x in other.things if x.box.grown(1).overlap(place) and (on := lies_on(thing, x)).any()}
-    others = [x for x in hosts if x in twins and _is_known(x, other) and lies_on(twins[x], x).mean() < 0.3]
-    taken, shared = ([on for x, on in hosts.items() if (x in others) == is_other] for is_other in (True, False))
-    return bool((np.any(taken, axis=0) & ~np.any(shared, axis=0)).mean() > 0.6)
-
-
-def _is_known(thing: Thing, scene: Scene) -> bool:
-    """A small piece of what was traced may be matched with another by chance."""
-    if isinstance(thing, Edge):
-        return not thing.traced or (bool(thing.heads) and thing.geometry.length > PLAIN_ARROW * scene.em)
-    is_plain = isinstance(thing, Node) and thing.form in ("rectangle", "rounded") and thing.filled
-    return not _is_traced(thing, scene) or _has_words(thing, scene) or (is_plain and thing.box.area > 4 * scene.em**2)
-
-
-def _is_a_piece(thing: Thing, scene: Scene) -> bool:
-    """Tracing may cut a line just before its head, or where it crosses a frame."""
-    if not isinstance(thing, Edge):
-        return False
-    ends, tips = scene.ends[thing], (thing.route[0], thing.route[-1])
-    is_adrift = any(end.point not in tips for end in ends) or ends[0].target is ends[1].target
-    if thing.geometry.length < scene.em and is_adrift:
-        return True
-    others = [x.geometry for x in scene.things if isinstance(x, Edge | Picture) and x is not thing]
-    at_frames = (shapely.Point(end.point) for end in ends if end.target and scene.is_frame(end.target))
-    return any(shapely.dwithin(others, point, scene.em / 2).any() for point in at_frames)
-
-
-def _has_words(thing: Thing, scene: Scene) -> bool:
-    """Or leads to things, which may have them."""
-    return isinstance(thing, Label | Edge) or bool(scene.captions(thing))
-
-
-def _is_bent(thing: Thing) -> bool:
-    return isinstance(thing, Edge) and thing.geometry.length > math.dist(thing.route[0], thing.route[-1]) + 5
-
-
-def _is_traced(thing: Thing, scene: Scene) -> bool:
-    if isinstance(thing, Picture):
-        return not thing.ids and any(raster.contains(thing.box.grown(-4)) for raster in scene.rasters)
-    return not isinstance(thing, Label) and thing.traced
-
-
-def _gap(thing: Thing, end: End) -> float:
-    point = shapely.Point(end.point)
-    is_deep_inside = isinstance(thing, Node) and thing.form != "brace" and shapely.contains(thing.geometry, point)
-    return float(shapely.distance(shapely.boundary(thing.geometry) if is_deep_inside else thing.geometry, point))

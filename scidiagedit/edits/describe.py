@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection
 
-from scidiagedit.edits.comparison import MAX_TANGLES, compare
+from scidiagedit.edits.comparison import compare
+from scidiagedit.edits.excuses import MAX_TANGLES
 from scidiagedit.edits.kinds import (
     add,
     align,

@@ -8,7 +8,8 @@ import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 
 from scidiagedit.edits.arrowheads import flare_alike, have_other_heads, is_plain_arrow
-from scidiagedit.edits.correspondence import BLURRED, PLAIN_ARROW, PLAINLY, Correspondence, joins_boxes
+from scidiagedit.edits.correspondence import BLURRED, PLAINLY, Correspondence
+from scidiagedit.edits.reliability import PLAIN_ARROW, joins_boxes
 from scidiagedit.edits.traits import (
     OTHER_FILL,
     OTHER_INK,
@@ -26,6 +27,7 @@ from scidiagedit.geometry.colours import chroma, distance
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import onto
+from scidiagedit.scene.letters import ITALIC, slant_of
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import amount_across, is_broken, seen_width
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows
@@ -88,11 +90,8 @@ class Differences(Correspondence):
             doubtful |= traits & {"stroke"} if is_faint or is_apart else set()
         if isinstance(x, Edge) and x.geometry.length < SHORT_ARROW * self.a.em and x.heads:
             doubtful |= traits & {"width"}
-        # The width of the strokes of plain words is measured more finely than ink is compared.
-        if isinstance(x, Label) and isinstance(y, Label) and x.sure and y.sure and x.glyphs.replace(" ", "").isalpha():
-            doubtful = doubtful - {"bold"}
-        if "text" in doubtful and self._is_reworded(x, y):
-            doubtful = doubtful - {"text"}
+        if isinstance(x, Label) and isinstance(y, Label) and doubtful:
+            doubtful = doubtful - self._measured(x, y, doubtful)
         if "dashed" in doubtful and self._has_other_dashes(x, y):
             doubtful = doubtful - {"dashed"}
         if doubtful & {"direction", "heads"} and have_other_heads(x, y, self):
@@ -107,6 +106,16 @@ class Differences(Correspondence):
         if isinstance(x, Label) and isinstance(y, Label) and traits:
             return traits - self._misreadings(x, y)
         return traits
+
+    def _measured(self, x: Label, y: Label, traits: set[Trait]) -> set[Trait]:
+        """Those that are known more finely than ink is compared: by reading, or by the width and slant of strokes."""
+        measured: set[Trait] = {"bold"} if x.sure and y.sure and x.glyphs.replace(" ", "").isalpha() else set()
+        measured |= {"text"} if "text" in traits and self._is_reworded(x, y) else set()
+        return measured | ({"italic"} if "italic" in traits and self._leans_otherwise(x, y) else set())
+
+    def _leans_otherwise(self, x: Label, y: Label) -> bool:
+        leans = slant_of(y.main, self.b.picture) - slant_of(x.main, self.a.picture)
+        return x.main.glyphs == y.main.glyphs and leans * (1 if y.main.italic else -1) > ITALIC
 
     def _has_same_ink(self, x: Thing, y: Thing) -> bool:
         if isinstance(x, Picture) and x.pictorial and np.abs(np.log(growth(x, y, self.scale))).max() < 0.03:
@@ -202,6 +211,8 @@ class Differences(Correspondence):
         is_crossed = any(line.obscured > 1 for line in (*x.lines, *y.lines)) or x.live != y.live
         if self.a.rasters and self.b.rasters and len(y.glyphs) < (6 if is_crossed else 3):
             wrong |= {"size", "bold", "italic", "font"}  # our conversion had little to go by
+        if x.main.italic != y.main.italic and not (x.live and y.live) and not self._leans_otherwise(x, y):
+            wrong.add("italic")
         if heavier > BLOTTED:
             wrong.discard("bold")
         if not (x.sure and y.sure) and x.glyphs != y.glyphs:
@@ -236,14 +247,12 @@ class Differences(Correspondence):
         )
         return on_pixels or is_rough(x) or is_rough(y)
 
-    def _is_reworded(self, x: Thing, y: Thing) -> bool:
+    def _is_reworded(self, x: Label, y: Label) -> bool:
         """Whether the letters are others, and not the same ones divided or ordered otherwise.
 
         Two small words of one length share nearly all their ink, so the pixels cannot tell. OCR can: it drops and adds
         characters at the ends of a line, but seldom exchanges one.
         """
-        if not (isinstance(x, Label) and isinstance(y, Label)):
-            return False
         is_read = self._may_be_misread(x, y)
         was, now = (spelling.letters(z.glyphs) if is_read else spelling.key(z.glyphs) for z in (x, y))
         is_shuffled = sorted(was) == sorted(now) and not spelling.has_other_word(x.glyphs, y.glyphs)

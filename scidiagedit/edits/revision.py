@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from scidiagedit.edits.arrangement import Shift
 from scidiagedit.edits.comparison import Comparison
+from scidiagedit.edits.doubts import doubts
 from scidiagedit.edits.edit import Edit
 from scidiagedit.edits.names import Names
 from scidiagedit.edits.reference import Aspect, Fact, Reference
@@ -27,7 +28,7 @@ class Revision:
         """The scenes as the two figures give them, which is how an output is read. Their sketches are in pieces."""
         self.reference = Reference.of(found)
         self.names, self._names_after = Names(found.a), Names(found.b)
-        self.panels = set(panels)
+        self.panels, self.doubtful = set(panels), doubts(found)
         self.edits: list[Edit] = []
         self.roughly_placed: set[Thing] = set()
         self._introduced: dict[Thing, str] = {}
@@ -70,11 +71,11 @@ class Revision:
 
     def is_open(self, thing: Thing, aspect: Aspect) -> bool:
         """Whether it is still to be said, and can be."""
-        return (self.role(thing), aspect) in self.open and not (thing in self.found.doubtful or thing in self._plotted)
+        return (self.role(thing), aspect) in self.open and not (thing in self.doubtful or thing in self._plotted)
 
     def words_of(self, thing: Thing | None) -> str | None:
         """A label's text, if it is known for sure."""
-        return thing.text if isinstance(thing, Label) and thing.sure and thing not in self.found.doubtful else None
+        return thing.text if isinstance(thing, Label) and thing.sure and thing not in self.doubtful else None
 
     def lost(self, kind: type[T]) -> list[T]:
         return [x for x in self.found.lost if isinstance(x, kind) and self.is_open(x, "gone")]

@@ -100,7 +100,7 @@ def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
         yield "colour"
     if _other_weight(a, b) if rough else {line.bold for line in a.lines}.isdisjoint(line.bold for line in b.lines):
         yield "bold"
-    if not rough and was.italic != now.italic and min(len(was.glyphs), len(now.glyphs)) > 3:
+    if was.italic != now.italic and min(len(was.glyphs), len(now.glyphs)) > 3:
         yield "italic"
     if not rough and was.font != now.font and all(sum(map(str.isascii, x.glyphs)) > 2 for x in (was, now)):
         yield "font"

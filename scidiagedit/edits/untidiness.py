@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.conditions.placing import is_in_line
-from scidiagedit.edits.correspondence import LOOSER, TOUCHING
 from scidiagedit.edits.harm import Damage
 from scidiagedit.edits.looks import BLACK, NEARLY_BLACK
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Role
+from scidiagedit.edits.reliability import LOOSER, TOUCHING
 from scidiagedit.edits.traits import growth, is_rough, other_ink
 from scidiagedit.edits.words import capital, main_colour, mention, side_of, state
 from scidiagedit.geometry import colours

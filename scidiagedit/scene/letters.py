@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from statistics import median
 
+import numpy as np
+
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.masks import blots_in
-from scidiagedit.scene.ink import Mask, Pixels, glyph_ink
+from scidiagedit.scene.ink import Mask, Pixels, contrast, glyph_ink
 from scidiagedit.scene.lines import DESCENDING, SHORT, scripted
 from scidiagedit.scene.objects import Line
 
@@ -23,6 +25,8 @@ CASELESS = set("COSUVWXZt")
 RAISED = set("'\"`’‘“”°′*^™®")
 # In a line of this many letters, most stand on the baseline. In a shorter one, the first does.
 LONG = 8
+# Letters with an upright stroke, how many of them show whether a line is italic, and the slant from which it is.
+STEMMED, FEWEST_STEMS, ITALIC = set("BDEFHIKLMNPRTUbdfhiklmnpqrtu"), 4, 0.13
 CHINESE = "\u2e80"
 # A word, a number or a common sign, with the brackets and stops of prose.
 PLAIN = re.compile(
@@ -64,6 +68,25 @@ def is_borne_out(line: Line, picture: Pixels) -> bool:
     tallest = max(cell.height for cell in cells)
     stops = (cell for cell, letter in zip(cells, letters, strict=True) if letter in ".,")
     return all(cell.height < 0.4 * tallest and cell.width < 1.5 * cell.height for cell in stops)
+
+
+def slant_of(line: Line, picture: Pixels) -> float:
+    """By how much its stems lean to the right, over their height. It is 0 for a line with too few to tell."""
+    if line.angle or sum(x in STEMMED for x in line.glyphs) < FEWEST_STEMS:
+        return 0.0
+    ink = contrast(picture[line.box.pixels()], line.background).astype(np.float32)
+    rows, columns = np.nonzero(ink > ink.max(initial=0) / 4)
+
+    def sharpness(slant: float) -> float:
+        """Each pixel is shared between the two columns that it then lies on."""
+        places, shares = np.divmod(columns + slant * rows + len(ink), 1)
+        weights = ink[rows, columns]
+        piles = np.bincount(
+            np.append(places, places + 1).astype(int), np.append(weights * (1 - shares), weights * shares)
+        )
+        return float(np.square(piles).sum())
+
+    return max((0.02, 0.08, 0.14, 0.2, 0.26, 0.32), key=sharpness)
 
 
 def _cells(ink: Mask) -> list[Box]:

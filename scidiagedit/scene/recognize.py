@@ -12,7 +12,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import GREY_CHROMA, Colour, chroma
 from scidiagedit.ocr.read import OcrLine, read_text
 from scidiagedit.scene.ink import Mask, Pixels, as_colour, commonest, contrast, erase_text, glyph_ink, strongest
-from scidiagedit.scene.letters import CHINESE, with_scripts
+from scidiagedit.scene.letters import CHINESE, ITALIC, slant_of, with_scripts
 from scidiagedit.scene.lines import DESCENDING, SHORT
 from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
 
@@ -86,7 +86,7 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     spans = tuple(Span(word.start() / len(text), word.end() / len(text), colour) for word in re.finditer(r"\S+", text))
     sure = found.confidence >= SURE and (len(text) > 1 or text in "23456789") and not re.search(r"\S[¿¡]", text)
     marked = with_scripts(text, ink) if angle == 0 else text
-    return Line(
+    line = Line(
         marked or text,
         text,
         box,
@@ -100,6 +100,7 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
         spans=spans * (angle in CUT_ANGLES),
         sure=sure and marked is not None,
     )
+    return replace(line, italic=slant_of(line, picture) > ITALIC)
 
 
 def _is_dashes(text: str, ink: Mask) -> bool:

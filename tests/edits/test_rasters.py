@@ -141,3 +141,9 @@ def test_a_thin_arrow_that_is_drawn_heavier_is_said_to_be():
 
     found = revision(link(0.6), link(1.7))
     assert [edit.sentence for edit in found.edits] == ["Make the arrow from “Attention” to “Decoder” thicker."]
+
+
+@pytest.mark.parametrize("size", [8, 13])
+def test_words_are_seen_to_become_italic(size):
+    before, after = ({"note": label("held in training", 300, 84, size, extra)} for extra in ("", 'font-style="italic"'))
+    assert [edit.sentence for edit in revision(before, after).edits] == ["Make the text “held in training” italic."]

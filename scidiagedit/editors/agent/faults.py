@@ -13,7 +13,7 @@ from scidiagedit.editors.sheet.arrows import head_areas, joined
 from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.edits.comparison import compare
-from scidiagedit.edits.correspondence import LOOSER
+from scidiagedit.edits.reliability import LOOSER
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.lint import Finding, Suspect, suspects

@@ -15,7 +15,7 @@ from scidiagedit.editors.sheet.markup import number, part_name, path_data, set_s
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.survey import Survey
-from scidiagedit.edits.correspondence import TOUCHING
+from scidiagedit.edits.reliability import TOUCHING
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import (

@@ -47,7 +47,7 @@ def rewordings(revision: Revision) -> list[Rewording]:
         (old, new)
         for old, new in pairs
         if isinstance(new, Label) and (new.sure or (new.glyphs + old.glyphs).isdecimal())
-        if old not in revision.ticks and new not in revision.found.doubtful
+        if old not in revision.ticks and new not in revision.doubtful
     ]
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from scidiagedit.edits.conditions.being import Gone
-from scidiagedit.edits.correspondence import joins_boxes
 from scidiagedit.edits.edit import Edit, denied
+from scidiagedit.edits.reliability import joins_boxes
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, all_quoted, listed, main_colour, noun, part_of, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
@@ -155,9 +155,7 @@ def _is_overwritten(mark: Picture, revision: Revision) -> bool:
         *(revision.found.pairs[x] for x in revision.found.changed),
     ]
     near = (y for y in changed if isinstance(y, Label | Picture))
-    return mark in revision.found.doubtful or any(
-        y.box.gap(box) < revision.after.em / 2 for y in near for box in places
-    )
+    return mark in revision.doubtful or any(y.box.gap(box) < revision.after.em / 2 for y in near for box in places)
 
 
 def _is_caption(label: Label, thing: Thing, revision: Revision) -> bool:

@@ -1,0 +1,63 @@
+"""Differences that are real, but were not read well enough for an instruction to state."""
+
+from collections.abc import Iterator
+
+from scidiagedit.edits.comparison import Comparison
+from scidiagedit.edits.reliability import joins_boxes
+from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.scene.labels import is_attached
+from scidiagedit.scene.letters import is_borne_out
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.sampling import has_ink_between_words
+from scidiagedit.scene.witness import look_alike
+
+# OCR reads an arrow that is drawn beside a label as a part of it.
+ARROWS = "←→↑↓"
+# A picture is compared by its look with this many shapes.
+MOST_COMPARED = 12
+
+
+def doubts(found: Comparison) -> set[Thing]:
+    return found.doubtful | (set(_rerouted(found)) - found.bridged) | {*_regrouped(found), *_gapped(found)}
+
+
+def _rerouted(found: Comparison) -> Iterator[Thing]:
+    """Where a box has moved, the pixels cannot vouch for a traced line at it. It may have been there, misread."""
+    moved = {x for shift in found.shifts for old in shift.things for x in (old, found.pairs[old])}
+    unsure = found.misread | found.doubtful
+    for scene, other, twins, things, _ in found.sides:
+        for edge in (x for x in things if isinstance(x, Edge) and x.traced):
+            targets = [end.target for end in scene.ends[edge] if end.target]
+            stubs = (x for target in targets if target in twins for x in other.edges_at(twins[target]))
+            is_plain = joins_boxes(edge, scene) and unsure.isdisjoint(stubs)
+            has_followed = all(target in twins for target in targets) and not moved.isdisjoint(targets)
+            if (has_followed and not is_plain) or any(scene.is_frame(x) and x in unsure for x in targets):
+                yield edge
+
+
+def _regrouped(found: Comparison) -> Iterator[Thing]:
+    """A few shapes may be read one by one in the one figure, and as a picture in the other."""
+    for scene, other, _, things, theirs in found.sides:
+        shapes = [x for x in theirs if isinstance(x, Node)]
+        for picture in (x for x in things if isinstance(x, Picture) and x.pictorial and not x.ids and shapes):
+            frames = found.matching.frames_at(picture, backwards=scene is found.b)
+            places = (transformed_box(picture.box, frame).grown(3) for frame in frames)
+            covered = max(sum(x.box.area for x in shapes if place.contains(x.box)) / place.area for place in places)
+            if covered > 1 / 3 or any(look_alike(picture, scene, x, other) for x in shapes[:MOST_COMPARED]):
+                yield picture
+
+
+def _gapped(found: Comparison) -> Iterator[Thing]:
+    """New words are not known if their ink does not bear them out, or has more in it or attached to it."""
+    reworded = (found.pairs[x] for x, traits in found.changed.items() if "text" in traits)
+    pieces = [*(y for y in found.new if isinstance(y, Picture | Edge)), *(y for y in found.b.labels if not y.sure)]
+    for label in (y for y in (*found.new, *reworded) if isinstance(y, Label)):
+        old = found.back.get(label)
+        kept = [line.text for line in old.lines] if isinstance(old, Label) else []
+        lines, picture = (line for line in label.lines if line.text not in kept), found.b.picture
+        if (
+            any(is_attached(x, label) for x in pieces if x is not label)
+            or (not label.live and label.glyphs != label.glyphs.strip(ARROWS))
+            or any(has_ink_between_words(x, picture) or not is_borne_out(x, picture) for x in lines)
+        ):
+            yield label
