@@ -71,8 +71,13 @@ def choose_faces(letters: Iterable[Letter]) -> None:
             continue
         proven = len(alike) >= PROVEN_LETTERS and len(alike) > PROVEN_SHARE * len(claimed)
         for letter, found in read.items():
-            if found.alike or (proven and found.text.isalnum()):
+            if found.alike or (found.text.isalnum() and (proven or _is_a_design_of(found.text, inked[letter]))):
                 letter.text, letter.face = found.text, found.face
+
+
+def _is_a_design_of(text: str, seen: Specimen) -> bool:
+    """In any common face. Courier's E, with its serifs, is unlike that of the typewriter face that stands in for it."""
+    return any(seen.form.likeness(known.form) >= MIN_LIKENESS for face in COMMON_FACES for known in designs(text, face))
 
 
 def _ligature(letter: Letter, seen: Specimen, face: Face) -> str | None:

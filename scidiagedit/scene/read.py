@@ -24,7 +24,7 @@ from scidiagedit.scene.edges import (
     without_casings,
 )
 from scidiagedit.scene.formulas import ellipses, join_formulas
-from scidiagedit.scene.ink import Pixels, erase_text, is_photograph, paint_over, steepness
+from scidiagedit.scene.ink import Pixels, erase_text, is_on_paper, is_photograph, paint_over, steepness
 from scidiagedit.scene.labels import join_lines
 from scidiagedit.scene.lines import join_words
 from scidiagedit.scene.marks import Mark, Patch, Stroke
@@ -57,7 +57,7 @@ from scidiagedit.svg.units import numbers
 MAX_TEXT_SIZE = 0.14
 # An unsure reading that is neither words nor one plain symbol is of a formula, which is better known by its look.
 WORDED = r"[^\W\d_]{3}|^[!-~]{1,4}$"
-# A raster that covers this share of the canvas is read as a drawing, as is a smaller one with a label on it.
+# A raster that covers this share of the canvas is read as a drawing, as is a smaller, pale one with a label on it.
 LARGE_RASTER = 0.3
 # Pixels. A line with no head that is shorter than this is a speck.
 SHORTEST_LINE = 6
@@ -204,10 +204,9 @@ class Reading:
     def _is_drawing(self, panel: Panel) -> bool:
         if panel.area.area > 0.9 * self.canvas.area:
             return True
-        is_labelled = any(panel.box.contains(line.box) for line in self.live_lines)
-        return (is_labelled or panel.area.area > LARGE_RASTER * self.canvas.area) and not is_photograph(
-            self.picture[panel.box.pixels()]
-        )
+        pixels = self.picture[panel.box.pixels()]
+        is_labelled = any(panel.box.contains(line.box) for line in self.live_lines) and is_on_paper(pixels)
+        return (is_labelled or panel.area.area > LARGE_RASTER * self.canvas.area) and not is_photograph(pixels)
 
     def _marks(self, lines: Sequence[Line]) -> tuple[list[Stroke], list[Patch]]:
         """The marks that can be seen, and are no letters."""

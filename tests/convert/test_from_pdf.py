@@ -134,3 +134,9 @@ def test_an_enlarged_jpeg_with_a_sharp_change_of_colour_leaves_the_drawing_edita
     stream = image_entries(24, 16) + " /Filter/DCTDecode", jpeg.getvalue()
     conversion = convert("q 150 0 0 100 10 10 cm /P Do Q " + box("Sample", 180, 40), "/XObject <</P #1>>", [stream])
     assert (conversion.form, len(found(conversion, "rect")), len(conversion.figure.panels)) == ("live", 1, 1)
+
+
+@pytest.mark.parametrize("words", ["HUMAN JOBS", "ROBOTS HELP"])
+def test_capitals_with_serifs_stay_in_their_word_though_their_stand_in_has_none(words):
+    courier = "/C <</Type/Font /Subtype/Type1 /BaseFont/Courier>>"
+    assert labels(convert(f"BT /C 9 Tf 20 60 Td ({words}) Tj ET", fonts=courier)) == [words]

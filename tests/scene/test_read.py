@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from scidiagedit.core.errors import ItemError
+from scidiagedit.core.pictures import png_bytes
 from scidiagedit.scene.read import read_scene
 from scidiagedit.scene.words import MAX_WORDS
 from scidiagedit.svg.figure import Figure
@@ -351,3 +353,15 @@ def test_a_tiny_outlined_head_is_a_head():
 def test_a_brace_that_is_as_deep_as_it_is_long_is_a_brace():
     brace = '<path d="M280 200h8q8 0 8 7t8 8h5h-5q-8 1 -8 8t-8 7h-8" fill="none" stroke="black"/>'
     assert "brace" in {x.form for x in read_scene(diagram(brace=brace), ocr=False).nodes}
+
+
+def test_a_dark_screenshot_with_a_caption_on_it_is_one_picture():
+    shot = Image.new("RGB", (300, 180), "#30302c")
+    ImageDraw.Draw(shot).polygon([(0, 180), (90, 70), (260, 80), (300, 180)], fill="#8a5a20")
+    ImageDraw.Draw(shot).rectangle((110, 30, 190, 110), fill="#101010")
+    body = [
+        '<image href="shot.png" x="220" y="180" width="160" height="96"/>',
+        label("Scene", 340, 268, extra='fill="white"'),
+    ]
+    scene = read_scene(Figure.from_svg(svg([node("Camera", 100, 230), *body]), {"shot.png": png_bytes(shot)}))
+    assert (len(scene.pictures), len(scene.nodes), scene.edges) == (1, 1, ())

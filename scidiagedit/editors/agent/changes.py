@@ -29,6 +29,7 @@ from scidiagedit.editors.sheet.lettering import wording
 from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import Vector, transformed, transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 
@@ -172,10 +173,7 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     before, after = overlay.before, overlay.after
     others = set(old).difference(before.own(thing) or old) if thing else set()
     old, new = ([x for x in y if x not in others and x not in after.shadows] for y in (old, new))
-    was, now = (
-        "\n".join(wording(x.element) for name in parts for x in survey.leaves[name] if x.tag == "text")
-        for survey, parts in ((before, old), (after, new))
-    )
+    was, now = _words(old, before), _words(new, after)
     were, are = paints_of(old, before, thing), paints_of(new, after, thing)
     is_set_anew = isinstance(thing, Label) and bool(now) and not was
     if now != (words_of(thing) if isinstance(thing, Label) and is_set_anew else was):
@@ -196,6 +194,13 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         gone, came = (few([x for x in values if x not in kept]) for values in (were[key], are[key]))
         if key in ("fill", "stroke") or (gone and came):
             yield f"{key} {gone or 'none'} → {came or 'none'}"
+
+
+def _words(names: Sequence[str], survey: Survey) -> str:
+    """Several elements may draw one line, in any order."""
+    texts = [(survey.boxes[name], x.element) for name in names for x in survey.leaves[name] if x.tag == "text"]
+    rows = grouped(texts, lambda a, b: a[0].y0 < b[0].centre[1] < a[0].y1 or b[0].y0 < a[0].centre[1] < b[0].y1)
+    return "\n".join(" ".join(wording(x) for _, x in sorted(row, key=lambda each: each[0].x0)) for row in rows)
 
 
 def _widths(names: Sequence[str], survey: Survey) -> list[str]:

@@ -29,6 +29,8 @@ REACHED = 1.5
 STRUCK = 0.04
 # The amount at which a line or a shape cuts the corner of a box.
 GRAZED = 0.5
+# Where arrows cross this often, one more crossing is no news.
+WOVEN = 3
 # A new canvas can bring these where no pixel has changed.
 OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
 
@@ -49,11 +51,12 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         return finding.kind in OF_THE_CANVAS or is_edited or (is_near and not have_stayed)
 
     known: dict[object, float] = {}
-    for each in _suspects(before):
+    crossings = list(_crossings(before))
+    for each in (*_suspects(before), *crossings):
         known[_key(each, {})] = max(each.amount, known.get(_key(each, {}), 0))
     new: list[Finding] = []
     old: list[Finding] = []
-    for each in _suspects(after):
+    for each in (*_suspects(after), *(() if len(crossings) >= WOVEN else _crossings(after))):
         was = known.get(_key(each, olds))
         # What an author may have meant is a fault if the edit did it: hidden words, or a cut corner.
         is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
@@ -113,7 +116,6 @@ def _key(suspect: Suspect, olds: Mapping[Thing, Thing]) -> object:
 def _suspects(survey: Survey) -> Iterator[Suspect]:
     """Those of lint, for which a bar is no head, and each line that runs through the head of another."""
     yield from (x for x in suspects(survey) if x.finding.kind != "loose_arrow" or x.about[0] not in survey.barred)
-    yield from _crossings(survey)
     edges = [x for x in survey.scene.edges if survey.own(x) and not x.block]
     tree = shapely.STRtree([x.geometry for x in edges])
     for arrow, head in ((x, head) for x in edges for head in head_areas(survey, x, x.geometry)):

@@ -91,7 +91,7 @@ def paints(drawn: Drawn, canvas: Box, scale: float = 1) -> Iterator[tuple[str, s
     style, factor = drawn.style, drawn.scale / scale
     if drawn.tag == "text":
         spans = [span for span, _, content in pieces(drawn.element) if content.strip()]
-        for span in sorted(spans, key=size_at, reverse=True):
+        for span in sorted(spans, key=lambda x: (any(map(str.isalnum, x.text or "")), size_at(x)), reverse=True):
             face, colour = face_at(span), paint({**style, "fill": inherited(span, "fill", style["fill"])}, "fill")
             yield from (("size", f"{round(size_at(span) * factor, 6):.3g}"), ("font", face.family))
             yield from (("bold", _word(face.bold)), ("italic", _word(face.italic)), ("fill", _word(colour)))

@@ -171,11 +171,23 @@ def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
                 raise ItemError("a broad arrow can only be turned and stretched. Draw another with edit-elements.")
             _lay(sheet, edge, look.points)
             spent -= set(parts)
+        elif look and not sheet.survey.sharers(edge) and _is_as_long(sheet.survey, edge, look):
+            sheet.transform(parts, _laid_on(edge, look.points))
+            spent -= set(parts)
         elif look and _relay(sheet, edge, look):
             spent -= set(parts)
         elif look:
             draw(sheet, edge, look, name, behind=parts[-1])
     sheet.remove(spent)
+
+
+def _is_as_long(survey: Survey, edge: Edge, look: Edge) -> bool:
+    """Whether it is one filled outline that only needs shifting. No pen would draw its ends and its head alike."""
+    is_alike = all(getattr(look, key) == getattr(edge, key) for key in ("heads", "stroke", "width", "dashed"))
+    was, now = (x.points[-1] - x.points[0] for x in (edge, look))
+    is_outline = bool(survey.own(edge)) and not any(survey.paint(name, "stroke") for name in survey.own(edge))
+    are_straight = all(x.geometry.length < 1.02 * math.dist(x.route[0], x.route[-1]) for x in (edge, look))
+    return bool(is_alike and is_outline and are_straight and math.dist(was, now) < 0.15 * math.hypot(*was))
 
 
 def _relay(sheet: Sheet, edge: Edge, look: Edge) -> bool:
@@ -212,7 +224,7 @@ def along(edge: Edge, points: Points) -> Edge:
 
 
 def connect(sheet: Sheet, like: Edge, look: Edge, name: str) -> None:
-    if like.block:
+    if like.block or (not sheet.survey.sharers(like) and _is_as_long(sheet.survey, like, look)):
         copies = sheet.copy(sheet.parts(like), _laid_on(like, look.points), name)
         copies[sheet.survey.names[like]].set("id", name)
     else:

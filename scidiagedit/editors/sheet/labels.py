@@ -28,6 +28,8 @@ ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 CENTRED = 0.35
 # In choosing a font. It is small because the size of a line of pixels is known only roughly.
 WIDTH_WEIGHT = 0.1
+# The labels of a figure by which a font is chosen.
+MOST_SAMPLES = 5
 # How well the letters of a monospaced line keep step, where 1 is exactly.
 EVEN_PITCH = 0.85
 
@@ -54,7 +56,7 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     sheet.parts(label)
     name, *others = names = sheet.survey.own(label)
     sheet.remove(others)
-    reword(sheet.source[name], text, anchor, sheet.survey.prepared[name])
+    reword(sheet.source[name], text, anchor, [sheet.survey.prepared[each] for each in names])
     if (points := sheet.measured([name]).get(name)) is None:
         return
     was = _upright(np.array([point for each in names for point in sheet.survey.points[each]]), label)
@@ -94,7 +96,7 @@ def erase(sheet: Sheet, label: Label) -> None:
 def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "middle", name: str | None = None) -> str:
     """`at` is on its baseline. Returns its name."""
     own = sheet.survey.own(like) if like.live else []
-    family = sheet.survey.leaves[own[0]][0].style["font-family"] if own else _nearest_family(like.main, sheet.scene)
+    family = sheet.survey.leaves[own[0]][0].style["font-family"] if own else _family_of(like, sheet.scene)
     style = {
         "font-family": f"'{family}'",
         "font-size": sheet.units(like.size),
@@ -112,8 +114,18 @@ def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "mi
     return name
 
 
-def _nearest_family(line: Line, scene: Scene) -> str:
-    """That whose letters are most like the blots of a line of pixels or outlines, and as wide."""
+def _family_of(label: Label, scene: Scene) -> str:
+    """The nearest to it and to the others of its kind, so that one typeface does not get several substitutes."""
+    own = _likenesses(label.main, scene)
+    longest = sorted((x.main for x in scene.labels if not x.live), key=lambda x: -len(x.glyphs))[:MOST_SAMPLES]
+    kind = KINDS[max(own, key=own.__getitem__)]
+    samples = (_likenesses(line, scene) for line in longest)
+    peers = [x for x in samples if KINDS[max(x, key=x.__getitem__)] == kind]
+    return max((x for x in own if KINDS[x] == kind), key=lambda x: sum(each.get(x, 0) for each in peers or [own]))
+
+
+def _likenesses(line: Line, scene: Scene) -> dict[str, float]:
+    """By family, how like its letters are to the blots of a line of pixels or outlines, and how nearly as wide."""
     ink = contrast(scene.picture[line.box.grown(1).pixels()], line.background).astype(np.float32)
     ink = np.rot90(ink / ink.max(initial=1), round(line.angle / 90))
     blots = [x for x in ndimage.find_objects(ndimage.label(ink > 0.5)[0]) if ink[x].shape[0] > 0.35 * line.size]
@@ -129,7 +141,7 @@ def _nearest_family(line: Line, scene: Scene) -> str:
         width = text_width(line.glyphs, family, line.size, line.bold, line.italic)
         return alike - WIDTH_WEIGHT * abs(width / max(1, line.upright.width) - 1)
 
-    return max((family for family, kind in KINDS.items() if is_typed or kind != "mono"), key=likeness)
+    return {family: likeness(family) for family, kind in KINDS.items() if is_typed or kind != "mono"}
 
 
 def anchor_of(label: Label, sheet: Sheet) -> str:

@@ -1,6 +1,8 @@
 """Giving a label new words, in the place and style of its old ones."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from itertools import count, groupby
 
 from lxml import etree
@@ -17,7 +19,7 @@ SCRIPT_SIZE = "70%"
 
 _SCRIPT = re.compile(r"([_^])\{([^{}]*)\}")
 # These fit the old words, glyph by glyph or as a whole, and would garble other words.
-_FITTED = ("textLength", "lengthAdjust", "letter-spacing", "word-spacing", "rotate")
+_FITTED = ("textLength", "lengthAdjust", "word-spacing", "rotate")
 _OF_LETTERS = {"font-family": "serif", "font-style": "normal", "font-weight": "normal", "fill": "black"}
 _PLACING = ("x", "y", "dx", "dy")
 
@@ -45,29 +47,29 @@ def _first(values: str | None) -> float:
     return next(iter(units.numbers(values)), 0.0)
 
 
-def reword(label: Element, text: str, anchor: str | None = None, old: Element | None = None) -> None:
-    """The first line starts where the old one did. `old` is the label in a prepared tree.
+def reword(label: Element, text: str, anchor: str | None = None, olds: Sequence[Element] = ()) -> None:
+    """The first line starts where the old one did. `olds` are the elements that drew it, in a prepared tree.
 
-    New words take the style of its first letters, unless they lie within one span.
+    New words take the style of most of its letters, unless they lie within one span.
     """
-    if not _reword_span(label, text):
+    if olds[1:] or not _reword_span(label, text):
         stated = own_style(label).get("text-anchor") or inherited(label, "text-anchor", "start")
         # A space keeps the words apart for whoever searches the text, but would push a centred line aside.
         _rewrite(label, text, " " * ((anchor or stated) == "start"))
-        if old is not None:
-            _keep_styles(label, old)
+        if olds:
+            _keep_styles(label, olds)
+            old = olds[0]
             # The span of those letters may state their size as a share of the label's.
             set_style(label, {"font-size": f"{size_at(first_span(old)):.6g}"} if first_span(old) is not old else {})
-        if "letter-spacing" in own_style(label):
-            set_style(label, {"letter-spacing": "0"})
         if anchor:
             set_style(label, {"text-anchor": anchor})
 
 
-def _keep_styles(label: Element, old: Element) -> None:
+def _keep_styles(label: Element, olds: Sequence[Element]) -> None:
     """The characters that it had before get their own style back."""
     styles = [
         (character, {name: inherited(span, name, usual) for name, usual in _OF_LETTERS.items()})
+        for old in olds
         for span, _, content in pieces(old)
         for character in content
     ]
@@ -80,9 +82,10 @@ def _keep_styles(label: Element, old: Element) -> None:
         if block.size > 2 or block.b == 0 or block.b + block.size == len(now)
         for at in range(block.size)
     }
-    places = count()
+    usual = Counter(tuple(style.items()) for x, style in styles if x.isalpha()).most_common(1)
+    places, new = count(), dict(usual[0][0]) if usual else first
     for span, before, content in stretches:
-        runs = [(style, "".join(run)) for style, run in groupby(content, lambda _: kept.get(next(places), first))]
+        runs = [(style, "".join(run)) for style, run in groupby(content, lambda _: kept.get(next(places), new))]
         if any(style != first for style, _ in runs):
             write(span, before, "")
             at = 0 if before is None else span.index(before) + 1

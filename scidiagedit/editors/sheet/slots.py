@@ -63,5 +63,7 @@ def slot_between(scene: Scene, one: Thing, other: Thing, box: Box) -> Slot:
     room = size + min(gap, WIDEST_GAP * em)
     if is_free and at == start + gap / 2:
         room = size + 2 * min(gap, WIDEST_GAP * em) - gap
+    lane = Box(0, 0, *((box.width, gap) if axis else (gap, box.height))).centred_on(centre(start + gap / 2))
     # The rule between two cells stays with the first.
-    return Slot(centre(at + room / 2), axis, max(at, start + 2), room)
+    is_crossed = any(isinstance(x, Edge) and x.geometry.intersects(shapely.box(*lane)) for x in others)
+    return Slot(centre(at + room / 2 if is_crossed else start + (gap + room) / 2), axis, max(at, start + 2), room)

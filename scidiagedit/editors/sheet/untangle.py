@@ -101,6 +101,10 @@ def _lines(text: Element, survey: Survey) -> list[Element]:
         piece.attrib.update({"x": span.get("x", ""), "y": number(y), "dy": "0"})
         line.attrib.update({"y": number(y), "dy": "0"})
         line.tail = None
+        # The space at the end of a line counts in centring it, but that at the end of a text does not.
+        words = "".join(map(str, span.itertext()))
+        if span is not spans[-1] and words == " ".join(words.split()) + " ":
+            piece.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
         piece.append(line)
         pieces.append(piece)
     return pieces

@@ -1,13 +1,16 @@
 import re
 
+import numpy as np
 import pytest
 import shapely
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent.looking import objects
 from scidiagedit.editors.agent.reports import review
+from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.svg.figure import Figure
-from tests.editors.agent.test_actions import BOXES, MARKED, VIEW, Edited, box
+from scidiagedit.svg.render import render
+from tests.editors.agent.test_actions import BOXES, MARKED, VIEW, WRITTEN, Edited, box
 from tests.editors.agent.test_changes import reported
 from tests.support.diagrams import arrow, svg
 
@@ -222,7 +225,7 @@ def test_an_arrow_reaches_a_symbol_that_is_drawn_of_several_paths():
 def test_a_chevron_that_was_exported_as_an_outline_is_copied_as_a_chevron():
     chevron = shapely.LineString([(148, 26), (158, 35), (148, 44)]).buffer(1.2, quad_segs=3).exterior.coords
     outline = "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in chevron) + "zM110 33.8H157v2.4H110z"
-    edited = Edited(BOXES + box("c", 300, "Head") + f'<path id="link" d="{outline}" fill="#333333"/>')
+    edited = Edited(BOXES + box("c", 280, "Head") + f'<path id="link" d="{outline}" fill="#333333"/>')
     (head,) = re.findall(r'<path[^>]*id="[^"]*head"[^>]*>', edited.do("connect", source="b", target="c").figure.svg)
     assert "fill:none" in head
 
@@ -303,3 +306,27 @@ def test_a_step_is_inserted_without_stretching_the_diagram_beside_it():
     edited.do("insert-between", first="b1", second="b2", text="Filter")
     assert edited.box("a3") == pytest.approx(was, abs=0.5)
     assert edited.box("b3").y0 > was.y0 + 30
+
+
+def test_centred_lines_stay_where_they_are_when_they_are_given_elements_of_their_own():
+    lines = '<tspan x="330" font-weight="bold" font-size="20">Bound </tspan><tspan x="330" dy="50">H is large</tspan>'
+    figure = Figure.from_svg(
+        svg([BOXES, f'<text x="330" y="30" font-size="11" text-anchor="middle">{lines}</text>'], VIEW)
+    )
+    untangled = survey_of(figure, ocr=False).figure
+    assert untangled.svg.count("<text") == 4
+    assert np.abs(np.asarray(render(untangled), int) - np.asarray(render(figure), int)).max() < 64
+
+
+def test_new_words_keep_the_tracking_and_the_usual_style_of_the_old():
+    content = '<tspan font-style="italic">g</tspan>: Groups'
+    words = f'<text id="key" x="280" y="90" font-size="13" letter-spacing="1.2">{content}</text>'
+    edited = Edited(BOXES + words).do("relabel", object="key", text="Dilation rate")
+    assert 'letter-spacing="1.2"' in edited.figure.svg
+    assert "italic=yes" not in edited.line("key")
+
+
+def test_an_arrow_of_one_outline_is_copied_where_the_new_one_is_as_long():
+    edited = Edited(WRITTEN["one polygon"] + box("c", 300, "Head")).do("connect", source="b", target="c")
+    assert edited.figure.svg.count("<polygon") == 2
+    assert "from=b to=c" in edited.line("new-arrow")
