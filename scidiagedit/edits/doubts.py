@@ -51,12 +51,15 @@ def _gapped(found: Comparison) -> Iterator[Thing]:
     """New words are not known if their ink does not bear them out, or has more in it or attached to it."""
     reworded = (found.pairs[x] for x, traits in found.changed.items() if "text" in traits)
     pieces = [*(y for y in found.new if isinstance(y, Picture | Edge)), *(y for y in found.b.labels if not y.sure)]
+    # The other figure has these too, and may have them as a part of the label.
+    apart = [y for y in (*found.b.labels, *found.b.pictures) if y in found.misread and y not in found.back]
     for label in (y for y in (*found.new, *reworded) if isinstance(y, Label)):
         old = found.back.get(label)
         kept = [line.text for line in old.lines] if isinstance(old, Label) else []
         lines, picture = (line for line in label.lines if line.text not in kept), found.b.picture
         if (
             any(is_attached(x, label) for x in pieces if x is not label)
+            or (old and not label.live and any(x.box.overlap(label.box) for x in apart))
             or (not label.live and label.glyphs != label.glyphs.strip(ARROWS))
             or any(has_ink_between_words(x, picture) or not is_borne_out(x, picture) for x in lines)
         ):

@@ -118,7 +118,8 @@ def _nearest(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Th
             elif geometry.contains(shapely.LineString(route).interpolate(0.5, normalized=True)) and depth > em:
                 gap = 0.95 * REACH * em
             else:
-                gap = min(depth, 0.8 * REACH * em)
+                # The next cell of a table is just as near.
+                gap = min(0.99 * depth, 0.8 * REACH * em)
         else:
             gap = float(shapely.distance(geometry, point))
             is_ahead = gap < JUNCTION or shapely.dwithin(geometry, ray, min(0.6 * gap, 0.5 * em))

@@ -31,6 +31,8 @@ NEIGHBOURS = 4
 IN_PLACE, ALIKE_WITHIN = 1.3, 8.0
 # Ems that a repeated label or a symbol may have moved against its neighbours.
 TWIN_WITHIN = 7.0
+# A neighbour that is out of a thing's row or column counts as this many times further away.
+OUT_OF_LINE = 8.0
 # Out of 255, between the thumbnails of one picture.
 SAME_LOOK = 14.0
 
@@ -121,6 +123,16 @@ class Matching:
         nearest = np.argsort(gaps_between(boxes, are if backwards else were), axis=1, kind="stable")[:, :count]
         return np.concatenate((np.zeros((len(boxes), 1, 2)), shifts[nearest]), axis=1)
 
+    def _grid_offsets(self, things: Sequence[Thing]) -> Floats:
+        """Room is made by whole rows and columns: each goes down with the nearest in its row, and across likewise."""
+        were, _, shifts = self._anchors
+        boxes = _boxes(things)
+        if not len(were):
+            return np.zeros((len(boxes), 2))
+        apart = np.maximum(0, np.maximum(boxes[:, None, :2] - were[:, 2:], were[:, :2] - boxes[:, None, 2:]))
+        nearest = (gaps_between(boxes, were)[..., None] + OUT_OF_LINE * apart).argmin(axis=1)
+        return np.asarray(shifts[nearest, (0, 1)])
+
     def _misses(self, ours: Sequence[Thing], theirs: Sequence[Thing], *, flush: bool = False) -> Floats:
         """In ems, how far each box is from each other one. With `flush`, one side or the middle in place is enough."""
         placed, boxes = self.placed(ours), _boxes(theirs)
@@ -173,7 +185,8 @@ class Matching:
         # Twins may go far if they are as many as before, since then none is new and none is gone.
         are_all_there = same.sum(axis=0)[None] == same.sum(axis=1)[:, None]
         is_allowed = same & ((misses < TWIN_WITHIN) | (are_all_there & is_word[:, None]))
-        return np.where(is_allowed, np.sqrt(misses), NEVER)
+        astray = self._missed(self.placed(ours) + np.tile(self._grid_offsets(ours), 2), _boxes(theirs), flush=True)
+        return np.where(is_allowed, np.sqrt(misses) + np.minimum(astray, 2) / 4, NEVER)
 
     def _like_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         """A long label that was only touched up takes its box with it, though another has slid into its place."""

@@ -97,9 +97,19 @@ def cut_cells(lines: Sequence[Stroke], patches: Sequence[Patch]) -> tuple[list[S
         walls = shapely.STRtree([cell.exterior for cell in cells])
         spent = [rule for rule in rules if _lies_on(rule.points, walls)]
         if len(spent) == len(rules):
-            return [line for line in lines if line not in spent], [_cell(cell, rules) for cell in cells]
+            return [line for line in lines if line not in spent], [_cell(_trimmed(x, frames), rules) for x in cells]
         rules = spent
     return list(lines), []
+
+
+def _trimmed(cell: shapely.Polygon, frames: Sequence[Patch]) -> shapely.Polygon:
+    """Without a box that fills one end of it, as a row does that is added to a ruled table."""
+    sides = np.array(cell.bounds)
+    for box in (frame.box for frame in frames):
+        inward = (np.array(box) - sides) * (1, 1, -1, -1)
+        if np.count_nonzero(np.abs(inward) < SNAP) == 3 and inward.max() > NARROWEST_CELL:
+            sides[inward.argmax() - 2] = box[int(inward.argmax())]
+    return cell if tuple(sides) == cell.bounds else shapely.box(*sides)
 
 
 def as_node(patch: Patch, backdrop: Pixels) -> Node | None:

@@ -138,6 +138,8 @@ class Reading:
             for x in ellipses(self.backdrop, steep, self.lines)
             if not shapely.intersects(dashed, x.polygon).any()
             and not is_photograph(self.backdrop[x.box.grown(x.size).pixels()])
+            # Erasing leaves crumbs of the letters.
+            and not any(line.polygon.contains(x.polygon.centroid) for line in self.live_lines)
         ]
         strokes, patches = self._marks([*self.lines, *dots])
         lines, strokes = join_formulas(self.lines, strokes)
@@ -265,7 +267,7 @@ class _Graphics:
         bare, cells = cut_cells(bare, shapes)
         if cells:
             shapes, _ = merge_coats(shapes + cells)
-        self.nodes, self.edges = [], list(lines.arrows)
+        self.nodes, self.edges = [], [x for x in lines.arrows if x.geometry.length]
         for shape in join_block_arrows(shapes):
             if node := as_node(shape, backdrop):
                 arrow = as_block_arrow(shape) if node.form == "irregular" else None

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 from shapely.ops import substring
@@ -465,3 +466,39 @@ def test_a_label_that_is_touched_up_keeps_its_box_though_another_slides_into_its
 def test_a_word_that_is_broken_at_its_hyphen_is_quoted_whole():
     box = node("", 300, 240) + label("Post-", 300, 236) + label("processing", 300, 252)
     assert "“Post-processing”" in told(box=box)
+
+
+def test_of_two_like_badges_the_new_one_is_that_in_the_new_row():
+    def stack(*steps):
+        rows = ((words, 50 + 56 * at) for at, words in enumerate(steps))
+        drawn = (node(words, 250, y, width=300) + node("64", 440, y, width=40) for words, y in rows)
+        return figure(*drawn)
+
+    said = task_of(stack("Stem", "Block one", "Attention"), stack("Stem", "Block one", "Block two", "Attention"))
+    assert "between the second “64” from the top and the lowest “64”" in said.annotation.instruction
+
+
+def test_two_towers_that_trade_places_are_both_said_to():
+    def tower(x, *steps):
+        return "".join(node(words, x, 110 + 50 * at) for at, words in enumerate(steps))
+
+    query, item, loss = ("Query net", "Query text"), ("Item net", "Item text"), node("Loss", 300, 40)
+    before = figure(loss, tower(130, *query), tower(470, *item))
+    said = task_of(before, figure(loss, tower(470, *query), tower(130, *item))).annotation.instruction
+    assert said.startswith("Swap")
+    assert "Move" not in said
+
+
+def test_a_row_that_is_drawn_as_a_box_ends_the_ruled_cell_above_it():
+    frame = '<rect x="100" y="50" width="120" height="90" fill="none" stroke="#333"/>'
+    row = '<rect x="100" y="110" width="120" height="30" fill="none" stroke="#333"/>'
+    words = (label(x, 160, 70 + 30 * at) for at, x in enumerate(("size", "direct", "indirect")))
+    scene = read_scene(figure(frame, line("M100 80H220"), row, *words))
+    assert np.ptp([scene.parents[x].box.height for x in scene.labels]) < 3
+
+
+def test_a_pointer_starts_in_the_cell_that_its_tail_is_in():
+    cells = (cell(100, 50 + 30 * at, "white", x, size=(140, 30)) for at, x in enumerate(("size", "direct", "indirect")))
+    scene = read_scene(figure(*cells, node("Block", 340, 220), arrow((222, 95), (300, 204))))
+    ((start, _),) = scene.ends.values()
+    assert [x.text for x in scene.captions(start.target)] == ["direct"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import shapely
 
 from scidiagedit.core.errors import ItemError
@@ -18,7 +19,7 @@ from scidiagedit.editors.sheet.slots import slot_between
 from scidiagedit.edits.parts import parts_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import distance, to_hex
-from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.geometry.paths import resampled, transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.walk import INITIAL, paint
@@ -213,6 +214,10 @@ def _routed(
     if like.block and action.shape not in (None, "straight"):
         raise ItemError("a broad arrow can only be straight. Draw another with edit-elements.")
     shape = "straight" if like.block else action.shape
+    if old and arrows.is_curved(old) and not (shape or via or any(sides)):
+        stays = zip(terminals, kept, (like.route[0], like.route[-1]), strict=True)
+        shifts = [np.subtract(end.area.centroid.coords[0], was) for end, point, was in stays if not point]
+        shape, via = "curve", [tuple(resampled(old.points, 3)[1] + np.sum(shifts, axis=0) / 2)]
     points = arrows.course(sheet.survey, terminals, like, [*ends, old], shape, via)
     if len(points) < 2 or shapely.LineString(points).length < 1:
         raise ItemError("the line would have no length.")

@@ -138,7 +138,7 @@ class Connect(Course):
 
 
 class Reroute(Course):
-    """Give an arrow other ends, another course or other heads, or turn it round. What is not given stays."""
+    """Give an arrow other ends, another course or other heads, or turn it round. Its look stays."""
 
     arrow: str
     reverse: bool | None = None

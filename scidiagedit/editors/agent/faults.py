@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
+import numpy as np
 import shapely
 
 from scidiagedit.editors.agent.changes import PARTLY, WHOLLY, few, gap_to
@@ -16,6 +17,7 @@ from scidiagedit.edits.comparison import compare
 from scidiagedit.edits.reliability import LOOSER
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.paths import unit
 from scidiagedit.scene.lint import Finding, Suspect, suspects
 from scidiagedit.scene.lint.texts import HIDDEN
 from scidiagedit.scene.lint.untidiness import called
@@ -23,6 +25,8 @@ from scidiagedit.scene.objects import Edge, Label, Node, Thing
 
 # A fault that has grown by less than this, as a factor and as an amount, is the old one read anew.
 WORSE, SLIGHTLY = 1.5, 0.3
+# The cosine of the angle up to which two heads in one place look like one.
+ALIKE = 0.98
 # Ems from what it points at, within which a new arrow has reached it.
 REACHED = 1.5
 # The share of a label's ink that a thin line through it hides.
@@ -102,11 +106,17 @@ def _covered(overlay: Overlay) -> Iterator[Finding]:
         place = after.place_of(parts)
         share, covers = overlay.covers(parts, place, holds=not isinstance(thing, Label | Edge))
         least = STRUCK if isinstance(thing, Label) else PARTLY
-        if share > least and set(map(owner_of, covers)) != {survey.names[thing]}:
+        # Boxes that stand side by side share a border.
+        is_bordered = isinstance(thing, Node) and all(_is_an_outline(name, after) for name in covers)
+        if share > least and set(map(owner_of, covers)) != {survey.names[thing]} and not is_bordered:
             how = "covered" if share > WHOLLY else "partly covered"
             now = next((x for x in after.owners.get(parts[0], ()) if isinstance(x, Label)), None)
             title = heading(now, after) if now else heading(thing, survey)
             yield Finding("obscured", (parts[0],), f"{title} is {how} by {few(covers)}.", place)
+
+
+def _is_an_outline(name: str, survey: Survey) -> bool:
+    return any(isinstance(x, Node) for x in survey.owners.get(name, ())) and not survey.paint(name, "fill")
 
 
 def _key(suspect: Suspect, olds: Mapping[Thing, Thing]) -> object:
@@ -123,10 +133,15 @@ def _suspects(survey: Survey) -> Iterator[Suspect]:
             # Arrows may share a head.
             tips = shapely.points(line.points[[-1] if line.heads == 1 else [0, -1]])
             is_shared = math.dist(line.route[-1], arrow.route[-1]) < arrow.spread
-            if not (is_shared or shapely.dwithin(head, tips, arrow.spread).any()):
+            ways = (unit(x.points[-1] - x.points[-2]) for x in (line, arrow))
+            if is_shared and line.heads and np.dot(*ways) < ALIKE:
+                message = f"the heads of {called(line, survey)} and {called(arrow, survey)} overlap. Part them."
+            elif not (is_shared or shapely.dwithin(head, tips, arrow.spread).any()):
                 message = f"{called(line, survey)} runs through the head of {called(arrow, survey)}. Lead it around."
-                ids = line.ids[0], arrow.ids[0]
-                yield Suspect(survey.finding("run_through", ids, capital(message), Box(*head.bounds)), (line, arrow))
+            else:
+                continue
+            ids = sorted((line.ids[0], arrow.ids[0]))
+            yield Suspect(survey.finding("run_through", ids, capital(message), Box(*head.bounds)), (line, arrow))
 
 
 def _crossings(survey: Survey) -> Iterator[Suspect]:

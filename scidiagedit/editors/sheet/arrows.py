@@ -295,6 +295,13 @@ def course(
     return route(ends[0], ends[1], Ground(obstacles, lines, scene.em, slants, HEAD_ROOM * like.spread), shape, via)
 
 
+def is_curved(edge: Edge) -> bool:
+    """Whether it is one smooth bow."""
+    chord = math.dist(edge.route[0], edge.route[-1])
+    is_smooth = len(corners_of(edge)) > 4 and not is_square(edge.points)
+    return is_smooth and not edge.block and 1.02 * chord < edge.geometry.length < 1.6 * chord
+
+
 def corners_of(edge: Edge) -> Points:
     """Its route without the small jogs where its pieces meet."""
     fine, coarse = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in (0.2, 1 + edge.width / 2))

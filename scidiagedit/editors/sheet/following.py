@@ -44,7 +44,9 @@ def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]
                     goals[at] = trunk.interpolate(trunk.project(shapely.Point(goals[at]))).coords[0]
             elif target and not isinstance(target, Edge):
                 goals[at] = ends[target](old[[-at]])[0] if target in ends else old[-at]
-        is_torn = np.ptp(points - old, axis=0).max() > 0.5 and not (is_square(old) and is_square(points))
+        is_torn = np.ptp(points - old, axis=0).max() > 0.5 and not (
+            (is_square(old) and is_square(points)) or _keeps_its_bearings(old, points)
+        )
         if is_torn or np.abs(goals - points[[0, -1]]).max() > 0.5:
             points = _refitted(survey, edge, old, goals, joins[edge], moved, routes)
         if points.shape != old.shape or np.abs(points - old).max() > 0.5:
@@ -52,6 +54,12 @@ def follow(sheet: Sheet, moved: Mapping[Thing, Warp], ends: Mapping[Thing, Warp]
     movable = (edge for edge in routes if all(isinstance(other, Edge) for other in survey.sharers(edge)))
     redraw(sheet, {edge: along(edge, routes[edge]) for edge in movable if not _bend(sheet, edge, routes)})
     return routes
+
+
+def _keeps_its_bearings(old: Points, new: Points) -> bool:
+    """Whether its legs are only longer or shorter."""
+    was, now = (np.array([unit(step) for step in np.diff(each, axis=0)]) for each in (old, new))
+    return bool(np.abs(now - was).max() < 0.03)
 
 
 def _bend(sheet: Sheet, edge: Edge, routes: Mapping[Edge, Points]) -> bool:
@@ -80,8 +88,7 @@ def _bend(sheet: Sheet, edge: Edge, routes: Mapping[Edge, Points]) -> bool:
         len(x) > 1 and np.ptp(warp(x) - x, axis=0).max() < 0.5 for x in heads[: edge.heads]
     )
     is_whole = not edge.dashed or len(survey.marks(*survey.own(edge))) < 6
-    was, now = (np.array([unit(step) for step in np.diff(each, axis=0)]) for each in (old, points))
-    if not (keeps_heads and is_whole and np.abs(now - was).max() < 0.03):
+    if not (keeps_heads and is_whole and _keeps_its_bearings(old, points)):
         return False
     for name in survey.parts(edge):
         sheet.warp(name, warp)

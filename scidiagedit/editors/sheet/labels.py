@@ -56,7 +56,7 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     sheet.parts(label)
     name, *others = names = sheet.survey.own(label)
     sheet.remove(others)
-    reword(sheet.source[name], text, anchor, [sheet.survey.prepared[each] for each in names])
+    reword(sheet.source[name], text, anchor, [sheet.survey.prepared[each] for each in names], pitch_of(label))
     if (points := sheet.measured([name]).get(name)) is None:
         return
     was = _upright(np.array([point for each in names for point in sheet.survey.points[each]]), label)
@@ -74,11 +74,17 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
         sheet.transform([name], Identity.translate(*turned((across, down), label.main.angle)))
 
 
+def pitch_of(label: Label) -> float:
+    """The ems from one of its baselines to the next."""
+    steps = np.diff([baseline(line.glyphs, line.upright, label.size) for line in label.lines])
+    return max(1.0, float(np.median(steps)) / label.size) if len(steps) else LINE_HEIGHT
+
+
 def set_anew(sheet: Sheet, label: Label, text: str, offset: Point, name: str, anchor: str | None = None) -> None:
     """As new text, at that offset from the label's place."""
     anchor, first = anchor or anchor_of(label, sheet), label.lines[0]
     upright = Box.union(line.upright for line in label.lines)
-    rise = (text.count("\n") + 1 - len(label.lines)) * LINE_HEIGHT * label.size / 2
+    rise = (text.count("\n") + 1 - len(label.lines)) * pitch_of(label) * label.size / 2
     start = upright.x0 + ANCHORS[anchor] * upright.width, baseline(first.glyphs, first.upright, label.size) - rise
     x, y = turned(start, label.main.angle)
     add_label(sheet, text, (x + offset[0], y + offset[1]), label, anchor, name)
@@ -110,7 +116,7 @@ def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "mi
     if like.main.angle:
         element.set("transform", f"rotate({like.main.angle} {x} {y})")
     set_style(element, {"text-anchor": anchor})
-    reword(element, text)
+    reword(element, text, pitch=pitch_of(like))
     return name
 
 

@@ -47,15 +47,18 @@ def _first(values: str | None) -> float:
     return next(iter(units.numbers(values)), 0.0)
 
 
-def reword(label: Element, text: str, anchor: str | None = None, olds: Sequence[Element] = ()) -> None:
+def reword(
+    label: Element, text: str, anchor: str | None = None, olds: Sequence[Element] = (), pitch: float = LINE_HEIGHT
+) -> None:
     """The first line starts where the old one did. `olds` are the elements that drew it, in a prepared tree.
 
-    New words take the style of most of its letters, unless they lie within one span.
+    New words take the style of most of its letters, unless they lie within one span. Lines are `pitch` ems apart,
+    unless the element had several.
     """
     if olds[1:] or not _reword_span(label, text):
         stated = own_style(label).get("text-anchor") or inherited(label, "text-anchor", "start")
         # A space keeps the words apart for whoever searches the text, but would push a centred line aside.
-        _rewrite(label, text, " " * ((anchor or stated) == "start"))
+        _rewrite(label, text, " " * ((anchor or stated) == "start"), pitch)
         if olds:
             _keep_styles(label, olds)
             old = olds[0]
@@ -112,7 +115,7 @@ def _reword_span(label: Element, text: str) -> bool:
     return False
 
 
-def _rewrite(label: Element, text: str, space: str) -> None:
+def _rewrite(label: Element, text: str, space: str, pitch: float) -> None:
     holder = next(label.iter(f"{SVG}textPath"), label)
     if holder is label:
         _adopt_first_span(label)
@@ -121,12 +124,12 @@ def _rewrite(label: Element, text: str, space: str) -> None:
     for name in _PLACING:
         if values := label.get(name, "").replace(",", " ").split():
             label.set(name, values[0])
-    pitch = _pitch(label)
+    step = _pitch(label) or f"{pitch:.4g}em"
     del holder[:]
     first, *others = text.split("\n")
     _write(holder, first + space * bool(others))
     for number, line in enumerate(others, start=1):
-        span = etree.SubElement(holder, f"{SVG}tspan", x=label.get("x", "0"), dy=pitch)
+        span = etree.SubElement(holder, f"{SVG}tspan", x=label.get("x", "0"), dy=step)
         _write(span, line + space * (number < len(others)))
 
 
@@ -150,12 +153,12 @@ def _is_nudged(label: Element, x: str) -> bool:
     return label.get("text-anchor") == "middle" and "x" in label.attrib and len(units.numbers(x)) == 1
 
 
-def _pitch(label: Element) -> str:
+def _pitch(label: Element) -> str | None:
     """The distance between the old lines, if there were several."""
     lines = [span for span in list(elements(label))[1:] if "x" in span.attrib]
     heights = sorted({ys[0] for span in (label, *lines) if (ys := units.numbers(span.get("y")))})
     steps = [dy for span in lines if any(units.numbers(dy := span.get("dy", "")))]
-    return steps[-1].split()[0] if steps else f"{heights[1] - heights[0]:.6g}" if heights[1:] else f"{LINE_HEIGHT}em"
+    return steps[-1].split()[0] if steps else f"{heights[1] - heights[0]:.6g}" if heights[1:] else None
 
 
 def _write(element: Element, text: str) -> None:

@@ -46,23 +46,25 @@ def _of_words(revision: Revision) -> Iterator[Edit]:
 
 
 def _of_places(revision: Revision) -> Iterator[Edit]:
-    shifts = [shift for shift in revision.found.shifts if len(members_of(shift, revision)) == 1]
-    for one, other in combinations(shifts, 2):
-        (a,), (b,) = members_of(one, revision), members_of(other, revision)
+    for one, other in combinations(revision.found.shifts, 2):
+        groups = members_of(one, revision), members_of(other, revision)
+        a, b = (max(group, key=lambda x: x.box.area) for group in groups)
         was = revision.found.matching.placed((a, b)).reshape(2, 2, 2).mean(axis=1)
         now = [revision.found.pairs[thing] for thing in (a, b)]
         miss = max(math.dist(was[0], now[1].box.centre), math.dist(was[1], now[0].box.centre))
-        names = subject_of(one, revision), subject_of(other, revision)
         if (
             miss < IN_ITS_PLACE * math.dist(*was)
-            and all(names)
+            and all(names := (subject_of(one, revision), subject_of(other, revision)))
             and (revision.is_open(a, "place") or revision.is_open(b, "place"))
         ):
             axis = int(abs(was[0, 1] - was[1, 1]) > abs(was[0, 0] - was[1, 0]))
             row = revision.roles(sorted(now, key=lambda thing: thing.box.centre[axis]))
             order = InOrder(roles=revision.roles((*one.things, *other.things)), anchors=row, axis=axis)
-            are_labels = isinstance(a, Label) and isinstance(b, Label)
+            are_groups = any(group[1:] for group in groups)
+            are_labels = isinstance(a, Label) and isinstance(b, Label) and not are_groups
             sentence = _swapping("the labels " if are_labels else "the places of ", names)
+            if are_groups:
+                sentence = f"Swap the places of two groups. One is {names[0]}, and the other is {names[1]}."
             question = _question(now[0], now[1], revision)
             if arrows := list(_left_in_place(a, b, revision)):
                 sentence = sentence.removesuffix(".") + ", and leave the arrows where they are."

@@ -330,3 +330,42 @@ def test_an_arrow_of_one_outline_is_copied_where_the_new_one_is_as_long():
     edited = Edited(WRITTEN["one polygon"] + box("c", 300, "Head")).do("connect", source="b", target="c")
     assert edited.figure.svg.count("<polygon") == 2
     assert "from=b to=c" in edited.line("new-arrow")
+
+
+def test_lines_that_are_set_one_by_one_keep_their_spacing():
+    lines = enumerate(("Linear layer", "Dropout 0.3", "Output layer"))
+    words = "".join(
+        f'<text id="row{at}" x="330" y="{30 + 20 * at}" font-size="13" text-anchor="middle">{x}</text>'
+        for at, x in lines
+    )
+    edited = Edited(BOXES + '<rect x="280" y="10" width="100" height="70" fill="#cfe2f7"/>' + words)
+    was = edited.box("row0")
+    edited.do("relabel", object="row0", text="Linear layer\nDropout 0.5\nOutput layer")
+    assert edited.box("row0") == pytest.approx(was, abs=1)
+
+
+def test_a_winding_arrow_keeps_its_bends_when_room_is_made_across_its_last_leg():
+    course = "M120 70H40C10 70 10 85 40 85H90C130 85 130 100 160 100H380"
+    winding = f'<path id="way" d="{course}" fill="none" stroke="#333" marker-end="url(#head)"/>'
+    edited = Edited(BOXES + winding)
+    was = edited.box("way")
+    edited.do("make-room", axis="x", at=300, amount=100)
+    assert edited.box("way") == pytest.approx((was.x0, was.y0, was.x1 + 100, was.y1), abs=0.6)
+
+
+def test_a_curved_arrow_stays_curved_on_its_way_to_another_box():
+    bow = '<path id="bow" d="M65 50Q135 110 205 52" fill="none" stroke="#333" marker-end="url(#head)"/>'
+    edited = Edited(BOXES + box("c", 300, "Head") + bow).do("reroute", arrow="bow", target="c")
+    assert "from=a to=c" in edited.line("bow")
+    assert edited.line("bow").count("][") > 3
+    assert edited.box("bow").y1 > 70
+
+
+def test_an_unfilled_box_is_not_covered_by_its_neighbours_border():
+    cell = '<rect id="cell" x="280" y="20" width="90" height="24" fill="none" stroke="#333"/>'
+    assert "obscured" not in Edited(BOXES + cell).do("duplicate", objects=["cell"], by=[0, 24]).report
+
+
+def test_a_new_head_that_lands_on_another_is_said_to():
+    edited = Edited(BOXES + MARKED).do("connect", source_point=[120, 46], target_point=[160, 35], shape="straight")
+    assert "heads of" in edited.report
