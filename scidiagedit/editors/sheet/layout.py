@@ -39,12 +39,14 @@ def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
         erase(sheet, label)
     for label in words:
         set_anew(sheet, label, words_of(label), offset, sheet.survey.names[label])
+    # A line that shares an element with a shape cannot bend, and goes as the shape does.
+    lines = [x for x in going if isinstance(x, Edge) and all(isinstance(y, Edge) for y in sheet.survey.sharers(x))]
     # A line that is named itself is taken off what it joins.
-    loose = [x for x in things if isinstance(x, Edge) and set(going).isdisjoint(joined(sheet.survey, x))]
+    loose = [x for x in lines if x in things and set(going).isdisjoint(joined(sheet.survey, x))]
     if loose:
         sheet.transform(sheet.parts(*loose), Identity.translate(*offset))
-    shifts: dict[Thing, Vector] = {thing: np.array(offset) for thing in going if not isinstance(thing, Edge)}
-    _arrange(sheet, shifts, {}, {x: _shift(offset) for x in going if isinstance(x, Edge) and x not in loose})
+    shifts: dict[Thing, Vector] = {thing: np.array(offset) for thing in going if thing not in lines}
+    _arrange(sheet, shifts, {}, {x: _shift(offset) for x in lines if x not in loose})
 
 
 def _refuse_burial(survey: Survey, going: Sequence[Thing], offset: Point) -> None:

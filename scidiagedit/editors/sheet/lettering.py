@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count, groupby
 
 from lxml import etree
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Hamming, Indel
 
 from scidiagedit.editors.sheet.markup import set_style
 from scidiagedit.svg import units
@@ -85,6 +85,9 @@ def _keep_styles(label: Element, olds: Sequence[Element]) -> None:
         if block.size > 2 or block.b == 0 or block.b + block.size == len(now)
         for at in range(block.size)
     }
+    # One letter for another, as in a subscript, takes its style.
+    if len(was) == len(now) and Hamming.distance(was, now) == 1:
+        kept = {at: style for at, (_, style) in enumerate(styles)}
     usual = Counter(tuple(style.items()) for x, style in styles if x.isalpha()).most_common(1)
     places, new = count(), dict(usual[0][0]) if usual else first
     for span, before, content in stretches:

@@ -369,3 +369,23 @@ def test_an_unfilled_box_is_not_covered_by_its_neighbours_border():
 def test_a_new_head_that_lands_on_another_is_said_to():
     edited = Edited(BOXES + MARKED).do("connect", source_point=[120, 46], target_point=[160, 35], shape="straight")
     assert "heads of" in edited.report
+
+
+def test_a_new_subscript_keeps_the_weight_of_the_old():
+    script = '<tspan dy="3" font-size="9" font-weight="normal">c</tspan>'
+    words = f'<text id="mean" x="300" y="90" font-size="13" font-weight="bold">pq{script}</text>'
+    edited = Edited(BOXES + words).do("relabel", object="mean", text="pq_{d}")
+    assert re.search(r"font-weight:normal[^>]*>d<", edited.figure.svg)
+
+
+def test_a_line_that_shares_an_element_with_a_shape_moves_with_it():
+    bow, stubs = "M270 15C300 18 320 40 330 65", ("M328.3 65.8l.6 -.8", "M330 65l.5 .9", "M329.2 64.8l1 -.2")
+    drawn = (
+        f'<path id="bow" d="{bow}z" fill="#fff"/><path d="{bow}" fill="none" stroke="#222"/>'
+        '<polygon points="330,65 324,59.5 327.6,59.8 329.7,57" fill="#222"/>'
+        + "".join(f'<path d="{x}" stroke="#222"/>' for x in stubs)
+    )
+    edited = Edited(BOXES + drawn)
+    survey = survey_of(edited.figure, ocr=False)
+    (line,) = survey.sharers(survey.find("bow"))
+    assert "Changed" not in edited.do("move", objects=["bow", survey.names[line]], by=[30, 20]).report
