@@ -13,8 +13,9 @@ from scidiagedit.edits.traits import Trait, differing
 from scidiagedit.edits.untidiness import untidiness
 from scidiagedit.edits.words import WAYS, capital, mention, sign_of, state
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.scene.objects import Edge, Thing
+from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.spelling import key
 
 # If more than this share of the labels is in another font, the figure was typeset anew, which spoils nothing.
 RETYPESET = 0.6
@@ -38,7 +39,7 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         if x.live and sum(map(str.isascii, x.glyphs)) > 2
     ]
     free = {"font"} if sum(fonts) > RETYPESET * len(fonts) else set()
-    lost = {thing for view in views for thing in view.lost}
+    lost, together = {thing for view in views for thing in view.lost}, _run_together(output)
     for number, role in sorted(enumerate(reference.roles), key=lambda each: -each[1].thing.box.area):
         sides = [(view, thing) for view, thing in zip(views, (role.before, role.after), strict=True) if thing]
         if not role.stays or any(thing in view.misread for view, thing in sides):
@@ -48,7 +49,7 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         scene, thing = reference.scene_of(number), output.cast.get(number)
         name, causes = capital(mention(role.thing, scene)), _causes(role.thing, scene, lost)
         if thing is None:
-            if any(each in lost for _, each in sides) or len(sides) == 2:
+            if (any(each in lost for _, each in sides) or len(sides) == 2) and role.after not in together:
                 yield Damage("lost", f"{name} is still there.", "It is gone.", output.expected_box(number), causes)
             continue
         changes = [view.changed.get(each, set()) for view, each in sides if view.pairs.get(each) is thing]
@@ -57,7 +58,7 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         )
         for trait in sorted(
             trait
-            for trait in traits - free
+            for trait in traits - free - ({"text"} if role.after in together else set())
             if (number, trait) not in asked and not _is_refit(role, trait, asked, number)
         ):
             now = state(thing, trait, output.scene)
@@ -81,6 +82,19 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
             )
+
+
+def _run_together(output: Output) -> set[Thing]:
+    """The author's labels that are each in their place, but read as one: a word and its script, or two lines."""
+    view, together = output.with_after, set[Thing]()
+    for label in (x for x in view.lost if isinstance(x, Label)):
+        place = output.expected_box(output.reference.numbers[label])
+        for now in (x for x in output.scene.labels if x.live and x.box.gap(place) < x.size / 2):
+            if isinstance(was := view.back.get(now), Label):
+                is_in_line = was.box.y0 < label.box.y1 and label.box.y0 < was.box.y1
+                parts = sorted((was, label), key=lambda x: x.box.x0 if is_in_line else x.box.y0)
+                together |= {was, label} if key(now.glyphs) == key("".join(x.glyphs for x in parts)) else set()
+    return together
 
 
 def _plain_shift(seen: Sequence[tuple[Comparison, Thing]]) -> Shift | None:

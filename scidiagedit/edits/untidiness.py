@@ -202,7 +202,8 @@ def _odd_type(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
             for peer in peers
             if not role.before and _is_boxed(peer, output.scene) == _is_boxed(label, output.scene)
         ]
-        fonts = {model.main.font for model, _ in models} | {mode(peer.main.font for peer in peers or [label])}
+        fonts = _fonts_in_place_of(role.after.main.font, output) | {model.main.font for model, _ in models}
+        fonts.add(mode(peer.main.font for peer in peers or [label]))
         name, causes = capital(mention(label, output.scene)), frozenset([label, output.scene.whole(label)])
         if (number, "size") not in asked and not any(
             (SMALLEST if role.before else 1 / LARGEST) < label.size / size < LARGEST for size in sizes
@@ -222,6 +223,13 @@ def _odd_type(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
                 label.box,
                 causes,
             )
+
+
+def _fonts_in_place_of(font: str | None, output: Output) -> set[str | None]:
+    """What most of the old words in that font are now set in, if there are any."""
+    olds = (output.with_before.pairs.get(x) for x in output.reference.before.labels if x.main.font == font)
+    fonts = [x.main.font for x in olds if isinstance(x, Label) and x.live]
+    return {mode(fonts)} if fonts[2:] else set()
 
 
 def _odd_ink(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:

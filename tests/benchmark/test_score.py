@@ -356,3 +356,24 @@ def test_a_larger_canvas_may_show_more_of_a_picture_that_was_cut_off():
 def test_damage_that_leaves_most_of_the_ink_alone_is_noticed(intact, spoilt):
     asked = task_of(diagram(new=intact), diagram(new=intact, down=None))
     assert score_output(asked, diagram(new=spoilt, down=None)).preserved < 1
+
+
+def test_new_words_may_take_the_font_that_has_replaced_that_of_their_kind():
+    def steps(*names):
+        code = (label(x, 90 + 140 * at, 100, extra='font-family="Courier New"') for at, x in enumerate(names))
+        prose = (
+            label("Some prose", 90 + 140 * at, y, extra='font-family="Times"') for at in range(4) for y in (60, 150)
+        )
+        return Figure.from_svg(svg([*code, *prose]))
+
+    after = steps("load()", "parse()", "check()", "store()")
+    assert score_output(task_of(steps("load()", "parse()", "check()"), after), retypeset(after)).solved == 1
+
+
+def test_a_script_that_closes_up_to_its_letter_is_not_lost():
+    def gain(gap):
+        script = f'<text x="{420 + gap}" y="64" font-size="10">p</text>'
+        return '<text x="420" y="60" font-size="14" text-anchor="end">Gain K</text>' + script
+
+    wanted = task_of(diagram(gain=gain(9)), diagram(gain=gain(9), note=None))
+    assert score_output(wanted, diagram(gain=gain(1), note=None)).solved == 1
