@@ -98,6 +98,9 @@ def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
         yield "text"
     if all(other_ink(x.colour, y.colour, rough=rough) for x in a.lines for y in b.lines):
         yield "colour"
+    inks = [[ink for line in x.lines for ink in line.inks] for x in (a, b)]
+    if is_same and len(inks[0]) == len(inks[1]) and any(other_ink(*x, rough=False) for x in zip(*inks, strict=True)):
+        yield "colour"
     if _other_weight(a, b) if rough else {line.bold for line in a.lines}.isdisjoint(line.bold for line in b.lines):
         yield "bold"
     if was.italic != now.italic and min(len(was.glyphs), len(now.glyphs)) > 3:

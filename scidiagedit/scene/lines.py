@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.colours import distance
+from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.ink import Pixels, is_divided
 from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
@@ -132,7 +132,14 @@ def _line(words: list[Word]) -> Line:
         cut_off=any(word.cut_off for word in words),
         ids=tuple(dict.fromkeys(word.id for word in words)),
         spans=_spans(tokens) if can_be_cut else (),
+        inks=_inks(tokens),
     )
+
+
+def _inks(tokens: Sequence[Sequence[Word]]) -> tuple[Colour, ...]:
+    """A letter or two have too little ink to tell by."""
+    inks = ([word.colour for word in token if len(word.text) > 2] for token in tokens)
+    return tuple(ink for each in inks if len(set(each)) > 1 for ink in each)
 
 
 def scripted(runs: Sequence[Sequence[str]]) -> str:

@@ -61,6 +61,8 @@ class Line:
     obscured: float = 0.0
     """1 or more if other ink runs through it, or covers a part of it."""
     cut_off: bool = False
+    inks: tuple[Colour, ...] = ()
+    """The colours within its words, if one of them has several. Datasets do not store them."""
 
     @property
     def words(self) -> list["Line"]:

@@ -5,6 +5,8 @@ from functools import cache
 import pytest
 
 from scidiagedit.benchmark.score import score_output
+from scidiagedit.edits.proof import prove
+from scidiagedit.edits.readings import Readings
 from tests.support.diagrams import diagram
 from tests.support.lookalikes import as_png, retypeset
 from tests.support.tasks import task_of
@@ -55,3 +57,12 @@ def test_emphasis_that_is_lost_or_added_unasked_is_damage(style):
     for kept, made in (({"frozen": style}, None), (None, {"frozen": style})):
         asked = task_of(noted(kept), noted(kept, down=None))
         assert score_output(asked, noted(made, down=None)).preserved == 0.5
+
+
+def test_a_recoloured_part_of_a_word_is_not_passed_over():
+    def template(ink, **changes):
+        slots = f'<tspan fill="#6aa84f">[relation]</tspan><tspan fill="{ink}">[time]</tspan>'
+        return diagram(new=f'<text x="150" y="200" font-size="15">Who did {slots}</text>', **changes)
+
+    assert prove(Readings(template("#674ea7"), template("#674ea7", note=None)).revision).held_back is None
+    assert prove(Readings(template("#674ea7"), template("#d00000", note=None)).revision).held_back
