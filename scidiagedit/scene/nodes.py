@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, chroma, distance
@@ -97,19 +98,22 @@ def cut_cells(lines: Sequence[Stroke], patches: Sequence[Patch]) -> tuple[list[S
         walls = shapely.STRtree([cell.exterior for cell in cells])
         spent = [rule for rule in rules if _lies_on(rule.points, walls)]
         if len(spent) == len(rules):
-            return [line for line in lines if line not in spent], [_cell(_trimmed(x, frames), rules) for x in cells]
+            boxes = np.array([frame.box for frame in frames]).reshape(-1, 4)
+            return [line for line in lines if line not in spent], [_cell(_trimmed(x, boxes), rules) for x in cells]
         rules = spent
     return list(lines), []
 
 
-def _trimmed(cell: shapely.Polygon, frames: Sequence[Patch]) -> shapely.Polygon:
+def _trimmed(cell: shapely.Polygon, boxes: NDArray[np.float64]) -> shapely.Polygon:
     """Without a box that fills one end of it, as a row does that is added to a ruled table."""
     sides = np.array(cell.bounds)
-    for box in (frame.box for frame in frames):
-        inward = (np.array(box) - sides) * (1, 1, -1, -1)
-        if np.count_nonzero(np.abs(inward) < SNAP) == 3 and inward.max() > NARROWEST_CELL:
-            sides[inward.argmax() - 2] = box[int(inward.argmax())]
-    return cell if tuple(sides) == cell.bounds else shapely.box(*sides)
+    inward = (boxes - sides) * (1, 1, -1, -1)
+    fillers = np.flatnonzero(((np.abs(inward) < SNAP).sum(axis=1) == 3) & (inward.max(axis=1) > NARROWEST_CELL))
+    if not len(fillers):
+        return cell
+    side = inward[fillers[0]].argmax()
+    sides[side - 2] = boxes[fillers[0], side]
+    return shapely.Polygon(Box(*sides.tolist()).corners)
 
 
 def as_node(patch: Patch, backdrop: Pixels) -> Node | None:

@@ -64,5 +64,6 @@ def test_a_recoloured_part_of_a_word_is_not_passed_over():
         slots = f'<tspan fill="#6aa84f">[relation]</tspan><tspan fill="{ink}">[time]</tspan>'
         return diagram(new=f'<text x="150" y="200" font-size="15">Who did {slots}</text>', **changes)
 
-    assert prove(Readings(template("#674ea7"), template("#674ea7", note=None)).revision).held_back is None
+    plain = task_of(template("#674ea7"), template("#674ea7", note=None))
+    assert score_output(plain, retypeset(plain.target)).solved == 1
     assert prove(Readings(template("#674ea7"), template("#d00000", note=None)).revision).held_back
