@@ -163,13 +163,10 @@ class Correspondence:
         """Lettering that the other figure has most of did not come or go. OCR may have boxed a neighbour with it."""
         if isinstance(thing, Label) and thing.live:
             places = [transformed_box(thing.box, frame) for frame in frames] or [thing.box]
-            place, unread = (
-                places[0],
-                [*other.rasters, *(x.box for x in other.things if isinstance(x, Label | Picture))],
-            )
+            unread = [*other.rasters, *(x.box for x in other.things if isinstance(x, Label | Picture))]
             if not any(box.overlap(each) for box in unread for each in places):
                 return False  # a digit shares much of its ink with the corner of a frame
-            if any(x.live and x.box.overlap(place) > place.area / 2 for x in other.labels):
+            if any(x.live and x.box.overlap(places[0]) > places[0].area / 2 for x in other.labels):
                 return False  # any two lines of type share much of their ink
         if isinstance(thing, Label | Picture) and (share := share_changed(thing, scene, other, frames)) < PLAINLY:
             self.doubtful.add(thing)

@@ -32,8 +32,12 @@ def excuse_the_regrounded(found: Correspondence, changed: Changed) -> None:
     for thing in odd:
         is_new = thing in found.new
         scene, other = (found.b, repainted) if is_new else (repainted, found.b)
-        if shows(thing, scene, other, found.matching.frames_at(thing, backwards=is_new)):
-            changed.pop(thing) if thing in changed else found.misread.add(thing)
+        if not shows(thing, scene, other, found.matching.frames_at(thing, backwards=is_new)):
+            continue
+        if thing in changed:
+            del changed[thing]
+        else:
+            found.misread.add(thing)
     found.recount()
 
 

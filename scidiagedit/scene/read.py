@@ -38,7 +38,7 @@ from scidiagedit.scene.nodes import (
     merge_coats,
     with_filled_cells,
 )
-from scidiagedit.scene.objects import Edge, Line, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint, sort_out
 from scidiagedit.scene.recognize import recognize, with_stem
 from scidiagedit.scene.rims import with_lids, with_rims
@@ -159,7 +159,8 @@ class Reading:
         panels = [panel for panel in self._panels if panel not in self.drawings]
         nodes, edges, pictures = sort_out(graphics.nodes, graphics.edges, labels, panels, spent, self.backdrop, steep)
         pictures += formulas
-        edges = [leg for edge in edges for leg in legs_of(edge, [*labels, *nodes])]
+        targets: list[Label | Node] = [*labels, *nodes]
+        edges = [leg for edge in edges for leg in legs_of(edge, targets)]
         rasters = tuple(panel.box for panel in self.drawings)
         shapes = (tuple(sorted(nodes, key=_reading_order)), tuple(sorted(edges, key=_reading_order)))
         scene = Scene(self.picture, labels, *shapes, tuple(sorted(pictures, key=_reading_order)), rasters, self._grain)

@@ -171,7 +171,7 @@ def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
                 raise ItemError("a broad arrow can only be turned and stretched. Draw another with edit-elements.")
             _lay(sheet, edge, look.points)
             spent -= set(parts)
-        elif look and not sheet.survey.sharers(edge) and _is_as_long(sheet.survey, edge, look):
+        elif look and _is_as_long(sheet.survey, edge, look):
             sheet.transform(parts, _laid_on(edge, look.points))
             spent -= set(parts)
         elif look and _relay(sheet, edge, look):
@@ -181,21 +181,27 @@ def redraw(sheet: Sheet, looks: Mapping[Edge, Edge | None]) -> None:
     sheet.remove(spent)
 
 
+def _can_be_kept(survey: Survey, edge: Edge, look: Edge) -> bool:
+    """Whether its elements draw nothing else, and differ from that look in their course alone."""
+    is_alike = all(getattr(look, key) == getattr(edge, key) for key in ("heads", "stroke", "width", "dashed"))
+    return is_alike and not survey.sharers(edge)
+
+
 def _is_as_long(survey: Survey, edge: Edge, look: Edge) -> bool:
     """Whether it is one filled outline that only needs shifting. No pen would draw its ends and its head alike."""
-    is_alike = all(getattr(look, key) == getattr(edge, key) for key in ("heads", "stroke", "width", "dashed"))
+    if not _can_be_kept(survey, edge, look):
+        return False
     was, now = (x.points[-1] - x.points[0] for x in (edge, look))
     is_outline = bool(survey.own(edge)) and not any(survey.paint(name, "stroke") for name in survey.own(edge))
     are_straight = all(x.geometry.length < 1.02 * math.dist(x.route[0], x.route[-1]) for x in (edge, look))
-    return bool(is_alike and is_outline and are_straight and math.dist(was, now) < 0.15 * math.hypot(*was))
+    return bool(is_outline and are_straight and math.dist(was, now) < 0.15 * math.hypot(*was))
 
 
 def _relay(sheet: Sheet, edge: Edge, look: Edge) -> bool:
     """Whether it is one stroke, with markers at most, that only needed another course."""
     survey, (name, *others) = sheet.survey, sheet.survey.parts(edge)
     drawn, marks = survey.leaves[name][0], survey.marks(name)
-    is_alike = all(getattr(look, key) == getattr(edge, key) for key in ("heads", "stroke", "width", "dashed"))
-    if others or not is_alike or survey.sharers(edge) or len(marks) != 1 or not paint(drawn.style, "stroke"):
+    if others or not _can_be_kept(survey, edge, look) or len(marks) != 1 or not paint(drawn.style, "stroke"):
         return False
     if isinstance(marks[0], Patch) or name_of(sheet.source[name]) == "use":
         return False
@@ -224,7 +230,7 @@ def along(edge: Edge, points: Points) -> Edge:
 
 
 def connect(sheet: Sheet, like: Edge, look: Edge, name: str) -> None:
-    if like.block or (not sheet.survey.sharers(like) and _is_as_long(sheet.survey, like, look)):
+    if like.block or _is_as_long(sheet.survey, like, look):
         copies = sheet.copy(sheet.parts(like), _laid_on(like, look.points), name)
         copies[sheet.survey.names[like]].set("id", name)
     else:

@@ -46,8 +46,9 @@ def _of_words(revision: Revision) -> Iterator[Edit]:
 
 
 def _of_places(revision: Revision) -> Iterator[Edit]:
-    for one, other in combinations(revision.found.shifts, 2):
-        groups = members_of(one, revision), members_of(other, revision)
+    members = {shift: members_of(shift, revision) for shift in revision.found.shifts}
+    for one, other in combinations(members, 2):
+        groups = members[one], members[other]
         a, b = (max(group, key=lambda x: x.box.area) for group in groups)
         was = revision.found.matching.placed((a, b)).reshape(2, 2, 2).mean(axis=1)
         now = [revision.found.pairs[thing] for thing in (a, b)]
