@@ -110,7 +110,8 @@ def sort_out(
     footprint((shape for shape in shapes if isinstance(shape, Edge)), lines, 1.5)
     rest[lines > 0] = 0
     areas = _blots(rest)
-    parts = _parts_of([*areas, *(panel.area for panel in panels)], [each for each in shapes if each not in named])
+    loose = [each for each in shapes if each not in named]
+    parts = _parts_of([*areas, *(panel.area for panel in panels)], loose, [*labels, *named])
     # A tile behind a raster with a transparent ground is no part of it.
     parts -= {
         x
@@ -204,15 +205,17 @@ def _blots(mask: Bits) -> list[shapely.Polygon]:
     return [area for area in areas if area.area and np.count_nonzero(mask[Box(*area.bounds).pixels()]) >= FEWEST]
 
 
-def _parts_of(areas: Sequence[shapely.Polygon], shapes: Sequence[Node | Edge]) -> set[Node | Edge]:
-    """Small shapes and lines that lie in a picture or on its border. An arrow that leads to one is not among them."""
+def _parts_of(
+    areas: Sequence[shapely.Polygon], shapes: Sequence[Node | Edge], worded: Sequence[Thing]
+) -> set[Node | Edge]:
+    """Small shapes and lines that lie in a picture or on its border. One that leads to it is not among them."""
     geometries = [shape.geometry for shape in shapes]
     if not areas or not geometries:
         return set()
     parts = set()
     for i, j in shapely.STRtree(geometries).query(areas, "dwithin", 2).T.tolist():
         shape, box = shapes[j], Box(*areas[i].bounds)
-        if isinstance(shape, Edge) and (shape.heads and not shape.traced):
+        if isinstance(shape, Edge) and not shape.traced and (shape.heads or _is_leader(shape, areas[i], worded)):
             continue
         size = max(box.width, box.height)
         is_inside = box.grown(3).contains(shape.box) and areas[i].buffer(6).contains(shape.geometry)
@@ -224,6 +227,14 @@ def _parts_of(areas: Sequence[shapely.Polygon], shapes: Sequence[Node | Edge]) -
         ):
             parts.add(shape)
     return parts
+
+
+def _is_leader(line: Edge, area: shapely.Polygon, worded: Sequence[Thing]) -> bool:
+    """Whether it runs from the picture to some words, or to their box."""
+    near, far = sorted(map(shapely.Point, line.points[[0, -1]]), key=area.distance)
+    return bool(area.distance(far) > RIM / 2) and any(
+        x.geometry.boundary.distance(far) < min(2 * RIM, x.geometry.distance(near) - RIM) for x in worded
+    )
 
 
 def _is_corner(area: shapely.Polygon, nodes: Sequence[Node]) -> bool:

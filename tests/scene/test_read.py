@@ -365,3 +365,15 @@ def test_a_dark_screenshot_with_a_caption_on_it_is_one_picture():
     ]
     scene = read_scene(Figure.from_svg(svg([node("Camera", 100, 230), *body]), {"shot.png": png_bytes(shot)}))
     assert (len(scene.pictures), len(scene.nodes), scene.edges) == (1, 1, ())
+
+
+def test_a_short_line_from_a_caption_to_a_picture_is_no_part_of_the_picture():
+    photo = png_bytes(Image.fromarray(np.random.default_rng(0).integers(0, 200, (40, 40, 3), np.uint8)))
+    body = [
+        '<image href="photo.png" x="200" y="100" width="80" height="80"/>',
+        '<path d="M276 140H296" stroke="#777777"/>',
+        label("Sample holder", 344, 145),
+    ]
+    scene = read_scene(Figure.from_svg(svg(body), {"photo.png": photo}))
+    [ends] = scene.ends.values()
+    assert {end.target for end in ends} == {*scene.labels, *scene.pictures}

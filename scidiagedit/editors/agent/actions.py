@@ -156,7 +156,13 @@ def _duplicate(
 def _reworded(sheet: Sheet, name: str, label: Label | None, text: str, *, centred: bool) -> Sheet:
     """With new words in the copy of that label, which keep its centre if `centred`, and else its flush edge."""
     sheet = sheet.next()
-    copy = sheet.survey.find(name)
+    try:
+        copy = sheet.survey.find(name)
+    except ItemError as error:
+        raise ItemError(
+            "the copy could not be read there. It may have its ground's colour, or lie on other words. "
+            "Copy another label, or put it elsewhere."
+        ) from error
     if label and not (isinstance(copy, Label) and copy.text.split() == label.text.split()):
         raise ItemError("the copy's words would run into other words, or be crossed. Put it where there is room.")
     _write(sheet, copy, text, "middle" if centred else None)
@@ -287,13 +293,12 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
 
 def _part(scene: Scene, thing: Thing, axis: int) -> tuple[float, float] | None:
     """The span of its own part of the figure, if other parts stand beside that and need no room."""
-    boxes = {
-        thing in part: Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts_of(scene).values()
-    }
-    is_beside = (
-        len(boxes) == 2 and boxes[True][axis] < boxes[False][axis + 2] and boxes[False][axis] < boxes[True][axis + 2]
-    )
-    return (boxes[True][1 - axis], boxes[True][3 - axis]) if is_beside else None
+    parts = sorted(parts_of(scene).values(), key=lambda part: thing not in part)
+    if not parts:
+        return None
+    own, *others = (Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts)
+    is_beside = any(own[axis] < other[axis + 2] and other[axis] < own[axis + 2] for other in others)
+    return (own[1 - axis], own[3 - axis]) if is_beside and thing in parts[0] else None
 
 
 def _lead_through(sheet: Sheet, edge: Edge, steps: Sequence[Thing]) -> None:

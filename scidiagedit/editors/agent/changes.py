@@ -30,7 +30,7 @@ from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.groups import grouped
-from scidiagedit.geometry.paths import Vector, transformed, transformed_box
+from scidiagedit.geometry.paths import transformed, transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 
 MOST_NAMED = 25
@@ -68,7 +68,7 @@ def differences(overlay: Overlay) -> list[str]:
         if is_removed or overlay.has_vanished(new):
             lines.append(f"{'Removed' if is_removed else 'No longer seen:'} {title}")
             continue
-        offset = _offset(old, new, overlay)
+        offset = overlay.offset(old) if old == new else None
         changes = list(_restyled(thing, old, new, overlay))
         changes += _reshaped(thing, old, new, overlay) if offset is None else ()
         if offset is not None and offset.any():
@@ -152,20 +152,6 @@ def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
         yield f"No longer seen: {heading(thing, before)}"
     elif share > PARTLY and is_label:
         yield f"Painted over: {heading(thing, before)}"
-
-
-def _offset(old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Vector | None:
-    """By how much they have all moved, if they have kept their shapes and their heads."""
-    sides = (overlay.before, overlay.after)
-    if old != new or any(len(overlay.before.markers[x]) != len(overlay.after.markers[x]) for x in old):
-        return None
-    were, are = (
-        transformed([point for x in old for point in (*y.boxes[x].corners, y.points[x][0])], y.to_units) for y in sides
-    )
-    steps, tolerance = are - were, 0.5 / overlay.before.reading.scale
-    if np.ptp(steps, axis=0).max() > tolerance:
-        return None
-    return np.where(np.abs(steps.mean(axis=0)) > tolerance, np.median(steps, axis=0), 0)
 
 
 def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Iterator[str]:

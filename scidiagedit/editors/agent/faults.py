@@ -87,11 +87,11 @@ def _olds(before: Survey, after: Survey) -> dict[Thing, Thing]:
 
 
 def _is_still_joined(ids: Sequence[str], overlay: Overlay) -> bool:
-    """Whether neither the line that these elements draw has changed, nor what it joined."""
+    """Whether the line that these elements draw, and what it joined, have stayed or have moved as one."""
     before = overlay.before
     edges = [x for name in ids for x in before.owners.get(name, ()) if isinstance(x, Edge)]
     things = [x for edge in edges for x in (edge, *joined(before, edge)) if x]
-    return bool(things) and not any(map(before.is_pixels, things)) and overlay.touched.isdisjoint(before.parts(*things))
+    return bool(things) and not any(map(before.is_pixels, things)) and overlay.offset(before.parts(*things)) is not None
 
 
 def _covered(overlay: Overlay) -> Iterator[Finding]:

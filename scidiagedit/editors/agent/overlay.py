@@ -12,7 +12,7 @@ from scidiagedit.editors.agent.listing import canvas_of
 from scidiagedit.editors.agent.looking import framed
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.geometry.paths import Vector, transformed, transformed_box
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.walk import INITIAL, length, paint
@@ -66,6 +66,20 @@ class Overlay:
         own = np.isin(self._names, list(parts))
         changed = (own[self._was] | own[self._now] | own[self._rest]) & (self._change >= PLAIN)
         return transformed_box(Box.around(np.argwhere(changed)[:, ::-1]), self._to_pixels.inverse())
+
+    def offset(self, parts: Collection[str]) -> Vector | None:
+        """By how much they have all moved, if they have kept their shapes and their heads."""
+        sides = before, after = self.before, self.after
+        if any(x not in after.leaves or len(before.markers[x]) != len(after.markers[x]) for x in parts):
+            return None
+        were, are = (
+            transformed([point for x in parts for point in (*y.boxes[x].corners, y.points[x][0])], y.to_units)
+            for y in sides
+        )
+        steps, tolerance = are - were, 0.5 / before.reading.scale
+        if np.ptp(steps, axis=0).max() > tolerance:
+            return None
+        return np.where(np.abs(steps.mean(axis=0)) > tolerance, np.median(steps, axis=0), 0)
 
     def has_vanished(self, parts: Collection[str]) -> bool:
         """Whether they paint nothing any more, even with nothing in front of them."""

@@ -1,5 +1,7 @@
 """A figure's objects, each with a name and the elements that draw it. Lengths are the scene's pixels."""
 
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -31,6 +33,7 @@ from scidiagedit.svg.markers import MARKER
 
 # Ems of its own within which a frame's title is from the rim.
 TITLE = 1.5
+PLACED = re.compile(r"(?P<kind>[a-z]+-at-)(?P<x>-?\d+(?:\.\d+)?)-(?P<y>-?\d+(?:\.\d+)?)")
 
 
 class Survey(Page):
@@ -197,6 +200,12 @@ class Survey(Page):
         named = {each: thing for thing, each in self.names.items() if thing in self.things}
         if name in named:
             return [named[name]]
+        # A name that gives a place still holds when the object's box is read a little otherwise.
+        if placed := PLACED.fullmatch(name):
+            spot = self.to_pixels.transformPoint((float(placed["x"]), float(placed["y"])))
+            alike = (x for each, x in named.items() if each.startswith(placed["kind"]))
+            if len(there := [x for x in alike if math.dist(x.box.centre, spot) < self.scene.em / 2]) == 1:
+                return there
         ids = {part.get("id") for part in elements(self.prepared[name])} if name in self.prepared else set()
         things = [thing for thing in self.scene.things if not ids.isdisjoint(self.parts(thing))]
         for label in (x for x in things if isinstance(x, Label) and name in x.ids and x.lines[1:] and x.ids[1:]):

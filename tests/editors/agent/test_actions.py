@@ -407,3 +407,19 @@ def test_a_shape_in_an_inner_svg_moves_with_its_viewport():
         '<svg x="280" y="20" width="30" height="30" viewBox="0 0 10 10"><circle id="dot" cx="5" cy="5" r="4"/></svg>'
     )
     assert Edited(BOXES + inner).do("move", objects=["dot"], by=[60, 0]).report == "Changes:\n- Moved by [60 0]: dot"
+
+
+def test_a_name_that_gives_a_place_holds_though_the_place_is_read_a_little_otherwise():
+    drawn = Figure.from_svg(svg(['<text x="30" y="40" font-size="16">Training data</text>'], VIEW))
+    survey = survey_of(Figure.from_image(png_bytes(on_white(render(drawn)))), ocr=True)
+    [(words, name)] = survey.names.items()
+    x, y = map(float, name.split("-")[2:])
+    assert survey.find(f"label-at-{x + 0.4}-{y - 0.3}") is words
+    with pytest.raises(ItemError, match="no object"):
+        survey.find(f"label-at-{x + 300}-{y}")
+
+
+def test_a_copy_of_white_words_onto_white_is_refused_for_that_reason():
+    edited = Edited(box("a", 20, "Encoder", 'fill="#222222"').replace("<text ", '<text fill="white" '))
+    with pytest.raises(ItemError, match="its ground's colour"):
+        edited.do("duplicate", objects=["a-words"], text="Block", to=[300, 80])
