@@ -25,8 +25,11 @@ MIN_TWIN_LIKENESS = 0.8
 SHAPELESS = 0.2
 OFF_BASELINE = 0.07  # ems
 LEVEL_FLAG = 0.085  # of its height, from the top
+# A capital is this much taller than a small one, and a round letter than a flat one is not.
+TALLER = 1.09
 
 _RIVALS = (*ascii_letters, *digits, *"()[]{}<>+-=×/*.,:;%&#?!'αβγδεηθλμπρστφψωΔΣ→", "rn")
+_TIMES_IN_A_WORD = r"[A-Za-z]×[a-z]{2}|[a-z]{2}×[a-z]"
 _ALIKE = ("Il1", "O0", "-−–")
 # Where a bare upright bar is surely the one or the other. `|` stands for it in its word.
 _SURELY = {
@@ -73,7 +76,17 @@ def may_be_misread(words: Sequence[Sequence[Spelled]]) -> bool:
         or any(map(_has_rival, letters))
         or any(_differ(*pair) for pair in combinations(letters, 2))
         or any(_is_ambiguous(word, at) for word in words for at in range(len(word)))
+        or any(map(_is_in_small_capitals, words))
+        or any(re.search(_TIMES_IN_A_WORD, "".join(letter.text for letter in word)) for word in words)
     )
+
+
+def _is_in_small_capitals(word: Sequence[Spelled]) -> bool:
+    """As text, they would all have one height."""
+    first, *rest = word
+    heights = [x.box.height for x in rest if x.text.isupper() and x.text not in "JQ" and x.size == first.size]
+    is_capital = first.text.isupper() and first.text not in "JQ"
+    return is_capital and len(heights) > 1 and first.box.height > TALLER * max(heights)
 
 
 def _best_fit(known: Sequence[Specimen], letter: Spelled) -> float:

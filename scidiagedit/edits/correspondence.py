@@ -32,7 +32,7 @@ from scidiagedit.scene import spelling
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.match import Matching
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.sampling import is_broken
+from scidiagedit.scene.sampling import is_broken, share_missing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import share_changed, shows, sought
 
@@ -44,6 +44,8 @@ PATIENCE = 300
 BLURRED, PLAINLY = 0.08, 0.22
 # Ink that differs by less than this share is the same.
 NOISE = 0.03
+# The least share of a dashed line that its gaps take.
+GAPS = 0.1
 
 Side = tuple[Scene, Scene, dict[Thing, Thing], list[Thing], list[Thing]]
 """A scene and the other, the twins of its things, and what has no twin in it and in the other."""
@@ -263,7 +265,9 @@ class Correspondence:
         seen = {is_broken(thing, other.picture, frame) for frame in frames}
         own = is_broken(thing, scene.picture)
         is_solid = own is False or (own is None and not (thing.traced or thing.dashed))
-        return is_solid and True in seen and False not in seen
+        # What crosses a line or runs beside it makes gaps too, but in both pictures.
+        has_gaps = all(share_missing(thing, scene.picture, other.picture, frame) > GAPS for frame in frames)
+        return is_solid and True in seen and False not in seen and has_gaps
 
     def recount(self) -> None:
         self.lost = [x for x in self.a.things if x not in self.pairs and x not in self.misread]

@@ -34,6 +34,7 @@ from scidiagedit.edits.sketches import with_sketches
 from scidiagedit.edits.specks import specks
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.wiring import wired
 
 # An edit that says more comes before those that would say the same piece by piece.
 DETECTORS = (
@@ -76,8 +77,8 @@ LEAST_MOVE, SPACING = 1.2, 4.0
 
 def describe(before: Scene, after: Scene, panels: Collection[str] = ()) -> Revision:
     """`panels` are the names that the input's own pictures have."""
-    after = rewrapped(after, before)
-    before = rewrapped(before, after)
+    after = rewrapped(wired(after), before)
+    before = rewrapped(wired(before), after)
     revision = _described(before, after, panels)
     may_help = (revision.open or revision.edits) and len(revision.open) < MAX_TANGLES and not revision.shows_data
     if may_help and (scenes := with_sketches(revision)):

@@ -63,7 +63,8 @@ class Differences(Correspondence):
                 traits.add("direction")
             # A branch may be read up to the head that it shares, or only up to its trunk.
             was, now = (sum(end.headed for end in ends) for ends in (self.a.ends[x], self.b.ends[y]))
-            if "heads" in traits and (((x.traced or y.traced) and was == now) or flare_alike(x, y, self)):
+            is_shared = x.traced or y.traced or any(end.host for end in (*self.a.ends[x], *self.b.ends[y]))
+            if "heads" in traits and ((is_shared and was == now) or flare_alike(x, y, self)):
                 traits.remove("heads")
             if (
                 not all(end.target for end in (*self.a.ends[x], *self.b.ends[y]))

@@ -11,6 +11,7 @@ from scidiagedit.scene.objects import Edge, Label, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import agree, similarity
+from scidiagedit.scene.wiring import wired
 
 # Ems from where the author put a new thing, within which an editor's new thing is taken to be meant for it.
 MEANT = 14.0
@@ -25,7 +26,7 @@ class Output:
 
     def __init__(self, reference: Reference, scene: Scene) -> None:
         self.reference = reference
-        self.scene = rewrapped(rewrapped(scene, reference.after), reference.before, sparing=reference.after)
+        self.scene = rewrapped(rewrapped(wired(scene), reference.after), reference.before, sparing=reference.after)
         self.with_after: Comparison = compare(reference.after, self.scene)
 
     @cached_property

@@ -46,7 +46,7 @@ def ends_of(
             near = [
                 thing for thing in near if _is_own_target(thing, whole, edge) and not _is_written_along(thing, edge)
             ]
-            gap, target = _nearest(route, near, em)
+            gap, target = direct_target(route, near, em)
             direct[edge, side], short_of[edge, side] = End(edge.route[-side], target, headed), gap
             if gap > JUNCTION + edge.width:
                 touched = (edges[index] for index in sorted(lines.query(point, "dwithin", JUNCTION + edge.width)))
@@ -104,7 +104,8 @@ def _runs_along(route: Points, node: Node, em: float) -> bool:
     return bool(shapely.dwithin(node.geometry.boundary, shapely.points(behind), JUNCTION).all())
 
 
-def _nearest(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Thing | None]:
+def direct_target(route: Points, near: Sequence[Thing], em: float) -> tuple[float, Thing | None]:
+    """What the route ends at, whatever other lines it meets there, and how far short of that it seems to stop."""
     point, far = shapely.Point(route[-1]), shapely.Point(route[0])
     ray = shapely.LineString([route[-1], route[-1] + heading(route, em / 2) * REACH * em])
     gaps: dict[Thing, float] = {}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
@@ -27,6 +28,7 @@ RAISED = set("'\"`’‘“”°′*^™®")
 LONG = 8
 # Letters with an upright stroke, how many of them show whether a line is italic, and the slant from which it is.
 STEMMED, FEWEST_STEMS, ITALIC = set("BDEFHIKLMNPRTUbdfhiklmnpqrtu"), 4, 0.13
+RIMS = "()-,'"
 CHINESE = "\u2e80"
 # A word, a number or a common sign, with the brackets and stops of prose.
 PLAIN = re.compile(
@@ -56,6 +58,29 @@ def with_scripts(text: str, ink: Mask) -> str | None:
             runs.append([mark, ""])
         runs[-1][1] += unicodedata.normalize("NFKC", character) if mark else character
     return scripted(runs)
+
+
+def without_rims(text: str, ink: Mask, strength: NDArray[np.int16]) -> str:
+    """OCR reads the rim of a circle as a bracket, and a line that ends at a word as a dash.
+
+    Such a sign has no blot of its own in `ink`, and ink that runs on lies in its place.
+    """
+    cells = _cells(ink)
+    if len(cells) < 2 or sum(map(str.isalnum, text)) < 2:
+        return text
+    line = Box.union(cells)
+    others = (strength > strength.max() / 4) & ~ink
+    beside = others[int(line.y0) : int(line.y1)].any(axis=0)
+
+    def is_rim(sign: str, cell: Box, is_inked: bool) -> bool:
+        is_lettering = cell.height > 0.55 * line.height and (sign not in "()" or cell.width > 0.42 * cell.height)
+        return sign in RIMS and is_inked and is_lettering
+
+    start = is_rim(text[0], cells[0], bool(beside[: int(line.x0)].any()))
+    end = is_rim(text[-1], cells[-1], bool(beside[int(line.x1) :].any()))
+    kept = text[start : len(text) - end].strip()
+    # A true bracket may touch its letter, and then has a partner that was left.
+    return kept if abs(kept.count("(") - kept.count(")")) <= abs(text.count("(") - text.count(")")) else text
 
 
 def is_borne_out(line: Line, picture: Pixels) -> bool:

@@ -186,7 +186,12 @@ def _are_coats(one: Patch, other: Patch) -> bool:
     slack = min(COAT + max(one.width, other.width) / 2, 0.2 * one.length)
     # An outline may be a larger shape under a smaller one.
     is_rim = np.ptp(gaps * (1, 1, -1, -1)) < 1 and abs(gaps[0]) < 2 * slack and not (one.stroke or other.stroke)
-    return bool(np.abs(gaps).max() < slack or is_rim) and overlap_share(one.geometry, other.geometry) > 0.6
+    # A bevel leaves a strip of the lower coat along one side.
+    upper, lower = sorted((one, other), key=lambda x: -x.order)
+    _, _, third, widest = np.sort(np.abs(gaps))
+    is_bevel = not (upper.stroke or upper.traced) and lower.box.contains(upper.box) and third < slack > widest / 2
+    is_bevel = is_bevel and upper.box.area > 0.8 * lower.box.area
+    return bool(widest < slack or is_rim or is_bevel) and overlap_share(one.geometry, other.geometry) > 0.6
 
 
 def _merged(coats: list[Patch]) -> Patch:

@@ -12,7 +12,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import GREY_CHROMA, Colour, chroma
 from scidiagedit.ocr.read import OcrLine, read_text
 from scidiagedit.scene.ink import Mask, Pixels, as_colour, commonest, contrast, erase_text, glyph_ink, strongest
-from scidiagedit.scene.letters import CHINESE, ITALIC, slant_of, with_scripts
+from scidiagedit.scene.letters import CHINESE, ITALIC, slant_of, with_scripts, without_rims
 from scidiagedit.scene.lines import DESCENDING, SHORT
 from scidiagedit.scene.objects import CUT_ANGLES, Line, Span
 
@@ -64,8 +64,8 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
     text = " ".join(found.text.translate(DASHES).split())
     background = commonest(picture[found.box.grown(2).pixels()])
     window, ink = glyph_ink(picture, found.box, background)
-    box = found.box
-    if ink.any():
+    box, is_loose = found.box, ink.any()
+    if is_loose:
         x, y, width, height = cv2.boundingRect(ink.astype(np.uint8))
         tight = Box(x, y, x + width, y + height).shifted(window[1].start, window[0].start)
         box = tight if tight.area > 0.4 * box.area or len(text) == 1 else box
@@ -76,6 +76,8 @@ def _measured(found: OcrLine, picture: Pixels) -> Line | None:
         ink = contrast(picture[window], background) > 40
     if not ink.any() or _is_dashes(text, ink):
         return None
+    if is_loose and abs(found.angle) < 6:
+        text = without_rims(text, ink, contrast(picture[window], background))
     angle = round(found.angle / 90) * 90 % 360 if min(found.angle % 90, -found.angle % 90) < 6 else found.angle % 360
     thickness = (
         box.width if angle % 180 == 90 else box.height if angle % 180 == 0 else 1.6 * box.area**0.5 / len(text) ** 0.5

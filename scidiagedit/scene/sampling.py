@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.paths import Points, distances_along, points_at, transformed
-from scidiagedit.scene.ink import Pixels, as_colour, colours_at, contrast
+from scidiagedit.scene.ink import Mask, Pixels, as_colour, colours_at, contrast
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Edge, Line
 
@@ -26,6 +26,8 @@ OFFSETS = np.arange(-5.5, 10)
 _BORDER = 6
 # Pixels by which the smallest head widens its line.
 LEAST_FLARE = 1.5
+# Pixels. A shorter line has too few dashes to tell.
+SHORTEST_DASHED = 20
 
 
 def _across(
@@ -87,15 +89,30 @@ def bare_flare(edge: Edge, picture: Pixels) -> float:
 
 def is_broken(edge: Edge, picture: Pixels, frame: Transform = Identity) -> bool | None:
     """Whether the ink along its route, as the frame lays it on the picture, is in dashes. None if that is not plain."""
-    margin, side, route = 3 + 2 * edge.spread, edge.width / 2 + 5, transformed(edge.points, frame)
-    along = np.arange(margin, distances_along(route)[-1] - margin)
-    if len(along) < 20:
+    is_inked = inked_along(edge, picture, frame)
+    if len(is_inked) < SHORTEST_DASHED:
         return None
-    colours = _across(picture, route, along, np.array((-side, -2, -1, 0, 1, 2)))
-    strength = np.abs(colours[:, 1:] - colours[:, :1]).max(axis=(1, 2))
-    is_inked = strength > 0.5 * np.quantile(strength, 0.8)
     gaps = np.count_nonzero(is_inked[:-1] & ~is_inked[1:])
     return None if gaps == 1 or is_inked.mean() < 0.4 else bool(gaps)
+
+
+def share_missing(edge: Edge, picture: Pixels, other: Pixels, frame: Transform) -> float:
+    """How much of its route is inked in its own picture, and not where the frame lays it on the other."""
+    own, theirs = inked_along(edge, picture), inked_along(edge, other, frame)
+    if not (len(own) and len(theirs)):
+        return 0.0
+    return float((own[np.linspace(0, len(own) - 1, len(theirs)).round().astype(int)] & ~theirs).mean())
+
+
+def inked_along(edge: Edge, picture: Pixels, frame: Transform = Identity) -> Mask:
+    """For each pixel of its route, less its heads."""
+    margin, side, route = 3 + 2 * edge.spread, edge.width / 2 + 5, transformed(edge.points, frame)
+    along = np.arange(margin, distances_along(route)[-1] - margin)
+    if not len(along):
+        return np.zeros(0, bool)
+    colours = _across(picture, route, along, np.array((-side, -2, -1, 0, 1, 2)))
+    strength = np.abs(colours[:, 1:] - colours[:, :1]).max(axis=(1, 2))
+    return np.asarray(strength > 0.5 * np.quantile(strength, 0.8))
 
 
 def has_ink_between_words(line: Line, picture: Pixels) -> bool:

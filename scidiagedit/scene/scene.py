@@ -136,17 +136,16 @@ class Scene:
         return parent if parent and isinstance(thing, Label) and not self.is_frame(parent) else thing
 
     @cached_property
+    def targets(self) -> list[Thing]:
+        """What a line may lead to."""
+        shapes = (x for x in self.nodes if not self.is_page(x))
+        solid = (x for x in self.pictures if x.pictorial or x.geometry.area > max(0.4 * x.box.area, self.em**2 / 2))
+        return [*self.labels, *shapes, *solid]
+
+    @cached_property
     def ends(self) -> dict[Edge, tuple[End, End]]:
         """What each edge starts from and leads to."""
-        targets: list[Thing] = [
-            thing for thing in self.things if not isinstance(thing, Edge) and not self.is_page(thing)
-        ]
-        targets = [
-            x
-            for x in targets
-            if not isinstance(x, Picture) or x.pictorial or x.geometry.area > max(0.4 * x.box.area, self.em**2 / 2)
-        ]
-        return ends_of(self.edges, targets, self.whole, self.em)
+        return ends_of(self.edges, self.targets, self.whole, self.em)
 
     @cached_property
     def lines_under(self) -> dict[Thing, Edge]:
