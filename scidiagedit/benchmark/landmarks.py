@@ -52,6 +52,7 @@ class StoredNode(Record):
     width: float = 0.0
     dashed: bool = False
     traced: bool = False
+    facets: tuple[Colour, ...] = ()
 
 
 class StoredEdge(Record):

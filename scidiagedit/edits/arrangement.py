@@ -11,6 +11,7 @@ from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.match import Floats, Matching, gaps_between
 from scidiagedit.scene.objects import Edge, Label, Picture, Thing
+from scidiagedit.scene.scene import Scene
 
 # Ems: a shift that nobody sees, and the least that is worth a sentence where nothing changes sides.
 STILL, PLAIN = 0.6, 2.0
@@ -102,7 +103,7 @@ def _is_unit(x: Thing, y: Thing, matching: Matching, pairs: Mapping[Thing, Thing
     parent = matching.a.parents.get(x)
     is_carried = (
         parent is not None and pairs.get(parent, x) is matching.b.parents.get(y) and not matching.a.is_frame(parent)
-    )
+    ) and not _is_reordered(x, matching.a, pairs)
     is_small = max(x.box.width, x.box.height) < 2 * matching.a.em and not matching.a.children(x)
     is_speck = (isinstance(x, Picture) and not x.pictorial) or (is_small and getattr(x, "traced", False))
     line = matching.a.lines_under.get(x)
@@ -112,6 +113,13 @@ def _is_unit(x: Thing, y: Thing, matching: Matching, pairs: Mapping[Thing, Thing
         and not _is_as_before(line, matching, pairs)
     )
     return not (isinstance(x, Edge) or is_carried or is_speck or matching.a.is_page(x))
+
+
+def _is_reordered(item: Thing, scene: Scene, pairs: Mapping[Thing, Thing]) -> bool:
+    """Whether it has passed another line of the list in its box."""
+    others = (x for x in scene.captions(scene.whole(item)) if x in pairs and isinstance(item, Label))
+    steps = ((x.box.centre[1] - item.box.centre[1], pairs[x].box.centre[1] - pairs[item].box.centre[1]) for x in others)
+    return any(was * now < -(scene.em**2) / 2 for was, now in steps)
 
 
 def _is_as_before(line: Edge, matching: Matching, pairs: Mapping[Thing, Thing]) -> bool:

@@ -131,7 +131,7 @@ class Comparison(Differences):
         gone = (transformed_box(x.box, self.matching.frame) for x in self.lost if not isinstance(x, Edge))
         causes = [Room(box, (box.width, box.height)) for box in gone]
         causes += [Room(y.box, self._room_for(y)) for y in self.new]
-        for x in (x for x, traits in self.changed.items() if traits & {"size", "text", "look", "form"}):
+        for x in (x for x, traits in self.changed.items() if traits & {"size", "text", "look", "form", "layers"}):
             was, now = x.box.scaled(self.scale, self.scale), self.pairs[x].box
             causes.append(Room(now, (abs(now.width - was.width), abs(now.height - was.height))))
         return [
@@ -198,7 +198,7 @@ class Comparison(Differences):
             refilled = False
         if min(growth(x, y, self.scale)) > RESIZED and not is_reworded:
             refilled = False
-        follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or "form" in found[x]
+        follows = x.form == "brace" or self.a.is_frame(x) or self.a.is_page(x) or found[x] & {"form", "layers"}
         return {"size"} if follows or refilled or gone or come else set()
 
 

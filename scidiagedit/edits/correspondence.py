@@ -67,6 +67,7 @@ class Correspondence:
         self._pair_stretched()
         self._witness_unmatched(thing for thing in (*self.a.things, *self.b.things) if not isinstance(thing, Edge))
         self._slide_rows()
+        self._restore_divided()
         self._part_edges()
         self._witness_unmatched((*self.a.edges, *self.b.edges))
         self._restore_stretched()
@@ -189,6 +190,18 @@ class Correspondence:
             place = transformed_box(thing.box, frame).grown(1)
             if sum(map(place.overlap, spare)) > SAME_PLACE * place.area or any(map(place.grown(8).contains, spare)):
                 yield frame
+
+    def _restore_divided(self) -> None:
+        """The boxes that a box was split into have all its ink, and so has the one that several were merged into."""
+        for scene, other, twins, frame in (
+            (self.a, self.b, self.pairs, self.matching.frame),
+            (self.b, self.a, self.back, self.matching.frame.inverse()),
+        ):
+            for box in (x for x in scene.nodes if x in self.misread and not x.traced and scene.captions(x)):
+                place = transformed_box(box.box, frame).grown(2)
+                parts = [y for y in other.nodes if place.contains(y.box) and other.captions(y) and not y.traced]
+                if parts[1:] and not any(x in twins or x in self.misread for x in scene.captions(box)):
+                    self.misread -= {box, *parts}
 
     def _restore_stretched(self) -> None:
         """An arrow that was drawn on to something else still has all its old ink."""

@@ -22,19 +22,22 @@ from scidiagedit.edits.kinds import (
     remove,
     renumber,
     reorder,
+    reroute,
     resize,
     restyle,
     reverse,
     row,
+    stack,
     swap,
     uncross,
 )  # fmt: skip
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.sketches import with_sketches
 from scidiagedit.edits.specks import specks
+from scidiagedit.edits.unseen import otherwise_drawn
+from scidiagedit.scene.idioms import as_meant
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.wiring import wired
 
 # An edit that says more comes before those that would say the same piece by piece.
 DETECTORS = (
@@ -61,10 +64,13 @@ DETECTORS = (
     brace.detect,
     connect.detect,
     regroup.detect_refits,
+    brace.detect_refits,
     reorder.detect,
     align.detect,
     move.detect,
     uncross.detect,
+    reroute.detect,
+    stack.detect,
     emphasize.detect,
     restyle.detect,
     resize.detect,
@@ -77,8 +83,8 @@ LEAST_MOVE, SPACING = 1.2, 4.0
 
 def describe(before: Scene, after: Scene, panels: Collection[str] = ()) -> Revision:
     """`panels` are the names that the input's own pictures have."""
-    after = rewrapped(wired(after), before)
-    before = rewrapped(wired(before), after)
+    after = rewrapped(as_meant(after), before)
+    before = rewrapped(as_meant(before), after)
     revision = _described(before, after, panels)
     may_help = (revision.open or revision.edits) and len(revision.open) < MAX_TANGLES and not revision.shows_data
     if may_help and (scenes := with_sketches(revision)):
@@ -95,10 +101,13 @@ def _effort(revision: Revision) -> tuple[int, int, int]:
 
 def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision:
     revision = Revision(compare(before, after), panels)
-    if not revision.open and not revision.shows_data:
-        # Where nothing else has changed, a shift makes room for nothing.
-        seen = (shift for shift in revision.found.shifts if math.hypot(*shift.offset) > LEAST_MOVE * after.em)
-        revision.open |= {(revision.role(thing), "place") for shift in seen for thing in shift.things}
+    shifts = [shift for shift in revision.found.shifts if math.hypot(*shift.offset) > LEAST_MOVE * after.em]
+    # A shift makes room for nothing if nothing else has changed, or if it is the only one and only words have.
+    is_alone = len(revision.found.shifts) == 1 and not revision.found.shifts[0].makes_room
+    if (not revision.open or (is_alone and {x for _, x in revision.open} == {"text"})) and not revision.shows_data:
+        revision.open |= {(revision.role(thing), "place") for shift in shifts for thing in shift.things}
+    if len(revision.open) <= MAX_TANGLES:
+        revision.open |= {*reroute.facts(revision), *brace.facts(revision)}
     revision.open -= specks(revision)
     for detect in DETECTORS if len(revision.open) <= MAX_DIFFERENCES else ():
         for edit in detect(revision):
@@ -106,4 +115,6 @@ def _described(before: Scene, after: Scene, panels: Collection[str]) -> Revision
     # A slide that is too hard to name is only the author's way of spacing things, if it is short and there are edits.
     slides = (x for x in revision.shifts() if not x.flips and math.hypot(*x.offset) < SPACING * after.em)
     revision.open -= {(revision.role(thing), "place") for x in slides if revision.edits for thing in x.things}
+    if revision.edits and not revision.open:
+        revision.open |= {(revision.role(thing), "look") for thing in otherwise_drawn(revision.found)}
     return revision

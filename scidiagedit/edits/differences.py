@@ -33,7 +33,7 @@ from scidiagedit.scene.sampling import amount_across, is_broken, seen_width
 from scidiagedit.scene.witness import keeps_its_fill, keeps_its_pen, look_alike, share_changed, shows
 
 # These are read off the source exactly, so a difference in them needs no second look at the pixels.
-EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed"}
+EXACT: set[Trait] = {"colour", "fill", "stroke", "width", "size", "bold", "italic", "font", "angle", "dashed", "layers"}
 # A line that is said to be wider shows at least this many times as wide.
 SEEN_WIDER = 1.15
 # A traced one has at least this many times the ink.
@@ -82,6 +82,10 @@ class Differences(Correspondence):
         # What crosses a small shape may be taken for its fill, and then its outline is misjudged too.
         short, long = sorted((x.box.width, x.box.height))
         is_hidden = "fill" in traits and (long < 2 * TINY or short < THIN)
+        # So may that of a face which lies behind others.
+        is_hidden |= (
+            isinstance(x, Node) and isinstance(y, Node) and bool(x.facets) and distance(x.fill, y.fill) < OTHER_FILL
+        )
         exact = EXACT - {"size"} if isinstance(x, Node) else EXACT
         doubtful = traits - (set() if is_hidden or self._may_be_misread(x, y) else exact)
         if isinstance(x, Node) and isinstance(y, Node) and None in (x.stroke, y.stroke):

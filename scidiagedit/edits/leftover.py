@@ -19,7 +19,7 @@ from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 LABEL_KINDS: dict[Aspect, str] = {"new": "add_label", "gone": "remove_label", "place": "move_label"}
 KINDS: dict[Aspect, str] = {
     "text": "relabel", "new": "add_node", "gone": "remove", "place": "move", "size": "resize", "heads": "reverse",
-    "direction": "reverse", "look": "replace_picture", "route": "reconnect",
+    "direction": "reverse", "look": "replace_picture", "route": "reroute",
 }  # fmt: skip
 
 
@@ -31,6 +31,8 @@ def open_facts(revision: Revision) -> list[Fact]:
 def kind_of(thing: Thing, aspect: Aspect) -> str:
     if isinstance(thing, Edge) and aspect == "new":
         return "connect"
+    if aspect == "look" and not isinstance(thing, Picture):
+        return "restyle"
     return (LABEL_KINDS.get(aspect) if isinstance(thing, Label) else None) or KINDS.get(aspect, "restyle")
 
 

@@ -9,7 +9,7 @@ from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.conditions.placing import Along
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing, is_rough, other_ink
-from scidiagedit.edits.words import an, exactly, form_noun, listed, noun
+from scidiagedit.edits.words import an, counted, exactly, form_noun, listed, noun, tapering
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
@@ -19,7 +19,7 @@ from scidiagedit.scene.witness import look_alike
 BLACK = (0, 0, 0)
 # Out of 255. A reader takes a darker ink for black.
 NEARLY_BLACK = 75
-STYLE: set[Trait] = {"form", "fill", "stroke", "dashed"}
+STYLE: set[Trait] = {"form", "fill", "stroke", "dashed", "layers"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ def look_of_node(node: Node, revision: Revision) -> Look:
     unlike = [
         (differing(x, node, 1) & STYLE, x) for x in peers if noun(x, revision.after) == noun(node, revision.after)
     ]
-    for traits, peer in sorted(unlike, key=lambda each: len(each[0]))[:8]:
+    # The key of a legend has the style of a bar, and would pass its size on too.
+    for traits, peer in sorted(unlike, key=lambda each: (len(each[0]), not 0.3 < each[1].box.area / node.box.area < 3))[
+        :8
+    ]:
         old = revision.found.back[peer]
         name = revision.names.short(old)
         is_handy = name and len(name) < 45 and name not in revision.names.roundabout
@@ -57,7 +60,12 @@ def look_of_node(node: Node, revision: Revision) -> Look:
     if node.stroke is None or other_ink(node.stroke, BLACK, rough=True):
         extras.append(f"{an(exactly(node.stroke, node))} outline" if node.stroke else "no outline")
         conditions.append(Has(roles=role, trait="stroke"))
-    return Look(" ".join([*words, word]), f", with {listed(extras)}" if extras else "", tuple(conditions))
+    phrase = " ".join([*words, word])
+    if node.layers > 1:
+        phrase = f"stack of {counted(node.layers, ' '.join([*words, form_noun(node)]))}"
+        conditions.append(Has(roles=role, trait="layers"))
+    way = tapering(node).replace(" that", ", turned so that it")
+    return Look(phrase, way + (f", with {listed(extras)}" if extras else ""), tuple(conditions))
 
 
 def _with(trimmings: Iterable[Thing], node: Node, revision: Revision) -> list[Condition]:

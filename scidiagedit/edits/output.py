@@ -7,11 +7,11 @@ from scidiagedit.edits.comparison import Comparison, compare
 from scidiagedit.edits.reference import Reference, Role
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.scene.idioms import as_meant
 from scidiagedit.scene.objects import Edge, Label, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import agree, similarity
-from scidiagedit.scene.wiring import wired
 
 # Ems from where the author put a new thing, within which an editor's new thing is taken to be meant for it.
 MEANT = 14.0
@@ -26,7 +26,7 @@ class Output:
 
     def __init__(self, reference: Reference, scene: Scene) -> None:
         self.reference = reference
-        self.scene = rewrapped(rewrapped(wired(scene), reference.after), reference.before, sparing=reference.after)
+        self.scene = rewrapped(rewrapped(as_meant(scene), reference.after), reference.before, sparing=reference.after)
         self.with_after: Comparison = compare(reference.after, self.scene)
 
     @cached_property

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import shapely
 
-from scidiagedit.edits.conditions.placing import Along, Beside, Between, Inside, Placing
+from scidiagedit.edits.conditions.placing import Along, Beside, Between, Inside, Placing, Spans
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, SIDES, Side, part_of, side_of
 from scidiagedit.geometry.box import Box
-from scidiagedit.scene.objects import Edge, Label, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import ON_A_LINE, Scene
+from scidiagedit.scene.spelling import BULLETS
 
 # Ems: how far a landmark may be, and how near both must be to say "between".
 FURTHEST, BETWEEN = 9.0, 2.5
@@ -20,6 +21,8 @@ DIAGONAL, ELSEWHERE, HIDDEN, ROUNDABOUT, PER_LETTER = 3.0, 1.5, 4.0, 2.0, 0.05
 LONG = 2.5
 # A landmark that costs more than this gives only a rough place, and an instruction may give this many of those.
 VAGUE, MAX_VAGUE = 4.5, 2
+# Ems within which two sides are level with each other.
+FLUSH = 0.7
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,15 @@ def _place(things: Sequence[Thing], revision: Revision, avoid: Collection[tuple[
         (x for x in _landmarks(things, box, revision) if (x.thing, x.side) not in avoid), key=lambda x: x.cost
     )
     best = marks[0] if marks else None
-    if not things[1:] and (corner := _on_a_corner(things[0], revision)):
-        return corner
+    if not things[1:] and (spot := _on_a_corner(things[0], revision) or _on_a_picture(things[0], revision)):
+        return spot
     if not things[1:] and (line := _on_a_line(things[0], revision)):
         if isinstance(things[0], Label) and (not best or best.gap > ON_A_LINE):
             return line
         if not isinstance(things[0], Label):
             return line + _beside(best, box, roles, revision) if best else line
+    if frame and best and scene.parents.get(best.thing) is frame and _is_next_item(things[0], best):
+        return _between(best, marks, roles, revision) or _beside(best, box, roles, revision)
     frame_name = revision.landmark(frame)
     if (
         frame
@@ -83,7 +88,8 @@ def _place(things: Sequence[Thing], revision: Revision, avoid: Collection[tuple[
         part = part_of(box, scene.extent)
         words = f"at the {PARTS[part]} of the figure"
         return Place(words, words, (Inside(roles=roles, part=part),)) if part != (0, 0) and not frame else None
-    place = _between(best, marks, roles, revision) or _beside(best, box, roles, revision)
+    place = _between(best, marks, roles, revision) or _alongside(best, marks, things, revision)
+    place = place or _beside(best, box, roles, revision)
     other = scene.parents.get(best.thing)
     for whole, is_out in ((frame, False), (other, True)):
         if (
@@ -150,6 +156,39 @@ def _beside(mark: _Landmark, box: Box, roles: tuple[int, ...], revision: Revisio
     )
 
 
+def _is_next_item(thing: Thing, mark: _Landmark) -> bool:
+    return isinstance(thing, Label) and isinstance(mark.thing, Label) and not mark.side[0] and mark.gap < BETWEEN / 2
+
+
+def _alongside(
+    best: _Landmark, marks: Sequence[_Landmark], things: Sequence[Thing], revision: Revision
+) -> Place | None:
+    """For a box that is as long as several others together."""
+    box, axis = things[0].box, int(best.side[1] == 0)
+    if things[1:] or not isinstance(things[0], Node) or 0 not in best.side:
+        return None
+    row = [x for x in marks if x.side == best.side and isinstance(x.thing, Node) and abs(x.gap - best.gap) < FLUSH]
+    first = min(row, key=lambda x: abs(x.thing.box[axis] - box[axis]), default=best)
+    last = min(row, key=lambda x: abs(x.thing.box[axis + 2] - box[axis + 2]), default=best)
+    misses = abs(first.thing.box[axis] - box[axis]), abs(last.thing.box[axis + 2] - box[axis + 2])
+    if first is last or max(misses) > FLUSH * revision.after.em:
+        return None
+    roles, anchors = revision.roles(things), revision.roles((first.thing, last.thing))
+    conditions = Beside(roles=roles, anchors=anchors, side=best.side), Spans(roles=roles, anchors=anchors, axis=axis)
+    words = f"{SIDES[best.side]} {first.name}, and reaching from there to {last.name}"
+    return Place(words, f"{SIDES[best.side]} {revision.shown(first.thing)}", conditions)
+
+
+def _on_a_picture(thing: Thing, revision: Revision) -> Place | None:
+    photos = (x for x in revision.after.pictures if x.ids and x is not thing and x.box.area > thing.box.area)
+    photo = next((x for x in photos if x.box.overlap(thing.box) > 0.8 * thing.box.area), None)
+    if not (photo and (name := revision.landmark(photo))):
+        return None
+    part = part_of(thing.box, photo.box)
+    inside = Inside(roles=(revision.role(thing),), anchors=(revision.role(photo),), part=part)
+    return Place(f"on {name}, at its {PARTS[part]}", f"on {revision.shown(photo)}", (inside,))
+
+
 def _between(best: _Landmark, marks: Sequence[_Landmark], roles: tuple[int, ...], revision: Revision) -> Place | None:
     """Only between two that stood side by side before, so that it is plain that room must be made."""
     facing = (x for x in marks if 0 in x.side and x.side == (-best.side[0], -best.side[1]) and x.gap < BETWEEN)
@@ -164,11 +203,13 @@ def _between(best: _Landmark, marks: Sequence[_Landmark], roles: tuple[int, ...]
 
 def _on_a_corner(badge: Thing, revision: Revision) -> Place | None:
     """For a small thing that lies across the rim of one labelled box or frame."""
-    if isinstance(badge, Label | Edge):
+    if isinstance(badge, Edge) or (isinstance(badge, Label) and any(x.isalnum() or x in BULLETS for x in badge.glyphs)):
         return None
     scene, box = revision.after, badge.box
     boxes = (x for x in scene.nodes if scene.children(x) and x.box.area > 2.5 * box.area)
-    under = [x for x in boxes if 0.02 < shapely.intersection(x.geometry, badge.geometry).area / (box.area or 1) < 0.7]
+    most = 1.01 if isinstance(badge, Label) else 0.7
+    under = [x for x in boxes if 0.02 < shapely.intersection(x.geometry, badge.geometry).area / (box.area or 1) < most]
+    under = [x for x in under if x.geometry.boundary.distance(badge.geometry) < scene.em / 2]
     if len(under) != 1 or 0 in (part := part_of(box, under[0].box)):
         return None
     name, words = revision.landmark(under[0]), f"on the {PARTS[part]} corner of"

@@ -10,7 +10,7 @@ import shapely
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.forms import corner_radius
+from scidiagedit.geometry.forms import corner_radius, narrowing
 from scidiagedit.geometry.paths import area_of, overlap_share, transformed
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import onto
@@ -18,7 +18,7 @@ from scidiagedit.scene.objects import Edge, Label, Line, Node, Thing
 
 Trait = Literal[
     "text", "colour", "bold", "italic", "font", "angle", "size", "form", "fill", "stroke", "width", "dashed", "heads",
-    "direction", "route", "look",
+    "direction", "route", "look", "layers",
 ]  # fmt: skip
 """`colour` is that of text, and `stroke` that of a line or an outline."""
 OF_WORDS: tuple[Trait, ...] = ("colour", "bold", "italic")
@@ -34,12 +34,14 @@ THIN = 2.8
 TINY = 12
 # Ratios: of two sizes of text, of two widths of line, and of the sides of two shapes or two pictures.
 OTHER_TYPE_SIZE, OTHER_WIDTH, OTHER_SIZE, OTHER_PICTURE_SIZE = 1.17, 1.55, 1.3, 1.13
+# From 16 points to 18, where both sizes are known exactly.
+NEXT_TYPE_SIZE = 1.11
 # OCR knows the size of text only roughly.
 ROUGH = 1.15
 # Bold strokes are at least this many times as wide as regular ones.
 OTHER_STEM = 1.3
 # Two irregular outlines, stretched over each other, share at least this much if they are one form.
-SAME_FORM = 0.8
+SAME_FORM, NEARLY_SAME_FORM = 0.8, 0.93
 
 
 def differing(a: Thing, b: Thing, scale: float) -> set[Trait]:
@@ -114,6 +116,7 @@ def _of_labels(a: Label, b: Label, scale: float) -> Iterator[Trait]:
     wide, tall = growth(a, b, scale)[0], now.upright.height / was.upright.height / scale
     is_measured = was.glyphs == now.glyphs and len(was.glyphs) > 5 and abs(math.log(wide / tall)) < 0.1
     least = OTHER_TYPE_SIZE * (ROUGH if rough and not is_measured else 1)
+    least = NEXT_TYPE_SIZE if is_measured and not (rough or was.stem or now.stem) and was.font == now.font else least
     if _is_beyond((wide,), least) and (not rough or len(was.glyphs) > 2):
         yield "size"
 
@@ -159,10 +162,13 @@ def _other_weight(a: Label, b: Label) -> bool:
 
 def _of_nodes(a: Node, b: Node, scale: float) -> Iterator[Trait]:
     rough = a.traced or b.traced
-    if _other_form(a, b, scale):
+    if a.layers != b.layers and not rough:
+        yield "layers"
+    elif _other_form(a, b, scale):
         yield "form"
     least = OTHER_INK if max(b.box.width, b.box.height) < TINY else OTHER_FILL * (1 + (a.traced and b.traced))
-    if (a.filled or b.filled) and colours.distance(a.fill, b.fill) > least:
+    fills = zip((a.fill, *a.facets), (b.fill, *b.facets * (a.layers == b.layers)), strict=False)
+    if (a.filled or b.filled) and any(colours.distance(*each) > least for each in fills):
         yield "fill"
     if a.stroke and b.stroke:
         yield from _of_pens(a, b, scale)
@@ -176,14 +182,22 @@ def _of_nodes(a: Node, b: Node, scale: float) -> Iterator[Trait]:
 
 def _other_form(a: Node, b: Node, scale: float) -> bool:
     if "brace" in (a.form, b.form) or (a.form == b.form and a.form not in ("irregular", "polygon")):
-        return a.form != b.form
+        return a.form != b.form or points_another_way(a, b)
     if {a.form, b.form} in ({"cylinder", "polygon"}, {"cylinder", "rectangle"}) and not (a.traced or b.traced):
         return True  # though a flat cylinder fills much the same area
     if {a.form, b.form} == {"rectangle", "rounded"}:
         slack = 24 if a.dashed or b.dashed else 7 if a.traced or b.traced else 4  # a corner may fall on a gap
         return abs(scale * corner_radius(a.geometry) - corner_radius(b.geometry)) > slack  # type: ignore[arg-type]
     shared = overlap_share(area_of(transformed(a.outline, onto(a.box, b.box))), b.geometry)
-    return shared < (SAME_FORM if {a.form, b.form} & {"irregular", "polygon"} else 0.93)
+    odd = sum(x.form in ("irregular", "polygon") for x in (a, b))
+    # A chevron's point, or the tail of a speech bubble, is a lesser share of a shape that was stretched.
+    is_exact = not (a.traced or b.traced) and (odd == 1 or not _is_beyond(growth(a, b, scale), 1.03))
+    return shared < (SAME_FORM if odd and not is_exact else NEARLY_SAME_FORM)
+
+
+def points_another_way(a: Node, b: Node) -> bool:
+    are_pointed = a.form == b.form in ("trapezoid", "triangle") and not (a.traced or b.traced)
+    return are_pointed and np.dot(narrowing(a.geometry), narrowing(b.geometry)) <= 0
 
 
 def _of_edges(a: Edge, b: Edge, scale: float) -> Iterator[Trait]:

@@ -9,6 +9,7 @@ from scidiagedit.edits.traits import Trait, is_mixed, is_rough, other_style
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.forms import narrowing
 from scidiagedit.scene.ink import is_coloured
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
@@ -100,6 +101,8 @@ def noun(thing: Thing, scene: Scene) -> str:
         return "label"
     if scene.is_page(thing):
         return "background"
+    if thing.layers > 1:
+        return "stack"
     if thing.form in ("rectangle", "rounded") and scene.is_frame(thing):
         is_small = thing.box.area < SMALLEST_PANEL * scene.extent.area and not scene.captions(thing)
         return "frame" if not thing.filled else "box" if is_small else "panel"
@@ -109,6 +112,17 @@ def noun(thing: Thing, scene: Scene) -> str:
 def form_noun(node: Node) -> str:
     is_even = 0.87 < node.box.width / (node.box.height or 1) < 1.15
     return "circle" if node.form == "ellipse" and is_even else NOUNS.get(node.form, node.form)
+
+
+def as_drawn(node: Node) -> str:
+    return f"a stack of {counted(node.layers, form_noun(node))}" if node.layers > 1 else f"a single {form_noun(node)}"
+
+
+def tapering(node: Node) -> str:
+    """What follows the name of a form that may point any way."""
+    way = WAYS.get(narrowing(node.geometry)) if node.form in ("trapezoid", "triangle") else None
+    verb = "points" if node.form == "triangle" else "narrows"
+    return f" that {verb} {way}{'wards' * (way in ('up', 'down'))}" if way else ""
 
 
 def main_colour(thing: Thing) -> Colour | None:
@@ -144,7 +158,7 @@ def title_of(thing: Thing, scene: Scene) -> Label | None:
     """The label that a box is called by. A frame's is the one at its top."""
     captions = scene.captions(thing)
     if not scene.is_frame(thing):
-        return max(captions, key=lambda label: round(label.size / 3), default=None)
+        return max(captions, key=lambda x: (any(map(str.isalnum, x.glyphs)), round(x.size / 3)), default=None)
     box = thing.box
     rims = {
         x: min(x.box.x0 - box.x0, box.x1 - x.box.x1) if x.main.angle else min(x.box.y0 - box.y0, box.y1 - x.box.y1)
@@ -194,7 +208,9 @@ def state(thing: Thing, trait: Trait, scene: Scene) -> str:
             )
         case Node(), "form":
             corners = {"rectangle": " with square corners", "rounded": " with round corners"}.get(thing.form, "")
-            return f"is {an(form_noun(thing))}{corners}"
+            return f"is {an(form_noun(thing))}{corners}{tapering(thing)}"
+        case Node(), "layers":
+            return f"is {as_drawn(thing)}"
         case Node(), "fill":
             return f"is filled {exactly(thing.fill, thing)}"
         case Node(), "stroke":

@@ -13,7 +13,7 @@ from scidiagedit.geometry.paths import Points, along_and_aside, area_of, hull_of
 
 Form = Literal[
     "rectangle", "rounded", "ellipse", "diamond", "triangle", "parallelogram", "trapezoid", "hexagon", "polygon",
-    "cylinder", "brace", "irregular",
+    "cylinder", "cuboid", "brace", "irregular",
 ]  # fmt: skip
 
 # How much of an outline and of its ideal form must coincide.
@@ -44,7 +44,9 @@ def form_of(polygon: shapely.Polygon) -> Form:
     corners = _corners(hull, short)
     straight = overlap_share(hull, area_of(corners)) if len(corners) <= 6 else 0
     if ellipse > fit and ellipse > max(rounded - 0.015, straight):
-        return "ellipse"
+        # A cloud has about the hull of an ellipse.
+        is_lobed = polygon.area < (0.985 - 2 / max(short, 8)) * hull.area and polygon.length > 1.02 * hull.length
+        return "irregular" if is_lobed else "ellipse"
     if _is_cylinder(polygon, box):
         return "cylinder"
     if rounded > fit and (rounded > straight - 0.004 or share > 0.97):
@@ -56,6 +58,14 @@ def corner_radius(polygon: shapely.Polygon) -> float:
     """From how far the outline stays from the corners of its box."""
     gaps = shapely.distance(polygon, shapely.points(Box(*polygon.bounds).corners))
     return float(np.median(gaps)) / (math.sqrt(2) - 1)
+
+
+def narrowing(polygon: BaseGeometry) -> tuple[int, int]:
+    """The way in which a trapezoid or a triangle does, as the signs of x and y."""
+    box = Box(*polygon.bounds)
+    lean = np.subtract(box.centre, polygon.centroid.coords[0]) / (box.width, box.height)
+    x, y = np.sign(lean) * (np.abs(lean) > 0.6 * np.abs(lean).max())
+    return int(x), int(y)
 
 
 def is_brace(route: Points) -> bool:

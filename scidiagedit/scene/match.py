@@ -1,9 +1,11 @@
 """Which object of one scene is which of another: by text, look, contents and neighbours first, and by position last."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import TypeVar
 
 import cv2
@@ -14,7 +16,7 @@ from rapidfuzz import fuzz, process
 from scipy.optimize import linear_sum_assignment
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.colours import lab
+from scidiagedit.geometry.colours import distance, lab
 from scidiagedit.geometry.paths import resampled, transformed
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
@@ -35,12 +37,21 @@ TWIN_WITHIN = 7.0
 OUT_OF_LINE = 8.0
 # Out of 255, between the thumbnails of one picture.
 SAME_LOOK = 14.0
+# In CIE76.
+OTHER_COLOUR = 10.0
+# Ems: the largest badge, and how far it may be from its box.
+BADGE, PINNED = 2.6, 1.5
 
 
 class Matching:
-    """Labels that `in_place` pairs are reworded, wherever their words have gone."""
+    """Labels that `in_place` pairs are reworded, wherever their words have gone.
 
-    def __init__(self, a: Scene, b: Scene, frame: Transform, *, in_place: Costs[Label] | None = None) -> None:
+    With `by_look`, empty shapes follow their colours, whatever has taken their places.
+    """
+
+    def __init__(
+        self, a: Scene, b: Scene, frame: Transform, *, in_place: Costs[Label] | None = None, by_look: bool = False
+    ) -> None:
         self.a, self.b, self.frame = a, b, frame
         self.pairs: dict[Thing, Thing] = {}
         self.back: dict[Thing, Thing] = {}
@@ -48,8 +59,11 @@ class Matching:
         if in_place:
             self._assign(a.labels, b.labels, in_place)
         self._assign(a.labels, b.labels, self._unique_words)
+        self._assign(a.labels, b.labels, self._badges)
         self._assign(a.labels, b.labels, self._same_words)
         self._assign(a.labels, b.labels, self._like_words)
+        if by_look:
+            self._assign(a.nodes, b.nodes, self._like_in_line)
         self._assign(a.nodes, b.nodes, self._nodes)
         self._assign(a.pictures, b.pictures, self._pictures)
         self._assign(a.labels, b.labels, self._other_words)
@@ -75,7 +89,7 @@ class Matching:
         return boxes
 
     def rivals(self) -> Iterator["Matching"]:
-        """Other readings, if some label's words have moved and other words stand in their old place."""
+        """Other readings, if some label's words have moved and others stand in their old place, or a colour has."""
         labels, seen = [label for label in self.a.labels if label in self.pairs], [set[tuple[Label, Label]]()]
         for follow in (True, False) if labels else ():
             in_place = partial(self._same_place, follow=follow)
@@ -84,6 +98,9 @@ class Matching:
             if (usurped := {(x, y) for x, y in places if y is not self.pairs[x]}) not in seen:
                 seen.append(usurped)
                 yield Matching(self.a, self.b, self.frame, in_place=in_place)
+        bare = [(x, y) for x in self.a.nodes if isinstance(y := self.pairs.get(x), Node) and not self.a.children(x)]
+        if len(self.a.nodes) != len(self.b.nodes) and any(distance(x.fill, y.fill) > OTHER_COLOUR for x, y in bare):
+            yield Matching(self.a, self.b, self.frame, by_look=True)
 
     def _assign(self, ours: Sequence[T], theirs: Sequence[T], costs_of: Costs[T]) -> None:
         ours, theirs = [x for x in ours if x not in self.pairs], [y for y in theirs if y not in self.back]
@@ -171,13 +188,31 @@ class Matching:
         return np.where(same & (same.sum(axis=0) == 1) & ((same.sum(axis=1) == 1) & is_word)[:, None], 0.0, NEVER)
 
     def _unique_symbols(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
-        """A boxed symbol that no other label has taken the place of, and that each figure has once, has gone far."""
+        """A symbol that no other label has taken the place of, and that each figure has once, has gone far."""
         counts = Counter(key(x.text) for x in (*self.a.labels, *self.b.labels))
         is_free = np.logical_and.outer(
-            [x.sure and counts[key(x.text)] == 2 and self.a.whole(x) not in (x, *self.pairs) for x in ours],
-            [self.b.whole(y) not in (y, *self.back) for y in theirs],
+            [x.sure and counts[key(x.text)] == 2 and _may_go_far(x, self.a, self.pairs) for x in ours],
+            [_may_go_far(y, self.b, self.back) for y in theirs],
         )
         return np.where(self._agreeing(ours, theirs) & is_free, 0.0, NEVER)
+
+    def _badges(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
+        """A step's number stays with its step, and is renumbered if a step comes or goes before it."""
+        mine = [_pin(x, self.a) for x in ours]
+        yours = [_pin(y, self.b) for y in theirs] if any(mine) else []
+        costs = np.full((len(ours), len(theirs)), NEVER)
+        for (i, old), (j, new) in product(*([each for each in enumerate(pins) if each[1]] for pins in (mine, yours))):
+            if old and new and self.pairs.get(old[0]) is new[0] and math.dist(old[1], new[1]) < 0.7:
+                costs[i, j] = math.dist(old[1], new[1])
+        return costs
+
+    def _like_in_line(self, ours: Sequence[Node], theirs: Sequence[Node]) -> Floats:
+        """Empty shapes keep their looks and their order as they slide along a row or a column."""
+        apart = np.abs(self.placed(ours)[:, None] - _boxes(theirs)[None]) / self.b.em
+        apart = np.minimum(apart[..., :2], apart[..., 2:])
+        bare = np.logical_and.outer([not self.a.children(x) for x in ours], [not self.b.children(y) for y in theirs])
+        allowed = bare & (self._unlike(ours, theirs) < 0.3) & (apart.min(axis=2) < 0.3)
+        return np.where(allowed, apart.max(axis=2) ** 2, NEVER)
 
     def _same_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         same, misses = self._agreeing(ours, theirs), self._misses(ours, theirs, flush=True)
@@ -332,6 +367,27 @@ def gaps_between(one: Floats, other: Floats) -> Floats:
     """The distance from each box to each other one."""
     apart = np.maximum(0, np.maximum(one[:, None, :2] - other[None, :, 2:], other[None, :, :2] - one[:, None, 2:]))
     return np.asarray(np.hypot(apart[..., 0], apart[..., 1]))
+
+
+def _may_go_far(symbol: Label, scene: Scene, matched: dict[Thing, Thing]) -> bool:
+    """With its box, or if it is more than a letter or a digit."""
+    box = scene.whole(symbol)
+    return not symbol.glyphs.isalnum() and symbol.live if box is symbol else box not in matched
+
+
+def _pin(label: Label, scene: Scene) -> tuple[Label, Floats] | None:
+    """For a number in a small shape: the words of the box that it is at, and from -1 to 1, where on that."""
+    badge = scene.whole(label)
+    if badge is label or not re.fullmatch(r"\d\d?", label.glyphs) or badge.box.width > BADGE * scene.em:
+        return None
+    boxes = (x for x in scene.nodes if x.box.area > 2 * badge.box.area and x.box.gap(badge.box) < PINNED * scene.em)
+    # Of two that are as near, the step is the one that comes next.
+    steps = [(round(x.box.gap(badge.box) / scene.em), -x.box.x0 - x.box.y0, x) for x in boxes if not scene.is_frame(x)]
+    step = min(steps, key=lambda each: each[:2])[2] if steps else None
+    if not (step and (words := scene.captions(step))):
+        return None
+    beyond = np.subtract(badge.box.centre, step.box.centre) / (step.box.width / 2, step.box.height / 2)
+    return words[0], np.clip(beyond, -1, 1)
 
 
 def _is_reworded(x: Thing, y: Thing) -> bool:

@@ -169,6 +169,13 @@ class Node:
     ids: tuple[str, ...] = ()
     traced: bool = False
     """Whether it was read from pixels, which give the colour and width of a thin line only roughly."""
+    facets: tuple[Colour, ...] = ()
+    """The fills of a cuboid's other faces, or of the cards behind the front one of a stack."""
+
+    @property
+    def layers(self) -> int:
+        """How many cards it is a stack of."""
+        return 1 if self.form == "cuboid" else 1 + len(self.facets)
 
     @cached_property
     def box(self) -> Box:

@@ -111,7 +111,12 @@ def sort_out(
     rest[lines > 0] = 0
     areas = _blots(rest)
     loose = [each for each in shapes if each not in named]
-    parts = _parts_of([*areas, *(panel.area for panel in panels)], loose, [*labels, *named])
+    parts = _parts_of(areas, loose, [*labels, *named])
+    for panel in panels:
+        # A few boxes or bars on a photograph mark something in it. More are a part of it, and so are those on an icon.
+        own = _parts_of([panel.area], loose, [*labels, *named])
+        is_icon = min(panel.box.width, panel.box.height) < ICON
+        parts |= {x for x in own if x.traced or is_icon or len(own) > HEAP}
     # A tile behind a raster with a transparent ground is no part of it.
     parts -= {
         x

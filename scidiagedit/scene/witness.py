@@ -194,13 +194,17 @@ def share_kept(one: Thing, scene: Scene, other: Thing, other_scene: Scene) -> fl
     return 1 - int(np.count_nonzero(wrong)) / max(1, int(np.count_nonzero(inked)))
 
 
+def laid_on(picture: Pixels, frame: Transform, shape: tuple[int, ...]) -> Pixels:
+    """The picture as it shows on a canvas of that shape, which the frame maps onto it."""
+    sx, _, _, sy, dx, dy = frame.translate(0.5, 0.5)
+    matrix, flags = np.array(((sx, 0, dx - 0.5), (0, sy, dy - 0.5))), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(picture, matrix, shape[1::-1], flags=flags, borderValue=(255, 255, 255)), np.uint8)
+
+
 def _seen_through(picture: Pixels, frame: Transform, corner: tuple[int, int], shape: tuple[int, ...]) -> Pixels:
     """The part of `picture` that the frame lays on a window, with a margin of `SLACK`."""
-    sx, _, _, sy, dx, dy = frame.translate(corner[0] - SLACK + 0.5, corner[1] - SLACK + 0.5)
-    matrix = np.array(((sx, 0, dx - 0.5), (0, sy, dy - 0.5)))
-    size = shape[1] + 2 * SLACK, shape[0] + 2 * SLACK
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(picture, matrix, size, flags=flags, borderValue=(255, 255, 255)), np.uint8)
+    window = frame.translate(corner[0] - SLACK, corner[1] - SLACK)
+    return laid_on(picture, window, (shape[0] + 2 * SLACK, shape[1] + 2 * SLACK))
 
 
 def _best_offset(own: Pixels, seen: Pixels, mask: Bits) -> tuple[int, int]:

@@ -8,7 +8,16 @@ from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.conditions.base import Condition, Finding, missing, named
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Reference, Role
-from scidiagedit.edits.traits import OF_WORDS, Trait, differing, growth, is_mixed, is_rough, other_ink
+from scidiagedit.edits.traits import (
+    OF_WORDS,
+    Trait,
+    differing,
+    growth,
+    is_mixed,
+    is_rough,
+    other_ink,
+    points_another_way,
+)
 from scidiagedit.edits.words import capital, form_noun, mention, state
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.colours import Colour
@@ -132,7 +141,7 @@ class Has(Condition):
             is_untouched = old and seen.pairs.get(old) is thing and "look" not in seen.changed.get(old, ())
             return not is_untouched and look_alike(wanted, output.reference.after, thing, output.scene)
         if self.roughly and isinstance(wanted, Node) and isinstance(thing, Node):
-            return (
+            return not points_another_way(wanted, thing) and (
                 form_noun(wanted) == form_noun(thing)
                 or wanted.form == thing.form
                 or "form" not in differing(wanted, thing, 1)

@@ -6,10 +6,11 @@ from typing import Literal
 
 import shapely
 
-from scidiagedit.edits.conditions.base import Condition, Finding, named
+from scidiagedit.edits.conditions.base import Condition, Finding, missing, named
+from scidiagedit.edits.courses import Manner, manner_of, side_met
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Reference
-from scidiagedit.edits.words import WAYS, Side, capital, mention, sign_of, state
+from scidiagedit.edits.words import PARTS, WAYS, Side, capital, listed, mention, sign_of, state
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.objects import Edge
 
@@ -70,6 +71,39 @@ class Joins(Condition):
         way = sign_of(start.point, end.point)
         is_onward = self.way is None or way[0] * self.way[0] + way[1] * self.way[1] > 0
         return is_onward and _reaches(start, self.source, output) and _reaches(end, self.target, output)
+
+
+class Runs(Condition):
+    """The course of a line, and the sides of its two boxes that it meets. What is None is free."""
+
+    kind: Literal["runs"] = "runs"
+    manner: Manner | None
+    sides: tuple[Side | None, Side | None]
+
+    def effect(self) -> Iterable[Fact]:
+        return [(self.roles[0], "route")]
+
+    def course(self) -> str:
+        ends = zip(("starts", "ends"), self.sides, strict=True)
+        deeds = [f"{verb} at the {PARTS[side]} of its box" for verb, side in ends if side]
+        return listed([f"is {self.manner}"] * bool(self.manner) + deeds)
+
+    def expected(self, reference: Reference) -> str:
+        return f"{self.subject(reference)} {self.course()}."
+
+    def failures(self, output: Output) -> Iterator[Finding]:
+        number, scene = self.roles[0], output.scene
+        edge, wanted = output.cast.get(number), output.reference.roles[number].thing
+        if not (isinstance(edge, Edge) and isinstance(wanted, Edge)):
+            yield from [] if output.is_inked(number) else [missing(number, output)]
+            return
+        start, end = (
+            side_met(x, scene.em) for x in scene.ends[edge][:: -1 if output.with_after.is_turned(wanted, edge) else 1]
+        )
+        own = Runs(roles=self.roles, manner=manner_of(edge, scene.em), sides=(start, end))
+        asked, made = (self.manner, *self.sides), (own.manner, *own.sides)
+        if any(x not in (None, y) for x, y in zip(asked, made, strict=True)):
+            yield Finding(f"It {own.course()}.", edge.box)
 
 
 def _reaches(end: End, number: int | None, output: Output) -> bool:

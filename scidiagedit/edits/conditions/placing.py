@@ -165,7 +165,9 @@ class Spans(Placing):
 
     def holds(self, box: Box, anchors: list[Box], output: Output) -> bool:
         (low, high), (start, end) = box[self.axis :: 2], Box.union(anchors)[self.axis :: 2]
-        return max(abs(low - start), abs(high - end)) < 0.2 * (end - start) + 1.5 * output.scene.em
+        # It must not pass with a whole landmark more or less.
+        spare = min(0.2 * (end - start), *(0.1 * (x[self.axis + 2] - x[self.axis]) for x in anchors))
+        return max(abs(low - start), abs(high - end)) < spare + 1.5 * output.scene.em
 
 
 class Along(Placing):

@@ -13,6 +13,7 @@ _ANY: TypeAdapter[Condition] = TypeAdapter(
         | being.Gone
         | being.Has
         | joining.Joins
+        | joining.Runs
         | placing.Beside
         | placing.Between
         | placing.Inside

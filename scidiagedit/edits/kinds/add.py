@@ -74,7 +74,7 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
         words.append(
             quoted(label.text)
             + (f" in {style}" if (style := type_look.phrase.removesuffix("label").strip()) else "")
-            + type_look.clause
+            + (f" ({type_look.clause.removeprefix(', ')})" if type_look.clause else "")
         )
         conditions += [*type_look.conditions, Inside(roles=(revision.role(label),), anchors=(role,))]
     labelled = f" {'titled' if scene.is_frame(node) else 'labelled'} {listed(words)}" if words else ""

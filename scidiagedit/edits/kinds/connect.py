@@ -8,7 +8,8 @@ import shapely
 from scidiagedit.edits.conditions.base import Condition
 from scidiagedit.edits.conditions.being import Present
 from scidiagedit.edits.conditions.joining import Joins
-from scidiagedit.edits.conditions.placing import Along
+from scidiagedit.edits.conditions.placing import Along, InOrder
+from scidiagedit.edits.courses import is_message
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
@@ -103,14 +104,21 @@ def _captions(edge: Edge, revision: Revision) -> list[Label]:
     return [label for label in revision.new(Label) if label.sure and revision.after.lines_under.get(label) is edge]
 
 
-def _labelled(edge: Edge, conditions: list[Condition], revision: Revision) -> str:
-    """The clause for its labels, whose conditions are added to the others."""
-    captions = _captions(edge, revision)
+def _labelled(edge: Edge, revision: Revision) -> tuple[str, list[Condition]]:
+    """The clause for its labels. That of a message also tells its turn."""
+    captions, conditions = _captions(edge, revision), list[Condition]()
     for label in captions:
         role, anchors = (revision.role(label),), (revision.role(edge),)
         text = look_of_label(label, revision).conditions[0]
         conditions += [Present(roles=role), text, Along(roles=role, anchors=anchors)]
-    return f", labelled {all_quoted(captions)}" if captions else ""
+    clause = f", labelled {all_quoted(captions)}" if captions else ""
+    if captions and is_message(edge, revision.after):
+        earlier = {x: on for x, on in revision.after.lines_under.items() if on.box.y1 < edge.box.y0}
+        last = max((x for x in earlier if is_message(earlier[x], revision.after)), key=lambda x: x.box.y1, default=None)
+        if last and (name := revision.landmark(last)):
+            order = InOrder(roles=(revision.role(edge),), anchors=revision.roles((last, edge)), axis=1)
+            return f"{clause}, as the next message after {name}", [*conditions, order]
+    return clause, conditions
 
 
 def _fan(edge: Edge, revision: Revision) -> list[Edge]:
@@ -143,7 +151,8 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
         each for x in fan for each in (joins(x, revision, onto=bool(met)), *look_of_line(x, revision).conditions)
     ]
     captions = _captions(edge, revision)
-    labelled = _labelled(edge, conditions, revision)
+    labelled, of_labels = _labelled(edge, revision)
+    conditions += of_labels
     ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
     is_second = not met and any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
     are_parallel = len({end.target for x in fan for end in ends[x]}) <= 2
@@ -194,7 +203,8 @@ def _loose(edge: Edge, source: str | None, target: str | None, revision: Revisio
     conditions: list[Condition] = [joins(edge, revision), *look.conditions]
     if source and target:
         return
-    labelled = _labelled(edge, conditions, revision)
+    labelled, of_labels = _labelled(edge, revision)
+    conditions += of_labels
     if ticks := revision.roles(_ticks(edge, revision)):
         conditions += [Present(roles=ticks), *(Along(roles=(x,), anchors=(revision.role(edge),)) for x in ticks)]
         labelled += f", with {counted(len(ticks), 'tick')}"

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from scidiagedit.edits.conditions.being import Gone, Has
-from scidiagedit.edits.conditions.placing import Between
+from scidiagedit.edits.conditions.placing import Along, Between
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.kinds.add import described, text_of
 from scidiagedit.edits.kinds.connect import joins
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing
+from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Node, Thing
 from scidiagedit.scene.scene import Scene
 
@@ -45,7 +46,10 @@ def _inserting(
     if all(names) and (description := described(node, revision)):
         look, conditions = description
         conditions.append(Gone(roles=revision.roles(olds)))
-        conditions.append(Between(roles=(revision.role(node),), anchors=revision.roles((source, target))))
+        # A step on a skip or a loop stands aside from its neighbours.
+        is_aside, role = node.box.gap(Box.union((source.box, target.box))), (revision.role(node),)
+        between = Between(roles=role, anchors=revision.roles((source, target)))
+        conditions.append(Along(roles=role, anchors=revision.roles(halves[:1])) if is_aside else between)
         conditions += [joins(edge, revision) for edge in halves]
         conditions += [Has(roles=revision.roles(halves), trait=trait) for trait in INHERITED]
         revision.introduce(node)

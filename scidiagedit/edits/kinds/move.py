@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from scidiagedit.edits.arrangement import Shift
-from scidiagedit.edits.conditions.placing import Shifted
+from scidiagedit.edits.conditions.placing import Inside, Shifted
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.kinds.legend import key_of
-from scidiagedit.edits.places import place_of
+from scidiagedit.edits.places import Place, place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import SIDES, WAYS, listed, noun, quoted, side_of, sign_of, title_of
 from scidiagedit.geometry.box import Box
@@ -39,6 +39,7 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
     if shift.flips:
         place = place_of(now, revision, avoid=unsettled | {(y, side_of(was, x.box)) for x, y in pairs.items()})
         if place:
+            place = _with_frame(place, shift.things, now, revision)
             question = Asked(f"Is {revision.shown(now[0])} {place.shown}?")
             are_several = members_of(shift, revision)[1:] and not name.startswith(("the legend", "the whole"))
             sentence = f"Move {name} so that {'they are' if are_several else 'it is'} {place.words}."
@@ -63,6 +64,16 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
         yield Edit(kind, "move", sentence, [shifted], question, text)
 
 
+def _with_frame(place: Place, olds: Sequence[Thing], news: Sequence[Thing], revision: Revision) -> Place:
+    """That it goes into another frame is the point of a move."""
+    frame = revision.after.parents.get(news[0])
+    is_said = any(isinstance(x, Inside) for x in place.conditions)
+    is_another = frame and not any(revision.found.back.get(frame) in revision.before.ancestors(x) for x in olds)
+    if not (frame and is_another and not is_said and frame not in news and (name := revision.landmark(frame))):
+        return place
+    return place + Place(f"inside {name}", "", (Inside(roles=revision.roles(news), anchors=(revision.role(frame),)),))
+
+
 def members_of(shift: Shift, revision: Revision) -> list[Thing]:
     """Its things, without those that another of them carries."""
     scene = revision.before
@@ -83,7 +94,8 @@ def subject_of(shift: Shift, revision: Revision, *, alone: bool = False) -> str 
             return None
         name = revision.names.of(members[0]) if scene.is_frame(members[0]) else revision.names.short(members[0])
         if name and (holder := scene.whole(members[0])) is not members[0]:
-            return f"the text {name}, without its {noun(holder, scene)}," if alone else name
+            has_left = revision.after.whole(revision.found.pairs[members[0]]) is not revision.found.pairs.get(holder)
+            return f"the text {name}, without its {noun(holder, scene)}," if alone and has_left else name
         return name and name + " with everything in it" * (len(shift.things) > 1)
     if whole := _legend(members, scene) or _part(shift, revision):
         return whole

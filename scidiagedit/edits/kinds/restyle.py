@@ -8,7 +8,7 @@ from scidiagedit.edits.conditions.being import Has
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import OTHER_FILL, Trait, differing, heaviness, is_mixed
-from scidiagedit.edits.words import an, exactly, form_noun, listed, state
+from scidiagedit.edits.words import an, exactly, form_noun, listed, state, tapering
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
@@ -110,7 +110,7 @@ def _change(old: Thing, trait: Trait, revision: Revision) -> str | None:
             return (
                 f"{'round' if new.form == 'rounded' else 'square'} corners"
                 if is_box
-                else f"the shape of {an('rounded ' * (new.form == 'rounded') + form_noun(new))}"
+                else f"the shape of {an('rounded ' * (new.form == 'rounded') + form_noun(new))}{tapering(new)}"
             )
         case Node() | Edge(), "stroke":
             return exactly(new.stroke, new) if new.stroke else "no"

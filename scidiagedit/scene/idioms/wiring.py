@@ -1,4 +1,4 @@
-"""Forks and merges as whole arrows, one for each branch, however the stem, the bar and the prongs were drawn."""
+"""Arrows that are drawn in pieces. A fork or a merge is one whole arrow for each branch, however it was drawn."""
 
 import math
 from collections import defaultdict
@@ -12,7 +12,7 @@ from shapely.ops import substring
 
 from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.geometry.paths import Points, Vector, as_points, heading
+from scidiagedit.geometry.paths import Points, Vector, as_points, heading, unit
 from scidiagedit.scene.ends import JUNCTION, REACH, direct_target
 from scidiagedit.scene.marks import SAME_INK
 from scidiagedit.scene.objects import Edge, Label
@@ -39,8 +39,26 @@ class _Piece:
     is_headed: bool
 
 
-def wired(scene: Scene) -> Scene:
-    """The scene itself, if it has no fork or merge that is drawn in pieces."""
+def with_cut_arrows_whole(scene: Scene) -> Scene:
+    """A line up to some words, and an arrow on from them, are one arrow that the words are written on."""
+    edges = list(scene.edges)
+    lines = [x for x in edges if not (x.heads or x.traced)]
+    for arrow in (x for x in scene.edges if lines and x.heads == 1):
+        words, onward = scene.ends[arrow][0].target, -_ways(arrow, scene.em)[0]
+        into = [(x, side) for x in lines for side in (0, 1) if words and scene.ends[x][side].target is words]
+        if isinstance(words, Label) and len(into) == 1 and len(scene.edges_at(words)) == 2:
+            line, side = into[0]
+            is_in_line = min(
+                way @ onward for way in (_ways(line, scene.em)[side], unit(arrow.points[0] - line.points[-side]))
+            )
+            if is_in_line > PARALLEL and _are_alike(line, arrow) and line in edges:
+                route = (*line.route[:: 1 if side else -1], *arrow.route)
+                edges = [x for x in edges if x not in (line, arrow)]
+                edges.append(replace(arrow, route=route, ids=line.ids + arrow.ids))
+    return scene if len(edges) == len(scene.edges) else replace(scene, edges=tuple(edges))
+
+
+def with_whole_branches(scene: Scene) -> Scene:
     edges, branches = list(scene.edges), list[Edge]()
     for joints in _nets(scene):
         if whole := _branches(_pieces(joints), scene):
@@ -68,7 +86,7 @@ def _joints(line: Edge, lines: Sequence[Edge], tree: shapely.STRtree, scene: Sce
     for side in (side for side in (0, 1) if line.heads <= 1 - side):
         tip = shapely.Point(line.route[-side])
         near = (lines[at] for at in sorted(tree.query(tip, "dwithin", reach)))
-        hosts = [x for x in near if x is not line and _are_alike(line, x) and not _is_at_a_head(tip, x)]
+        hosts = [x for x in near if x is not line and (line.heads or _are_alike(line, x)) and not _is_at_a_head(tip, x)]
         if hosts and not any(x.geometry.boundary.distance(tip) < reach for x in scene.nodes):
             # Arrows may share a trunk, and the branch then leaves only one of them.
             ending = [x for x in hosts if x.geometry.boundary.distance(tip) < reach]
@@ -122,14 +140,16 @@ def _pieces(joints: Sequence[tuple[Spot, Spot]]) -> dict[int, list[_Piece]]:
     lines = dict.fromkeys(edge for joint in joints for edge, _ in joint)
     ends = ((line, at) for line in lines for at in (0.0, line.geometry.length))
     spots = list(dict.fromkeys([*ends, *(spot for joint in joints for spot in joint)]))
-    steps = [step for line in lines for step in pairwise(sorted((x for x in spots if x[0] is line), key=lambda x: x[1]))]
+    steps = [
+        step for line in lines for step in pairwise(sorted((x for x in spots if x[0] is line), key=lambda x: x[1]))
+    ]
     close = [(one, other) for one, other in steps if other[1] - one[1] < 2 * _reach(one[0])]
     groups = clusters(len(spots), [(spots.index(one), spots.index(other)) for one, other in (*joints, *close)])
     numbers = {spots[at]: number for number, group in enumerate(groups) for at in group}
     graph = defaultdict(list)
     for one, other in (step for step in steps if step not in close):
         (line, start), (_, end) = one, other
-        points = shapely.get_coordinates(substring(line.geometry, start, end))
+        points = shapely.get_coordinates(substring(shapely.LineString(line.route), start, end))
         is_last = end == line.geometry.length
         graph[numbers[one]].append(_Piece(line, points, numbers[other], is_last and line.heads > 0))
         graph[numbers[other]].append(_Piece(line, points[::-1], numbers[one], not start and line.heads > 1))
