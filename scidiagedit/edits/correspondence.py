@@ -46,6 +46,8 @@ BLURRED, PLAINLY = 0.08, 0.22
 NOISE = 0.03
 # The least share of a dashed line that its gaps take.
 GAPS = 0.1
+# And the share of a line that is not in a picture which lacks it, though others cross its place.
+ABSENT = 0.75
 
 Side = tuple[Scene, Scene, dict[Thing, Thing], list[Thing], list[Thing]]
 """A scene and the other, the twins of its things, and what has no twin in it and in the other."""
@@ -156,7 +158,14 @@ class Correspondence:
         share = share_changed(thing, scene, other, fair)
         is_arrow = isinstance(thing, Edge) and thing.heads and all(end.target for end in scene.ends[thing])
         least = (0.5 if is_arrow else math.inf) if is_bent(thing) else PLAINLY
-        if (not joins_boxes(thing, scene) and share < least) or is_a_piece(thing, scene):
+        # A thin or dashed line is a small share of the ink around it, even if none of it is there.
+        is_absent = (
+            isinstance(thing, Edge)
+            and is_arrow
+            and is_known(thing, scene)
+            and all(share_missing(thing, scene.picture, other.picture, frame) > ABSENT for frame in frames)
+        )
+        if (not (joins_boxes(thing, scene) or is_absent) and share < least) or is_a_piece(thing, scene):
             self.doubtful.add(thing)
         return share < BLURRED * (1 + is_bent(thing)) and (
             not isinstance(thing, Picture) or shows(thing, scene, other, fair)

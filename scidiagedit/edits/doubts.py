@@ -9,6 +9,7 @@ from scidiagedit.scene.labels import is_attached
 from scidiagedit.scene.letters import is_borne_out
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import has_ink_between_words
+from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import look_alike
 
 # OCR reads an arrow that is drawn beside a label as a part of it.
@@ -47,6 +48,11 @@ def _regrouped(found: Comparison) -> Iterator[Thing]:
                 yield picture
 
 
+def _is_on_a_dashed_line(sign: Label, scene: Scene) -> bool:
+    """OCR reads two dashes at a corner as a 7 or an L."""
+    return scene.whole(sign) is sign and any(x.dashed and x.geometry.intersects(sign.geometry) for x in scene.edges)
+
+
 def _gapped(found: Comparison) -> Iterator[Thing]:
     """New words are not known if their ink does not bear them out, or has more in it or attached to it."""
     reworded = (found.pairs[x] for x, traits in found.changed.items() if "text" in traits)
@@ -60,6 +66,7 @@ def _gapped(found: Comparison) -> Iterator[Thing]:
         if (
             any(is_attached(x, label) for x in pieces if x is not label)
             or (old and not label.live and any(x.box.overlap(label.box) for x in apart))
+            or (not label.live and len(label.glyphs) == 1 and _is_on_a_dashed_line(label, found.b))
             or (not label.live and label.glyphs != label.glyphs.strip(ARROWS))
             or any(has_ink_between_words(x, picture) or not is_borne_out(x, picture) for x in lines)
         ):

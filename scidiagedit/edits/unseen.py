@@ -8,13 +8,14 @@ import numpy as np
 import shapely
 
 from scidiagedit.edits.comparison import Comparison
+from scidiagedit.edits.traits import is_rough
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import changed_pixels
 from scidiagedit.geometry.masks import blots_in
 from scidiagedit.geometry.paths import transformed
 from scidiagedit.scene.ink import paint_over
 from scidiagedit.scene.nodes import SHADOW
-from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.pictures import footprint
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import laid_on
@@ -23,6 +24,8 @@ from scidiagedit.scene.witness import laid_on
 EXACTLY = 1.0
 # Square ems of ink that differs: in one blot, and in all.
 BLOT, NOTICED = 0.04, 0.3
+# Pixels. Ink that is this near is one blot, as the dashes of a line are.
+DASH_GAP = 9
 
 
 def otherwise_drawn(found: Comparison) -> set[Thing]:
@@ -32,23 +35,28 @@ def otherwise_drawn(found: Comparison) -> set[Thing]:
         return set()
     frame, after = found.matching.frame.inverse(), found.b
     theirs = laid_on(_excused(found.a, set(still), found), frame, after.picture.shape)
-    wrong = changed_pixels(laid_on(found.a.picture, frame, after.picture.shape), after.picture, 1)
+    # Two rasters can be compared only if they are about as sharp.
+    rasters = bool(found.a.rasters or after.rasters)
+    if rasters and abs(after.grain * frame.xx / found.a.grain - 1) > 0.25:
+        return set()
+    wrong = changed_pixels(laid_on(found.a.picture, frame, after.picture.shape), after.picture, 1 + rasters)
     wrong &= (theirs == 0) & (_excused(after, set(still.values()), found) == 0)
-    blots = [(box, area) for _, box, area in blots_in(wrong)[1] if area > BLOT * after.em**2]
+    numbers, groups = blots_in(cv2.dilate(wrong.astype(np.uint8), np.ones((DASH_GAP,) * 2, np.uint8)))
+    areas = np.bincount(numbers[wrong], minlength=len(groups) + 1)
+    blots = [(box, areas[number]) for number, box, _ in groups if areas[number] > BLOT * after.em**2]
     if sum(area for _, area in blots) < NOTICED * after.em**2:
         return set()
     return {min(still.values(), key=lambda y, box=box: _gap(y, box)) for box, _ in blots}  # type: ignore[misc]
 
 
 def _is_in_place(old: Thing, new: Thing, found: Comparison) -> bool:
+    slack = EXACTLY * (2 if is_rough(old) or is_rough(new) else 1)
     if isinstance(old, Edge) and isinstance(new, Edge):
         route = shapely.LineString(transformed(old.points, found.matching.frame))
-        return not (old.traced or new.traced) and bool(route.hausdorff_distance(new.geometry) < 1.5 * EXACTLY)
-    are_exact = (
-        x.live if isinstance(x, Label) else not (isinstance(x, Picture) or getattr(x, "traced", False))
-        for x in (old, new)
-    )
-    return all(are_exact) and bool(np.abs(found.matching.placed([old]) - new.box).max() < EXACTLY)
+        return bool(route.hausdorff_distance(new.geometry) < 1.5 * slack)
+    # Words on a raster may be our conversion's in one figure alone.
+    is_exact = all(isinstance(x, Node) or (isinstance(x, Label) and x.live and not x.main.stem) for x in (old, new))
+    return is_exact and bool(np.abs(found.matching.placed([old]) - new.box).max() < slack)
 
 
 def _excused(scene: Scene, still: set[Thing], found: Comparison) -> np.ndarray:
@@ -60,8 +68,6 @@ def _excused(scene: Scene, still: set[Thing], found: Comparison) -> np.ndarray:
     for node in (x for x in others if isinstance(x, Node)):
         if node.filled or "fill" in found.changed.get(found.back.get(node, node), ()) or not scene.is_frame(node):
             paint_over(mask, node.geometry, 0)
-    for raster in scene.rasters:
-        mask[raster.pixels()] = 1
     return np.asarray(cv2.dilate(mask, np.ones((2 * int(SHADOW),) * 2, np.uint8)))
 
 

@@ -66,9 +66,11 @@ def as_edge(line: Stroke) -> Edge:
 
 def legs_of(line: Edge, things: Sequence[Thing]) -> list[Edge]:
     """Two lines that meet at something in a point, as between two layers, are two though one path draws them."""
-    if line.heads or line.traced or len(line.route) > 5:
+    if line.heads or (len(line.route) > 5 and not line.traced):
         return [line]
-    corners = shapely.get_coordinates(line.geometry.simplify(1))
+    corners = shapely.get_coordinates(line.geometry.simplify(5 if line.traced else 1))
+    if line.traced and len(corners) == 4 and math.dist(corners[1], corners[2]) < 2 * LONGEST:
+        corners = np.array((corners[0], corners[1:3].mean(axis=0), corners[3]))  # the box has blunted its point
     legs, tip = np.diff(corners, axis=0), shapely.Point(corners[1])
     is_vee = len(legs) == 2 and np.hypot(*legs.T).min() > 2 * LONGEST and (legs[0] * legs[1]).min() < -(LONGEST**2)
     if not (is_vee and any(x.geometry.boundary.distance(tip) < LONGEST for x in things)):

@@ -72,9 +72,10 @@ def ends_of(
 
 
 def _fan_out(point: shapely.Point, target: Thing | None, others: Sequence[Edge], em: float) -> bool:
-    """Whether the lines all end in that point, just short of a label, to which each then leads."""
-    is_at_words = isinstance(target, Label) and target.geometry.distance(point) < FORK * em
-    return is_at_words and all(x.geometry.boundary.distance(point) < JUNCTION + x.width for x in others)
+    """Whether the lines all end in that point, just short of a label or a box, to which each then leads."""
+    is_near = isinstance(target, Label | Node) and target.geometry.distance(point) < FORK * em
+    is_near = is_near and not (isinstance(target, Node) and target.geometry.intersects(point))
+    return is_near and all(x.geometry.boundary.distance(point) < (1 + x.traced) * JUNCTION + x.width for x in others)
 
 
 def _is_own_target(thing: Thing, whole: Callable[[Thing], Thing], edge: Edge) -> bool:

@@ -180,7 +180,8 @@ class Matching:
                 for offset in (0 * usual, follow * usual)
             )
         )
-        return np.where(misses < IN_PLACE / 2, misses + ~self._agreeing(ours, theirs), NEVER)
+        is_free = np.array([[not _pin(x, self.a)] for x in ours])
+        return np.where((misses < IN_PLACE / 2) & is_free, misses + ~self._agreeing(ours, theirs), NEVER)
 
     def _unique_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         same = self._agreeing(ours, theirs)
@@ -360,7 +361,10 @@ class Matching:
         allowed = (
             (joined == 2) | (misses < np.maximum(0.6, 0.15 * spans) * (1 + joined)) | ((joined == 1) & (misses < 2))
         )
-        return np.where(allowed, 3 * (2 - joined) + np.sqrt(misses) + heads + turned + unlike, NEVER)
+        # Of parallel arrows, each keeps its label.
+        under = {line: self.b.lines_under.get(self.pairs.get(x, x)) for x, line in self.a.lines_under.items()}
+        labelled = _equal([under.get(x) for x in ours], theirs) & (joined == 2)
+        return np.where(allowed, 3 * (2 - joined) + np.sqrt(misses) + heads + turned + unlike + 3 * ~labelled, NEVER)
 
 
 def gaps_between(one: Floats, other: Floats) -> Floats:

@@ -97,11 +97,12 @@ def is_broken(edge: Edge, picture: Pixels, frame: Transform = Identity) -> bool 
 
 
 def share_missing(edge: Edge, picture: Pixels, other: Pixels, frame: Transform) -> float:
-    """How much of its route is inked in its own picture, and not where the frame lays it on the other."""
+    """How much of the ink along its route is not where the frame lays that on the other picture."""
     own, theirs = inked_along(edge, picture), inked_along(edge, other, frame)
     if not (len(own) and len(theirs)):
         return 0.0
-    return float((own[np.linspace(0, len(own) - 1, len(theirs)).round().astype(int)] & ~theirs).mean())
+    own = own[np.linspace(0, len(own) - 1, len(theirs)).round().astype(int)]
+    return float((own & ~theirs).sum() / max(1, own.sum()))
 
 
 def inked_along(edge: Edge, picture: Pixels, frame: Transform = Identity) -> Mask:

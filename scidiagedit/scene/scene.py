@@ -130,6 +130,11 @@ class Scene:
         ]
         return bool(shapes) or len(inner) > 4 or any(isinstance(each, Edge) and each.heads for each in inner)
 
+    def is_pinned(self, badge: Thing, box: Thing) -> bool:
+        """Whether it is a small shape on the rim of a box."""
+        is_small = isinstance(badge, Node) and isinstance(box, Node) and 4 * badge.box.area < box.box.area
+        return is_small and 0 < badge.box.overlap(box.box) < INSIDE * badge.box.area
+
     def whole(self, thing: Thing) -> Thing:
         """The box that a label is the wording of, or else the thing itself."""
         parent = self.parents.get(thing)

@@ -20,6 +20,8 @@ from scidiagedit.scene.marks import Head
 MAX_BRANCHES = 400
 # What a line into a head's base adds to its score, and what each other line that touches it takes, times its length.
 WITH_A_SHAFT, PER_STRAY_LINE = 0.12, 1.5
+# Pixels. A brace with a longer point is the fork of a tree.
+LONGEST_POINT = 24
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _as_brace(branches: Sequence[InkLine]) -> InkLine | None:
     if len(branches) != 3:
         return None
     point, *arms = sorted(branches, key=_length)
-    for stub in (point.points, point.points[::-1]):
+    for stub in (point.points, point.points[::-1]) if _length(point) < LONGEST_POINT else ():
         first, second = (min(x.points, x.points[::-1], key=lambda way: math.dist(way[0], stub[0])) for x in arms)
         if is_brace(route := np.vstack((first[::-1], stub[-1:], second))):
             return InkLine(route, arms[0].width)

@@ -171,3 +171,9 @@ def test_typewriter_text_comes_back_as_typewriter_text():
     conversion = vectorize_bytes(png_bytes(render(drawn), 1))
     assert labels(conversion) == ["Prediction", "response"]
     assert set(re.findall(r"font-family:[^;}]*,([\w-]+)", conversion.figure.svg)) == {"monospace"}
+
+
+def test_small_capitals_are_not_flattened(flattened, ocr_reads):
+    word = text("B", 20, 40, 16) + text("UNDLE", 30.8, 40, 13.6)
+    ocr_reads(("BUNDLE", word))
+    assert labels(vectorize_bytes(flattened(word))) == []

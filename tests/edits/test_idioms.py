@@ -15,11 +15,8 @@ from scidiagedit.scene.read import read_scene
 from scidiagedit.scene.sampling import seen_width
 from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node, parts, svg
+from tests.support.sentences import figure
 from tests.support.tasks import task_of
-
-
-def figure(*body):
-    return Figure.from_svg(svg(body))
 
 
 def line(path, more=""):

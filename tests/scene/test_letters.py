@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from scidiagedit.geometry.masks import extent_of
-from scidiagedit.scene.letters import is_borne_out, with_scripts
+from scidiagedit.scene.letters import is_borne_out, with_scripts, without_rims
 from scidiagedit.scene.objects import Line
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import prepare, rasterize
@@ -42,3 +42,17 @@ def test_a_reading_that_is_not_plain_words_must_fit_its_ink(drawn, read, holds):
     pixels = picture(drawn)
     line = Line(read, read, extent_of(pixels.min(axis=2) < 190), 30, (0, 0, 0), (255, 255, 255), live=False)
     assert is_borne_out(line, pixels) == holds
+
+
+def test_the_rim_of_a_circle_is_no_bracket_and_a_true_bracket_stays():
+    def read(text, blots, rims):
+        ink = np.zeros((26, 90), bool)
+        for left, right in blots:
+            ink[4:22, left:right] = True
+        strength = 255 * ink.astype(np.int16)
+        strength[:, rims] = 255
+        return without_rims(text, ink, strength)
+
+    letters = [(20, 32), (36, 48), (52, 64)]
+    assert read("(RUN)", letters, [12, 72]) == "RUN"
+    assert read("(RUN)", [(12, 16), *letters, (68, 72)], [2, 86]) == "(RUN)"

@@ -377,3 +377,9 @@ def test_a_short_line_from_a_caption_to_a_picture_is_no_part_of_the_picture():
     scene = read_scene(Figure.from_svg(svg(body), {"photo.png": photo}))
     [ends] = scene.ends.values()
     assert {end.target for end in ends} == {*scene.labels, *scene.pictures}
+
+
+def test_a_bevelled_box_is_one_box():
+    bevel = '<rect x="100" y="100" width="120" height="50" fill="#d0d0d0" stroke="#333"/>'
+    face = '<rect x="100.6" y="100.6" width="118.8" height="46.8" fill="#eeeeee"/>'
+    assert len(read_scene(Figure.from_svg(svg([bevel, face, label("Queue", 160, 130)]))).nodes) == 1

@@ -31,7 +31,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
     things: list[Thing] = [*revision.new(Node), *revision.new(Label)]
     things.sort(
         key=lambda y: (
-            sum(x in things for x in scene.ancestors(y)),
+            sum(x in things for x in scene.ancestors(y)) + any(scene.is_pinned(y, x) for x in things),
             isinstance(y, Label),
             min((y.box.gap(box) for box in kept), default=0) // scene.em,
         )

@@ -61,7 +61,7 @@ def facts(revision: Revision) -> Iterator[Fact]:
     """A brace grows with what it spans, and that needs no saying unless it spans other things than it did."""
     found = revision.found
     for old in (x for x in revision.before.nodes if x.form == "brace"):
-        if isinstance(new := found.pairs.get(old), Node) and not (old.traced or new.traced):
+        if isinstance(new := found.pairs.get(old), Node):
             was = {found.pairs[x] for x in _under(old, revision.before) if x in found.pairs}
             now = {y for y in _under(new, revision.after) if y in found.back}
             moved = {found.pairs[x] for shift in found.shifts for x in shift.things if shift.flips}

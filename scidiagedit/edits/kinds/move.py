@@ -59,7 +59,8 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
         little = "a little " if max(map(abs, shift.offset)) < LITTLE * revision.after.em else ""
         place = place_of(now, revision, avoid=unsettled)
         shifted = Shifted(roles=revision.roles(now), anchors=revision.roles(anchors), way=way)
-        sentence = f"Move {name} {little}further {WAYS[way]}" + (f", {place.words}." if place and not little else ".")
+        is_placed = place and not (little or members_of(shift, revision)[1:])
+        sentence = f"Move {name} {little}further {WAYS[way]}" + (f", {place.words}." if place and is_placed else ".")
         question = Asked(f"Is {revision.shown(now[0])} {place.shown if place else 'in the figure'}?")
         yield Edit(kind, "move", sentence, [shifted], question, text)
 

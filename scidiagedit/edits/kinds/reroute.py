@@ -12,6 +12,7 @@ from scidiagedit.edits.conditions.joining import Runs
 from scidiagedit.edits.courses import is_message, manner_of, side_met
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.reference import Fact
+from scidiagedit.edits.reliability import joins_boxes
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, listed
 from scidiagedit.geometry.paths import Points, resampled, transformed, transformed_box
@@ -25,7 +26,7 @@ AS_WORDS = {"straight": "as a straight line", "elbowed": "with right-angled bend
 def facts(revision: Revision) -> Iterator[Fact]:
     found = revision.found
     for old in (x for x in revision.before.edges if not revision.shows_data and x not in found.changed):
-        if isinstance(new := found.pairs.get(old), Edge) and not (old.traced or new.traced or old.block):
+        if isinstance(new := found.pairs.get(old), Edge) and not old.block and _are_known(old, new, found):
             apart = _strayed(old, new, found)
             is_plain = min(apart, new.geometry.length / found.b.em) > PLAIN
             if is_plain or _is_out_of_turn(old, found) or (apart > SEEN and _runs(old, new, revision)):
@@ -58,6 +59,12 @@ def _runs(old: Edge, new: Edge, revision: Revision) -> Runs | None:
     is_restyled = manner != manner_of(old, before.em) and all(x.target for x in after.ends[new])
     runs = Runs(roles=(revision.role(old),), manner=manner if is_restyled else None, sides=(start, end))
     return runs if is_restyled or start or end else None
+
+
+def _are_known(old: Edge, new: Edge, found: Comparison) -> bool:
+    """Tracing may lose a part of a line, or go on along another."""
+    sides = ((old, found.a), (new, found.b))
+    return all(not x.traced or (x.heads and (joins_boxes(x, scene) or is_message(x, scene))) for x, scene in sides)
 
 
 def _is_out_of_turn(message: Edge, found: Comparison) -> bool:

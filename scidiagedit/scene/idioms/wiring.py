@@ -42,7 +42,7 @@ class _Piece:
 def with_cut_arrows_whole(scene: Scene) -> Scene:
     """A line up to some words, and an arrow on from them, are one arrow that the words are written on."""
     edges = list(scene.edges)
-    lines = [x for x in edges if not (x.heads or x.traced)]
+    lines = [x for x in edges if not x.heads]
     for arrow in (x for x in scene.edges if lines and x.heads == 1):
         words, onward = scene.ends[arrow][0].target, -_ways(arrow, scene.em)[0]
         into = [(x, side) for x in lines for side in (0, 1) if words and scene.ends[x][side].target is words]

@@ -1,0 +1,96 @@
+"""Forks, merges and courses: an arrow is what it joins, however its pieces were drawn."""
+
+import pytest
+
+from scidiagedit.benchmark.score import score_output
+from scidiagedit.scene.idioms import as_meant
+from scidiagedit.scene.read import read_scene
+from tests.support.diagrams import arrow, diagram, label, node
+from tests.support.lookalikes import as_png
+from tests.support.sentences import figure, held_back, said
+from tests.support.tasks import task_of
+
+TWO, THREE = {"Cache": 200, "Store": 400}, {"Cache": 130, "Index": 300, "Store": 470}
+STYLES = ("elbows", "bar", "stem")
+
+
+def line(*points):
+    return arrow(*points).replace('marker-end="url(#head)"', "")
+
+
+def wires(style, xs, *, merge):
+    prong, stem = (line, arrow) if merge else (arrow, line)
+    trunk = stem((300, 140), (300, 71))
+    if style == "bar":
+        return [trunk, line((min(xs), 140), (max(xs), 140)), *(prong((x, 140), (x, 199)) for x in xs)]
+    if style == "stem":
+        return [trunk, *(prong((300, 140), (x, 140), (x, 199)) for x in xs)]
+    return [arrow(*[(300, 71), (300, 140), (x, 140), (x, 199)][:: -1 if merge else 1]) for x in xs]
+
+
+def tree(style, leaves, *, merge=False, wired=True):
+    boxes = [node("Router", 300, 50), label("Serving", 60, 30), *(node(name, x, 220) for name, x in leaves.items())]
+    return figure(*boxes, *(wires(style, leaves.values(), merge=merge) if wired else ()))
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(("merge", "ends"), [(False, "“Router” to “Index”"), (True, "“Index” to “Router”")])
+def test_a_branch_comes_and_goes_alone(style, merge, ends):
+    two, three = (tree(style, leaves, merge=merge) for leaves in (TWO, THREE))
+    assert said(two, three)[1:] == [f"Add an arrow from {ends}."]
+    assert said(three, two) == ["Remove the “Index” box, with its arrow."]
+
+
+@pytest.mark.parametrize("export", [lambda x: x, as_png], ids=["vectors", "pixels"])
+def test_the_stem_of_a_new_fork_is_no_line_of_its_own(export):
+    before, after = tree("bar", TWO, wired=False), tree("bar", TWO)
+    assert said(export(before), export(after)) == ["Add arrows from “Router” to “Cache” and “Store”."]
+
+
+def test_a_fork_may_be_drawn_in_another_way_than_the_authors():
+    task = task_of(tree("bar", TWO, wired=False), tree("bar", TWO))
+    assert [score_output(task, tree(style, TWO)).solved for style in STYLES] == [1, 1, 1]
+    assert not score_output(task, tree("bar", TWO, merge=True)).solved
+
+
+def test_the_ticks_of_an_axis_are_no_branches():
+    ticks = [line((x, 280), (x, 272)) + label(str(x), x, 268, 9) for x in (220, 280, 340)]
+    scene = read_scene(diagram(new=arrow((180, 280), (420, 280)) + "".join(ticks)))
+    assert as_meant(scene) is scene
+
+
+def test_an_arrow_that_its_label_cuts_in_two_is_one_arrow():
+    cut = line((155, 120), (183, 120)) + label("raw", 197, 124, 12) + arrow((211, 120), (244, 120))
+    assert said(diagram(), diagram(first=cut)) == ["Add the label “raw” on the arrow from “Encoder” to “Attention”."]
+
+
+def test_an_arrow_that_is_led_round_the_other_side_is_said_to_be():
+    def skip(y, by):
+        return diagram(note=None, new=arrow((130, y), (130, y + by), (470, y + by), (470, y)))
+
+    task = task_of(skip(140, 30), skip(100, -30))
+    assert task.annotation.instruction == (
+        "Redraw the arrow from “Encoder” to “Decoder” so that it leaves “Encoder” at the top "
+        "and enters “Decoder” at the top."
+    )
+    assert [score_output(task, x).solved for x in (skip(100, -45), skip(140, 45))] == [1, 0]
+
+
+def test_a_course_that_follows_a_moved_box_goes_unsaid():
+    moved = diagram(loss=node("Loss", 300, 240, "#fde9c9"), down=arrow((500, 140), (500, 240), (356, 240)))
+    [sentence] = said(diagram(), moved)
+    assert "arrow" not in sentence
+
+
+def chart(*messages):
+    heads = [node(name, x, 30) + line((x, 50), (x, 280)) for name, x in (("Client", 150), ("Server", 450))]
+    rows = [
+        arrow((150, y), (450, y)) + label(x, 300, y - 6) for x, y in zip(messages, range(100, 280, 50), strict=False)
+    ]
+    return figure(*heads, *rows)
+
+
+def test_a_message_has_its_turn():
+    [sentence] = said(chart("hello", "request"), chart("hello", "token", "request"))
+    assert sentence.endswith("labelled “token”, as the next message after “hello”.")
+    assert held_back(chart("hello", "request", "bye"), chart("request", "hello", "close"))
