@@ -165,7 +165,8 @@ class Comparison(Differences):
         # To rename a label and then add its old words again is a roundabout way to say that it moved.
         texts = {spelling.key(each.text) for x in reworded for each in (x, self.pairs[x]) if isinstance(each, Label)}
         detours = sum(
-            isinstance(x, Label) and len(x.text) > 1 and spelling.key(x.text) in texts for x in (*self.lost, *self.new)
+            isinstance(x, Label) and (len(x.text) > 1 or x.text.isalpha()) and spelling.key(x.text) in texts
+            for x in (*self.lost, *self.new)
         )
         # An arrow that keeps its place between boxes that moved is said with them.
         parted = [(x, self.matching.pairs[x]) for x in self.lost if x in self.matching.pairs and self._moves]

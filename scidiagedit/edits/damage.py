@@ -77,7 +77,9 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
                 alike,
             )
         seen = [(view, each) for view, each in sides if view.pairs.get(each) is thing]
-        if is_whole and (number, "place") not in asked and (shift := _plain_shift(seen)):
+        line = scene.lines_under.get(role.thing)
+        is_free = (number, "place") in asked or (line and (reference.numbers[line], "route") in asked)
+        if is_whole and not is_free and (shift := _plain_shift(seen)):
             way = WAYS[sign_of((0, 0), shift.offset)]
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
@@ -141,7 +143,7 @@ def _stray(output: Output) -> Iterator[Damage]:
         for x in output.with_after.back
         if x not in played and x not in output.with_before.misread and x not in output.with_before.back
     ]
-    strays = [x for x in strays if not _is_outline(x, scene)]
+    strays = [x for x in strays if not _is_outline(x, scene) and x not in scene.junctions]
     unplayed = [at for at, role in enumerate(output.reference.roles) if role.stays and output.box(at) is None]
     for thing in sorted(strays, key=lambda x: -x.box.area):
         # What stands in the place of something lost is the same mistake.

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from scidiagedit.edits.correspondence import Correspondence
-from scidiagedit.edits.reliability import is_anothers
+from scidiagedit.edits.reliability import is_anothers, joins_boxes
 from scidiagedit.edits.traits import Trait
 from scidiagedit.scene.ink import contrast, paint_over
-from scidiagedit.scene.objects import Label, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import SAME_FILL, shows, shows_in_parts
 
@@ -81,4 +81,10 @@ def excuse_tangles(found: Correspondence, changed: Changed) -> None:
 def _is_tangle(thing: Thing, found: Correspondence) -> bool:
     if isinstance(thing, Picture):
         return not thing.ids and (not thing.pictorial or thing.geometry.area < 0.7 * thing.box.area)
+    if (
+        isinstance(thing, Edge)
+        and not thing.traced
+        and joins_boxes(thing, found.a if thing in found.a.ends else found.b)
+    ):
+        return False
     return thing in found.doubtful and thing not in found.dashed_anew and not isinstance(thing, Label)

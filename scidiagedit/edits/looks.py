@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import shapely
+
 from scidiagedit.edits.conditions.base import Condition
 from scidiagedit.edits.conditions.being import Has, Present
+from scidiagedit.edits.conditions.joining import Runs
 from scidiagedit.edits.conditions.placing import Along
+from scidiagedit.edits.courses import manner_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import Trait, differing, is_rough, other_ink
 from scidiagedit.edits.words import an, counted, exactly, form_noun, listed, noun, tapering
@@ -106,14 +110,36 @@ def look_of_line(line: Edge | Node, revision: Revision) -> Look:
     role, colour = (revision.role(line),), line.stroke or BLACK
     is_usual = _is_usual(colour, line, (edge.stroke for edge in revision.before.edges))
     words = [colours.name(colour)] * (not is_usual) + ["dashed"] * line.dashed
+    is_arc = isinstance(line, Edge) and _is_arc(line, revision.after) and not line.block
+    is_arc = is_arc and 2 * sum(_is_arc(x, revision.before) for x in revision.before.edges) <= len(
+        revision.before.edges
+    )
     if isinstance(line, Edge):
-        words += ["block"] * line.block + ["two-headed"] * (line.heads == 2) + [noun(line, revision.after)]
+        words += (
+            ["curved"] * is_arc
+            + ["block"] * line.block
+            + ["two-headed"] * (line.heads == 2)
+            + [noun(line, revision.after)]
+        )
     else:
         words.append(f"curly {form_noun(line)}")
     traits: list[Trait] = ["dashed"] if is_usual else ["dashed", "stroke"]
     if not line.dashed and revision.before.edges and all(edge.dashed for edge in revision.before.edges):
         words.insert(0, "solid")
-    return Look(" ".join(words), "", tuple(Has(roles=role, trait=trait) for trait in traits))
+    conditions: list[Condition] = [Has(roles=role, trait=trait) for trait in traits]
+    conditions += [Runs(roles=role, manner="curved", sides=(None, None))] * is_arc
+    return Look(" ".join(words), "", tuple(conditions))
+
+
+def _is_arc(line: Edge, scene: Scene) -> bool:
+    """One smooth bow between two things."""
+    start, end = (x.target for x in scene.ends[line])
+    bow = line.geometry.hausdorff_distance(shapely.LineString(line.points[[0, -1]]))
+    is_smooth = len(line.geometry.simplify(1).coords) > 5 and not line.traced
+    return (
+        bool(start and end and start is not end and bow > scene.em and is_smooth)
+        and manner_of(line, scene.em) == "curved"
+    )
 
 
 def look_of_label(label: Label, revision: Revision, like: Iterable[Label] = ()) -> Look:

@@ -11,7 +11,7 @@ from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.ends import End
-from scidiagedit.scene.ink import is_coloured, thickest
+from scidiagedit.scene.ink import is_coloured, is_tinted, thickest
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import key
@@ -322,6 +322,9 @@ def is_plainly_a_picture(picture: Picture, scene: Scene) -> bool:
     boxes = (x for x in scene.nodes if scene.captions(x) and x not in scene.ancestors(picture))
     joined = sum(x.geometry.distance(picture.geometry) < scene.em / 4 for x in boxes)
     is_stout = not scene.rasters and thickest(scene.picture[picture.box.grown(2).pixels()]) > STOUT * scene.em
+    # No coloured letter is both this tall and this wide.
+    pixels = scene.picture[picture.box.pixels()]
+    is_stout |= min(picture.box.width, picture.box.height) > 1.2 * scene.em and is_tinted(pixels)
     return (is_stout or picture.box.height > LINE_OF_TYPE * scene.em) and joined < 2
 
 

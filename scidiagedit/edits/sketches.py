@@ -53,7 +53,8 @@ def _sketches(scene: Scene) -> Iterator[list[Thing]]:
         group = [pieces[at] for at in indices]
         hull = _hull(group)
         box = Box(*hull.bounds)
-        least = SMALLEST / (1 + _has_a_handle(group, scene))
+        is_icon = _has_a_handle(group, scene) or sum(isinstance(x, Node) and _is_artwork(x) for x in group) > 1
+        least = SMALLEST / (1 + is_icon)
         is_compact = least * scene.em < min(box.width, box.height) and _extent(box) < LARGEST * scene.em
         if is_compact and _is_a_drawing(group, box, scene) and not _is_written_on(hull, scene):
             yield [*group, *(x for x in scene.edges if x not in group and hull.buffer(3).contains(x.geometry))]

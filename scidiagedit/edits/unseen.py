@@ -17,6 +17,7 @@ from scidiagedit.scene.ink import paint_over
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.pictures import footprint
+from scidiagedit.scene.sampling import has_shadow
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import laid_on
 
@@ -30,6 +31,20 @@ DASH_GAP = 9
 
 def otherwise_drawn(found: Comparison) -> set[Thing]:
     """Things of the figure after."""
+    return _reshadowed(found) or _differing_in_place(found)
+
+
+def _reshadowed(found: Comparison) -> set[Thing]:
+    """The boxes with shadows, if only one figure has any. They are seen wherever the boxes have gone."""
+    boxes = [(x, y) for x in found.a.nodes if isinstance(y := found.pairs.get(x), Node) and found.a.captions(x)]
+    were, are = (
+        {y for x, y in boxes if has_shadow(x, found.a.picture)},
+        {y for _, y in boxes if has_shadow(y, found.b.picture)},
+    )
+    return set(were | are) if not (were and are) and len(were | are) > 1 else set()
+
+
+def _differing_in_place(found: Comparison) -> set[Thing]:
     still = {x: y for x, y in found.pairs.items() if x not in found.changed and _is_in_place(x, y, found)}
     if not still or abs(found.matching.frame.xx / found.matching.frame.yy - 1) > 0.01:
         return set()

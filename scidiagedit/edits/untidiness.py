@@ -14,7 +14,7 @@ from scidiagedit.edits.harm import Damage
 from scidiagedit.edits.looks import BLACK, NEARLY_BLACK
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Role
-from scidiagedit.edits.reliability import LOOSER, TOUCHING
+from scidiagedit.edits.reliability import LOOSER, TOUCHING, gap_at
 from scidiagedit.edits.traits import growth, is_rough, other_ink
 from scidiagedit.edits.words import capital, main_colour, mention, side_of, state
 from scidiagedit.geometry import colours
@@ -44,6 +44,8 @@ EMPTIEST = 0.6
 STRETCH = 1.15
 # Ems. The author's arrow was not aimed at a thing this far beyond its tip.
 BY_CHANCE = 1.5
+# The amount by which two shapes may collide more than the author's, which merely meet.
+DEEPER = 1.0
 
 
 def untidiness(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
@@ -59,13 +61,15 @@ def _faulty(output: Output) -> Iterator[Damage]:
     reference = output.reference
     found = [fault for fault in faults(output.scene) if fault.amount >= 1 and not any(map(is_rough, fault.things))]
     excused = {
-        (fault.kind, frozenset(reference.numbers[thing] for thing in _parties(fault)))
-        for scene in ((reference.before, reference.after) if found else ())
-        for fault in faults(scene)
+        (fault.kind, frozenset(reference.numbers[thing] for thing in _parties(fault))): (
+            # Boxes that touch, or lie within each other, do not excuse one that lies across the other.
+            fault.amount + DEEPER if fault.kind == "collision" and fault.amount < 1 else math.inf
+        )
+        for fault in sorted(faults(reference.before) + faults(reference.after) if found else (), key=lambda x: x.amount)
         if fault.amount > 0.3
     }
     excused |= {
-        ("loose_arrow", frozenset([reference.numbers[edge]]))
+        ("loose_arrow", frozenset([reference.numbers[edge]])): math.inf
         for edge, ends in reference.after.ends.items()
         if any(end.headed and _points_into_space(edge, end, reference.after) for end in ends)
     }
@@ -74,7 +78,11 @@ def _faulty(output: Output) -> Iterator[Damage]:
         is_known = -1 not in numbers and not any(
             is_rough(reference.roles[at].thing) and not isinstance(reference.roles[at].thing, Label) for at in numbers
         )
-        if is_known and (fault.kind, numbers) not in excused and not _looks_as_the_authors(fault, output):
+        if (
+            is_known
+            and fault.amount > excused.get((fault.kind, numbers), 0)
+            and not _looks_as_the_authors(fault, output)
+        ):
             expected, instead = (
                 text.format(*(mention(x, output.scene) for x in fault.things)) for text in UNTIDY[fault.kind]
             )
@@ -83,7 +91,7 @@ def _faulty(output: Output) -> Iterator[Damage]:
 
 
 def _come_loose(output: Output) -> Iterator[Damage]:
-    """An arrow that touches a box in the author's figures, and stops well short of it."""
+    """An arrow that ends on a box in the author's figures, and stops well short of it or runs deep into it."""
     reference, scene = output.reference, output.scene
     for number, edge in output.cast.items():
         role = reference.roles[number]
@@ -96,11 +104,13 @@ def _come_loose(output: Output) -> Iterator[Damage]:
             authors = max(_short_of(end) / reference.after.em, *(_short_of(x) / reference.before.em for x in old), 0)
             if box and own and authors < TOUCHING and min(map(_short_of, own)) / scene.em > authors + LOOSER:
                 expected = f"{capital(mention(edge, scene))} reaches {mention(box, scene)}."
-                yield Damage("loose_arrow", expected, "It stops short.", edge.box, frozenset([edge, box]))
+                yield Damage(
+                    "loose_arrow", expected, "It stops short, or runs into it.", edge.box, frozenset([edge, box])
+                )
 
 
 def _short_of(end: End) -> float:
-    return float(end.target.geometry.distance(shapely.Point(end.point))) if end.target else 0.0
+    return gap_at(end.target, end) if end.target else 0.0
 
 
 def _points_into_space(edge: Edge, end: End, scene: Scene) -> bool:
@@ -183,7 +193,15 @@ def _misshapen(output: Output) -> Iterator[Damage]:
 
     if (filled(scene) < EMPTIEST * np.minimum(filled(reference.before), filled(reference.after))).any():
         yield Damage("canvas", "The canvas fits the drawing.", "Much of it is blank.", scene.canvas, frozenset())
-    if stretch(output.with_after) > math.log(STRETCH) and stretch(output.with_before) > math.log(STRETCH):
+    # Boxes that were made wider or flatter around words that were not have only made room.
+    same = [
+        (x, y)
+        for x, y in output.with_after.pairs.items()
+        if isinstance(x, Label) and x.glyphs == getattr(y, "glyphs", "")
+    ]
+    squeezed = [math.log(y.box.width * x.box.height / (x.box.width * y.box.height)) for x, y in same]
+    are_words_whole = bool(same[1:]) and abs(median(squeezed)) < math.log(STRETCH) / 2
+    if not are_words_whole and min(stretch(output.with_after), stretch(output.with_before)) > math.log(STRETCH):
         yield Damage("canvas", "The figure keeps its proportions.", "It is stretched.", scene.canvas, frozenset())
 
 
@@ -193,6 +211,8 @@ def _odd_type(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
         role, label = output.reference.roles[number], output.cast.get(number)
         if not (isinstance(label, Label) and label.live and isinstance(role.after, Label)):
             continue
+        if not (role.after.live or any(map(str.isalnum, label.glyphs))):
+            continue  # the author drew the sign, and it has no size of type
         peers = sorted((x for x in output.scene.labels if x is not label), key=lambda x: x.box.gap(label.box))[:4]
         models = [(role.after, output.with_after.scale)] + (
             [(role.before, output.with_before.scale)] if isinstance(role.before, Label) else []

@@ -10,7 +10,7 @@ from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.forms import narrowing
-from scidiagedit.scene.ink import is_coloured
+from scidiagedit.scene.ink import is_coloured, is_tinted
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import is_number
@@ -94,7 +94,7 @@ def noun(thing: Thing, scene: Scene) -> str:
         is_plain = (
             not thing.ids
             and thing.box.height < SYMBOL * scene.em
-            and not is_coloured(scene.picture[thing.box.pixels()])
+            and not (is_coloured(pixels := scene.picture[thing.box.pixels()]) or is_tinted(pixels))
         )
         return "mark" if not thing.pictorial else "symbol" if is_plain else "picture"
     if isinstance(thing, Label):

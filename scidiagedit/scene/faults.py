@@ -10,7 +10,7 @@ import shapely
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import heading
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.scene import BADGE, Scene
 
 Kind = Literal["overflow", "overlap", "obscured", "collision", "run_through", "loose_arrow", "cut_off"]
 
@@ -164,8 +164,9 @@ def _runs_through(scene: Scene) -> Iterator[Fault]:
     ]
     for i, j in _touching(scene.edges, boxes):
         edge, node = scene.edges[i], boxes[j]
-        # A gate is centred on its wire, and hides it.
-        is_gate = not edge.heads and edge.geometry.distance(shapely.Point(node.box.centre)) < 2
+        # A gate is centred on its wire, and hides it. So is a badge on its arrow.
+        is_badge = node.box.width < BADGE * scene.em
+        is_gate = (is_badge or not edge.heads) and edge.geometry.distance(shapely.Point(node.box.centre)) < 2
         if not is_gate and not shapely.dwithin(node.geometry, shapely.MultiPoint(edge.points[[0, -1]]), 3):
             inside = shapely.intersection(edge.geometry, node.geometry.buffer(-3))
             yield Fault("run_through", (edge, node), node.box, 0.4 + 0.6 * inside.length / (THROUGH * scene.em))

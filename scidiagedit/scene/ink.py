@@ -127,6 +127,11 @@ def is_coloured(pixels: Pixels) -> bool:
     return bool(np.mean((np.ptp(pixels, axis=2) > VISIBLE) & (contrast(pixels, ground) > VISIBLE)) > 0.35)
 
 
+def is_tinted(pixels: Pixels) -> bool:
+    """Whether the ink among them has a hue, however thin it is."""
+    return bool(np.ptp(strongest(pixels, commonest(pixels))) > 3 * VISIBLE)
+
+
 def is_on_paper(pixels: Pixels) -> bool:
     """Whether much of it is pale, or of one colour. A rendered scene or a dark screenshot is neither."""
     return bool(np.mean(pixels.max(axis=2) > 170) > 0.5 or np.mean(contrast(pixels, commonest(pixels)) < VISIBLE) > 0.6)

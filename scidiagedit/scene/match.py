@@ -19,7 +19,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import distance, lab
 from scidiagedit.geometry.paths import resampled, transformed
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.scene import BADGE, Scene
 from scidiagedit.scene.spelling import agree, key, loose_key
 
 Floats = NDArray[np.float64]
@@ -39,8 +39,8 @@ OUT_OF_LINE = 8.0
 SAME_LOOK = 14.0
 # In CIE76.
 OTHER_COLOUR = 10.0
-# Ems: the largest badge, and how far it may be from its box.
-BADGE, PINNED = 2.6, 1.5
+# Ems from a badge to its box.
+PINNED = 1.5
 
 
 class Matching:
@@ -374,9 +374,9 @@ def gaps_between(one: Floats, other: Floats) -> Floats:
 
 
 def _may_go_far(symbol: Label, scene: Scene, matched: dict[Thing, Thing]) -> bool:
-    """With its box, or if it is more than a letter or a digit."""
+    """With its box. OCR finds a bare one by chance."""
     box = scene.whole(symbol)
-    return not symbol.glyphs.isalnum() and symbol.live if box is symbol else box not in matched
+    return symbol.live and not symbol.glyphs.isdecimal() if box is symbol else box not in matched
 
 
 def _pin(label: Label, scene: Scene) -> tuple[Label, Floats] | None:

@@ -53,7 +53,8 @@ from scidiagedit.svg.markers import expand_markers
 from scidiagedit.svg.render import DEFAULT_SIZE, prepare, rasterize
 from scidiagedit.svg.units import numbers
 
-# Text this large, as a share of the long side, is a watermark or a logo: it counts as graphics.
+# Text this large, as a share of the long side, is a watermark or a logo: it counts as graphics,
+# unless the rest is nearly as large.
 MAX_TEXT_SIZE = 0.14
 # An unsure reading that is neither words nor one plain symbol is of a formula, which is better known by its look.
 WORDED = r"[^\W\d_]{3}|^[!-~]{1,4}$"
@@ -101,7 +102,8 @@ class Reading:
         return [
             line
             for line in self._readings
-            if line.size <= MAX_TEXT_SIZE * DEFAULT_SIZE and (line.sure or _is_likely(line, self._em))
+            if line.size <= max(MAX_TEXT_SIZE * DEFAULT_SIZE, 1.5 * self._em * line.live)
+            and (line.sure or _is_likely(line, self._em))
         ]
 
     @cached_property

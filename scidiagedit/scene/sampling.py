@@ -13,7 +13,7 @@ from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.paths import Points, distances_along, points_at, transformed
 from scidiagedit.scene.ink import Mask, Pixels, as_colour, colours_at, contrast
 from scidiagedit.scene.marks import Stroke
-from scidiagedit.scene.objects import Edge, Line
+from scidiagedit.scene.objects import Edge, Line, Node, Thing
 
 # Out of 255: the edge of a pale box on white.
 FAINTEST = 5
@@ -114,6 +114,25 @@ def inked_along(edge: Edge, picture: Pixels, frame: Transform = Identity) -> Mas
     colours = _across(picture, route, along, np.array((-side, -2, -1, 0, 1, 2)))
     strength = np.abs(colours[:, 1:] - colours[:, :1]).max(axis=(1, 2))
     return np.asarray(strength > 0.5 * np.quantile(strength, 0.8))
+
+
+def is_doubled(thing: Thing, picture: Pixels) -> bool:
+    """Whether it is drawn with two lines close together, as an accepting state is."""
+    if not isinstance(thing, Node | Edge) or thing.traced or thing.dashed or getattr(thing, "block", False):
+        return False
+    line = shapely.get_coordinates(thing.geometry)
+    along = (np.arange(15) + 0.37) * distances_along(line)[-1] / 15
+    darkness = 255 - np.median(_across(picture, line, along, np.arange(-7.0, 8)).max(axis=2), axis=0)
+    return bool(min(darkness[:7].max(), darkness[8:].max()) > darkness[7] + 20 * FAINTEST + max(darkness[[0, -1]]))
+
+
+def has_shadow(node: Node, picture: Pixels) -> bool:
+    """Whether the ground is darker just below it and to its right than just above it and to its left."""
+    box, steps = node.box.grown(node.width / 2 + 2.5), np.linspace(0.3, 0.7, 9)
+    xs, ys = box.x0 + steps * box.width, box.y0 + steps * box.height
+    sides = ([(x, y) for x in xs] for y in (box.y0, box.y1)), ([(x, y) for y in ys] for x in (box.x0, box.x1))
+    lights = (np.median(colours_at(picture, np.array(list(pair))).mean(axis=2), axis=1) for pair in sides)
+    return all(first - second > 3 * FAINTEST for first, second in lights)
 
 
 def has_ink_between_words(line: Line, picture: Pixels) -> bool:

@@ -12,6 +12,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import distance
 from scidiagedit.scene.ends import End, ends_of
 from scidiagedit.scene.ink import Pixels
+from scidiagedit.scene.marks import SAME_INK
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 
 # Pixels: the em of a figure with no text, and the least and the most that distances are measured in.
@@ -20,6 +21,8 @@ USUAL_EM, LEAST_EM, MOST_EM = 18, 10, 36
 INSIDE = 0.85
 # Ems from a line to a label that is written on it.
 ON_A_LINE = 0.9
+# Ems across the dot of a junction, and a badge.
+LARGEST_DOT, BADGE = 0.8, 2.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +62,11 @@ class Scene:
     @cached_property
     def em(self) -> float:
         """The size of its usual text, by which a reader judges what is near."""
-        return min(
-            MOST_EM,
-            max(LEAST_EM, median([x.size for x in self.labels if any(map(str.isalnum, x.glyphs))] or [USUAL_EM])),
-        )
+        return min(MOST_EM, max(LEAST_EM, self._text_size))
+
+    @cached_property
+    def _text_size(self) -> float:
+        return median([x.size for x in self.labels if any(map(str.isalnum, x.glyphs))] or [USUAL_EM])
 
     @cached_property
     def extent(self) -> Box:
@@ -141,16 +145,29 @@ class Scene:
         return parent if parent and isinstance(thing, Label) and not self.is_frame(parent) else thing
 
     @cached_property
+    def junctions(self) -> set[Node]:
+        """The dots in the ink of a line that passes through them."""
+        dots = (x for x in self.nodes if x.form == "ellipse" and x.filled and x.box.width < LARGEST_DOT * self.em)
+        return {
+            dot
+            for dot in dots
+            for line in self.edges
+            if line.box.overlap(dot.box) and distance(dot.fill, line.stroke) < SAME_INK
+            if line.geometry.distance(dot.geometry.centroid) < 2 and not line.geometry.boundary.intersects(dot.geometry)
+        }
+
+    @cached_property
     def targets(self) -> list[Thing]:
         """What a line may lead to."""
-        shapes = (x for x in self.nodes if not self.is_page(x))
+        shapes = (x for x in self.nodes if not self.is_page(x) and x not in self.junctions)
         solid = (x for x in self.pictures if x.pictorial or x.geometry.area > max(0.4 * x.box.area, self.em**2 / 2))
         return [*self.labels, *shapes, *solid]
 
     @cached_property
     def ends(self) -> dict[Edge, tuple[End, End]]:
         """What each edge starts from and leads to."""
-        return ends_of(self.edges, self.targets, self.whole, self.em)
+        # In a diagram of a few large letters, arrows keep their distance.
+        return ends_of(self.edges, self.targets, self.whole, max(self.em, self._text_size / 2))
 
     @cached_property
     def lines_under(self) -> dict[Thing, Edge]:

@@ -17,6 +17,7 @@ SAME_SIGN = str.maketrans(
         **dict.fromkeys("‘’′`", "'"),
         **dict.fromkeys("“”", '"'),
         **dict.fromkeys("✕✖✗✘⨯", "×"),
+        "✔": "✓",
     }
 )
 AS_SCRIPTS = {ord(x): f"{mark}{x}" for mark, digits in (("_", "₀₁₂₃₄₅₆₇₈₉"), ("^", "⁰¹²³⁴⁵⁶⁷⁸⁹")) for x in digits}

@@ -171,3 +171,37 @@ def test_a_line_that_others_cross_is_not_taken_for_dashed_in_a_raster():
     mesh = "".join(arrow((200, y), (400, 460 - y)) for y in range(190, 280, 16))
     task = task_of(diagram(new=mesh), diagram(new=mesh, **RENAMED))
     assert score_output(task, as_png(task.target)).solved
+
+
+def test_an_arc_is_called_curved_and_a_wave_or_a_bar_over_a_letter_is_not_called_a_line():
+    def path(data, end='marker-end="url(#head)"'):
+        return diagram(note=None, new=f'<path d="{data}" fill="none" stroke="#333333" stroke-width="1.4" {end}/>')
+
+    before = diagram(note=None)
+    assert said(before, path("M100 100Q300 20 500 99")) == ["Add a curved arrow from “Encoder” to “Decoder”."]
+    assert held_back(before, path("M155 240" + "q5 -8 10 0t10 0" * 5 + "H444"))
+    assert held_back(before, path("M486 232h10", ""))
+
+
+def test_a_second_ring_is_not_a_lost_outline():
+    ring = '<circle cx="300" cy="230" r="22" fill="none" stroke="{}" stroke-width="{}"/>'
+    single = ring.format("black", 1) + label("q", 300, 235)
+    double = ring.format("black", 4) + ring.format("white", 2) + label("q", 300, 235)
+    assert held_back(diagram(new=single), diagram(new=double))
+
+
+def test_a_box_may_not_lie_across_a_frame_that_held_it():
+    def framed(right, words):
+        frame = f'<rect x="30" y="92" width="{right - 30}" height="60" fill="none" stroke="red"/>'
+        return diagram(note=None, new=frame, tokens=node(words, 100, 240, "#f1f1f1"))
+
+    task = task_of(framed(370, "Tokens"), framed(370, "Words"))
+    assert [score_output(task, framed(right, "Words")).solved for right in (365, 330)] == [1, 0]
+
+
+def test_a_cylinder_of_two_ellipses_and_a_box_is_one():
+    lid = f'<ellipse cx="300" cy="{{}}" rx="40" ry="9" fill="{BLUE}" stroke="#333"/>'
+    body = f'<rect x="260" y="200" width="80" height="50" fill="{BLUE}"/>'
+    sides = '<path d="M260 200v50M340 200v50" stroke="#333"/>'
+    [sentence] = said(diagram(), diagram(new=lid.format(250) + body + sides + lid.format(200) + label("DB", 300, 236)))
+    assert sentence.startswith("Add a cylinder labelled “DB”")

@@ -119,6 +119,8 @@ class Has(Condition):
         wanted, found = role.thing, output.with_after
         if role.before and is_rough(thing) and self._is_of_some_words(role):
             return _unlike(wanted, thing, found) < _unlike(role.before, thing, output.with_before)
+        if self.trait in ("fill", "layers") and _has_an_odd_face(wanted, thing):
+            return False
         is_like = found.pairs.get(wanted) is thing and self.trait not in found.changed.get(wanted, ())
         if is_like and not self._is_too_rough(role, thing, output):
             return not self._is_as_before(role, thing) or self.trait not in differing(wanted, thing, found.scale)
@@ -179,6 +181,17 @@ class Has(Condition):
             if abs(math.log(want)) > 0.6 * largest
         )
         return all(LEAST_CHANGE < share < MOST_CHANGE for share in shares)
+
+
+def _has_an_odd_face(wanted: Thing, thing: Thing) -> bool:
+    """The faces behind the front one are of the author's hue, or of the front's."""
+    if not (isinstance(wanted, Node) and isinstance(thing, Node) and wanted.facets):
+        return False
+    fair = (thing.fill, *wanted.facets)
+    return any(
+        all(colours.distance(x, y) > CLOSE and colours.family(x) != colours.family(y) for y in fair)
+        for x in thing.facets
+    )
 
 
 def _unlike(model: Thing, thing: Thing, view: Comparison) -> float:

@@ -29,14 +29,15 @@ def detect(revision: Revision) -> Iterator[Edit]:
     scene = revision.after
     kept = [y.box for y in revision.found.back if isinstance(y, Label | Node)]
     things: list[Thing] = [*revision.new(Node), *revision.new(Label)]
-    things.sort(
+    in_turn = sorted(
+        things,
         key=lambda y: (
             sum(x in things for x in scene.ancestors(y)) + any(scene.is_pinned(y, x) for x in things),
             isinstance(y, Label),
             min((y.box.gap(box) for box in kept), default=0) // scene.em,
-        )
+        ),
     )
-    for thing in things:
+    for thing in in_turn:
         if revision.is_open(thing, "new") and isinstance(thing, Node):
             yield from _node(thing, revision)
         elif revision.is_open(thing, "new") and isinstance(thing, Label) and not _waits_for_a_line(thing, revision):

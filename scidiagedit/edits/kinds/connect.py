@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import shapely
 
 from scidiagedit.edits.conditions.base import Condition
-from scidiagedit.edits.conditions.being import Present
+from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.conditions.joining import Joins
 from scidiagedit.edits.conditions.placing import Along, InOrder
 from scidiagedit.edits.courses import is_message
@@ -14,9 +14,13 @@ from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import look_of_label, look_of_line
 from scidiagedit.edits.places import place_of
 from scidiagedit.edits.revision import Revision
+from scidiagedit.edits.traits import OTHER_INK
 from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, counted, listed, noun, plural, sign_of
+from scidiagedit.geometry import colours
+from scidiagedit.geometry.paths import wiggles
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare
+from scidiagedit.scene.scene import Scene
 
 # Ems. A line with a loose end is described only if it is this straight; one from pixels, only if it is this long.
 STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
@@ -24,6 +28,8 @@ STRAIGHT, SHORTEST_TRACED = 0.5, 2.0
 MAX_FAN = 5
 # Ems from its head at which an arrow is met by another, and not its target.
 MIDWAY = 2.0
+# A line that turns from side to side more often than this is a wave.
+WAVY = 3
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
@@ -33,7 +39,12 @@ def detect(revision: Revision) -> Iterator[Edit]:
         is_short = edge.traced and edge.geometry.length < SHORTEST_TRACED * revision.after.em
         is_speck = is_short and not (edge.heads and source and target and _leads_across(edge, revision))
         hides_a_head = edge.traced and bare_flare(edge, revision.after.picture) > LEAST_FLARE
-        is_unsure = is_speck or hides_a_head or _has_a_misread_twin(edge, revision)
+        is_unsure = (
+            is_speck
+            or hides_a_head
+            or _is_more_than_a_line(edge, revision.after)
+            or _has_a_misread_twin(edge, revision)
+        )
         if not revision.is_open(edge, "new") or is_unsure or _is_a_bar(edge, revision):
             continue
         if source and target and ends[edge][0].target is not ends[edge][1].target:
@@ -56,6 +67,13 @@ def _arrow_met(edge: Edge, revision: Revision) -> str | None:
     old = revision.found.back.get(host) if host and host.heads == edge.heads == 1 else None
     is_midway = host and math.dist(host.route[-1], edge.route[-1]) > MIDWAY * revision.after.em
     return revision.names.of(old) if old and is_midway else None
+
+
+def _is_more_than_a_line(edge: Edge, scene: Scene) -> bool:
+    """A wavy one, or the bar over a letter."""
+    letters = (x.box for x in scene.labels if not edge.heads and edge.box.height < scene.em / 3)
+    is_accent = any(x.grown(scene.em / 2).contains(edge.box) and edge.box.y1 < x.centre[1] for x in letters)
+    return is_accent or (not edge.traced and wiggles(edge.points, 1.5) > WAVY)
 
 
 def _has_a_misread_twin(edge: Edge, revision: Revision) -> bool:
@@ -107,16 +125,23 @@ def _captions(edge: Edge, revision: Revision) -> list[Label]:
 def _labelled(edge: Edge, revision: Revision) -> tuple[str, list[Condition]]:
     """The clause for its labels. That of a message also tells its turn."""
     captions, conditions = _captions(edge, revision), list[Condition]()
+    clause = ""
     for label in captions:
         role, anchors = (revision.role(label),), (revision.role(edge),)
-        text = look_of_label(label, revision).conditions[0]
-        conditions += [Present(roles=role), text, Along(roles=role, anchors=anchors)]
-    clause = f", labelled {all_quoted(captions)}" if captions else ""
+        text, *styles = look_of_label(label, revision).conditions
+        inks = [x for x in styles if isinstance(x, Has) and x.trait == "colour" and not captions[1:]]
+        inks *= colours.distance(label.main.colour, edge.stroke) > OTHER_INK
+        conditions += [Present(roles=role), text, *inks, Along(roles=role, anchors=anchors)]
+        clause = f", labelled {all_quoted(captions)}" + f" in {colours.name(label.main.colour)}" * len(inks)
     if captions and is_message(edge, revision.after):
-        earlier = {x: on for x, on in revision.after.lines_under.items() if on.box.y1 < edge.box.y0}
-        last = max((x for x in earlier if is_message(earlier[x], revision.after)), key=lambda x: x.box.y1, default=None)
+        turns = [x for x, on in revision.after.lines_under.items() if is_message(on, revision.after) and on is not edge]
+        earlier = [x for x in turns if revision.after.lines_under[x].box.y1 < edge.box.y0]
+        last = max(earlier, key=lambda x: x.box.y1, default=None)
+        later = sorted((x for x in turns if x not in earlier and x in revision.found.back), key=lambda x: x.box.y1)
         if last and (name := revision.landmark(last)):
-            order = InOrder(roles=(revision.role(edge),), anchors=revision.roles((last, edge)), axis=1)
+            order = InOrder(
+                roles=(revision.role(edge),), anchors=revision.roles((last, captions[0], *later[:1])), axis=1
+            )
             return f"{clause}, as the next message after {name}", [*conditions, order]
     return clause, conditions
 
@@ -154,7 +179,8 @@ def _between(fan: Sequence[Edge], revision: Revision) -> Edit:
     labelled, of_labels = _labelled(edge, revision)
     conditions += of_labels
     ways = [[end.target for end in way] for way in (ends[edge], ends[edge][::-1])[: 1 + (edge.heads != 1)]]
-    is_second = not met and any([end.target for end in ends[x]] in ways for x in ends if not revision.is_open(x, "new"))
+    alike = (x for x in ends if not revision.is_open(x, "new") and (x.dashed, x.heads) == (edge.dashed, edge.heads))
+    is_second = not met and any([end.target for end in ends[x]] in ways for x in alike)
     are_parallel = len({end.target for x in fan for end in ends[x]}) <= 2
     several = counted(len(fan), "more " * is_second + phrase) if are_parallel else plural(phrase)
     what = several if fan[1:] else f"another {phrase}" if is_second else an(phrase)

@@ -48,6 +48,9 @@ def key_of(label: Label, scene: Scene) -> Node | Edge | None:
     if isinstance(key, Edge):
         boxes = (x for x in scene.nodes if x not in scene.ancestors(key))
         is_free = all(x.geometry.distance(key.geometry) > scene.em / 2 for x in boxes)
+        # An arrow that is as near to words on its other side joins the two.
+        before = (x for x in scene.labels if side_of(x.box, key.box) == (-1, 0))
+        is_free = is_free and all(x.box.gap(key.box) > 1.3 * key.box.gap(label.box) for x in before)
         return key if is_free and key.box.height < scene.em < key.box.width else None
     is_plain = key.form in ("rectangle", "rounded", "ellipse", "diamond", "triangle")
     is_free = all(x.geometry.distance(key.geometry) > scene.em / 2 for x in scene.edges_at(key))

@@ -1,6 +1,8 @@
 """An object, or a group that keeps together, that goes elsewhere."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 
 from scidiagedit.edits.arrangement import Shift
 from scidiagedit.edits.conditions.placing import Inside, Shifted
@@ -23,7 +25,21 @@ LANDMARKS = 3
 
 def detect(revision: Revision) -> Iterator[Edit]:
     for shift in revision.shifts():
-        yield from moving(shift, revision)
+        for each in _apart(shift, revision):
+            yield from moving(each, revision)
+
+
+def _apart(shift: Shift, revision: Revision) -> list[Shift]:
+    """Labels that stand apart, and go the same way, each go to a place of their own."""
+    things, reach = shift.things, LITTLE * revision.before.em
+    are_apart = all(isinstance(x, Label) for x in things) and all(
+        x.box.gap(y.box) > reach for x, y in combinations(things, 2)
+    )
+    return (
+        [replace(shift, things=(x,)) for x in things]
+        if shift.flips and are_apart and len(things) <= MAX_NAMED
+        else [shift]
+    )
 
 
 def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:

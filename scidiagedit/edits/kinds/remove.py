@@ -16,6 +16,8 @@ from scidiagedit.scene.spelling import key
 
 # A part of the figure has at least this many things, which are at most this many ems apart.
 FEWEST_IN_PART, TOGETHER = 6, 2.0
+# So few things are named one by one, if they can be.
+MOST_LISTED = 3
 # Ems. A mark this near to a label that goes, such as its bullet, goes with it.
 BULLET = 1.5
 PANELS = {(0, -1): "top", (0, 1): "bottom", (-1, 0): "left-hand", (1, 0): "right-hand"}
@@ -32,6 +34,11 @@ def detect_parts(revision: Revision) -> Iterator[Edit]:
         boxes = [x for x in boxes if not any(scene.is_pinned(x, y) for y in boxes)]
         loose = [x for x in group if isinstance(x, Label | Picture) and scene.parents.get(x) not in group]
         if len(boxes) == 1 and revision.names.of(boxes[0]) and all(x in scene.lines_under for x in loose):
+            continue
+        few: list[Thing] = [*boxes, *loose]
+        if len(few) <= MOST_LISTED and all(
+            revision.names.of(x) not in (None, *revision.names.roundabout) and not scene.is_frame(x) for x in few
+        ):
             continue
         if len(plain) >= FEWEST_IN_PART and all((revision.role(x), "gone") in revision.open for x in group):
             yield from _part(group, revision)

@@ -12,7 +12,7 @@ from scidiagedit.edits.conditions.joining import Runs
 from scidiagedit.edits.courses import is_message, manner_of, side_met
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.reference import Fact
-from scidiagedit.edits.reliability import joins_boxes
+from scidiagedit.edits.reliability import is_bent, joins_boxes
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import PARTS, listed
 from scidiagedit.geometry.paths import Points, resampled, transformed, transformed_box
@@ -29,7 +29,9 @@ def facts(revision: Revision) -> Iterator[Fact]:
         if isinstance(new := found.pairs.get(old), Edge) and not old.block and _are_known(old, new, found):
             apart = _strayed(old, new, found)
             is_plain = min(apart, new.geometry.length / found.b.em) > PLAIN
-            if is_plain or _is_out_of_turn(old, found) or (apart > SEEN and _runs(old, new, revision)):
+            # A straight line snaps to other sides of its boxes at a nudge.
+            least = SEEN if is_bent(old) or is_bent(new) else 2 * SEEN
+            if is_plain or _is_out_of_turn(old, found) or (apart > least and _runs(old, new, revision)):
                 yield revision.role(old), "route"
 
 

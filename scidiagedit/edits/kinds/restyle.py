@@ -8,14 +8,17 @@ from scidiagedit.edits.conditions.being import Has
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import OTHER_FILL, Trait, differing, heaviness, is_mixed
-from scidiagedit.edits.words import an, exactly, form_noun, listed, state, tapering
+from scidiagedit.edits.words import an, exactly, form_noun, listed, noun, plural, quoted, state, tapering, title_of
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.sampling import is_doubled
+from scidiagedit.scene.spelling import key
 
 TRAITS: tuple[Trait, ...] = ("form", "fill", "width", "dashed", "stroke", "colour", "bold", "italic", "font", "angle")
 # A class that cannot be named at once may be named in up to this many sentences.
 MAX_PARTS = 4
+KINDS_OF_ARROW = ("plain thin arrow", "block arrow")
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
@@ -46,7 +49,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
         yield Edit(
             "restyle",
             "restyle",
-            _sentence(name, first, traits, revision),
+            _sentence(name, members, traits, revision),
             conditions,
             question,
             label.text if label and not members[1:] else None,
@@ -85,6 +88,10 @@ def _is_thicker(old: Thing, revision: Revision) -> bool:
 def _change(old: Thing, trait: Trait, revision: Revision) -> str | None:
     """The word for what it becomes."""
     new = revision.found.pairs[old]
+    if trait in ("stroke", "width") and (
+        is_doubled(old, revision.before.picture) or is_doubled(new, revision.after.picture)
+    ):
+        return None
     match new, trait:
         case Label(), "colour" | "bold" | "italic" if is_mixed(new, trait):
             return None
@@ -116,18 +123,39 @@ def _change(old: Thing, trait: Trait, revision: Revision) -> str | None:
             return exactly(new.stroke, new) if new.stroke else "no"
         case Node() | Edge(), "dashed":
             return "dashed" if new.dashed else "solid"
+        case Edge(), "width" if isinstance(old, Edge) and old.block != new.block and not (old.traced or new.traced):
+            return KINDS_OF_ARROW[new.block]
         case Node() | Edge(), "width":
             return "thicker" if _is_thicker(old, revision) else "thinner"
     return None
 
 
-def _sentence(name: str, old: Thing, traits: Sequence[Trait], revision: Revision) -> str:
+def _by_new_words(box: Thing, revision: Revision) -> str | None:
+    """If its old words have gone to another box, they would be taken to mean that one."""
+    old = title_of(box, revision.before)
+    new = revision.found.pairs.get(old) if old else None
+    texts = [key(x.text) for x in revision.after.labels]
+    if not (old and isinstance(new, Label) and key(old.text) in texts and key(old.text) != key(new.text)):
+        return None
+    return (
+        f"the {noun(box, revision.before)} that is to read {quoted(new.text)}"
+        if texts.count(key(new.text)) == 1
+        else None
+    )
+
+
+def _sentence(name: str, olds: Sequence[Thing], traits: Sequence[Trait], revision: Revision) -> str:
+    old, are_several = olds[0], bool(olds[1:])
+    name = name if are_several else _by_new_words(old, revision) or name
     words = {trait: str(_change(old, trait, revision)) for trait in traits}
     if isinstance(old, Label) and "font" in words:
         font = f"in {an(words.pop('font'))} font"
         return f"Set {name} {font}" + (f", {listed(list(words.values()))}." if words else ".")
     if isinstance(old, Label) and name.startswith("“"):
         name = f"the text {name}"
+    if words.get("width") in KINDS_OF_ARROW:
+        kind = plural(words.pop("width")) if are_several else an(words.pop("width"))
+        return f"Redraw {name} as {kind}" + (f", {listed(list(words.values()))}." if words else ".")
     if not isinstance(old, Node) or old.form == "brace":
         return f"Make {name} {listed(list(words.values()))}."
     if traits == ["fill"]:

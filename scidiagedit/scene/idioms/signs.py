@@ -1,4 +1,4 @@
-"""A plus, a cross or a minus that is drawn with strokes, as in ⊕ and ⊗, is a label like the typed one."""
+"""A plus, a cross, a tick or a minus that is drawn with strokes, as in ⊕ and ⊗, is a label like the typed one."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -24,9 +24,11 @@ MOST_BARE, MOST_STROKES = 6, 200
 
 def with_signs(scene: Scene) -> Scene:
     strokes = [x for x in scene.edges if _may_be_a_stroke(x, scene.em)]
-    signs = list(_signs(strokes, scene)) if len(strokes) < MOST_STROKES else []
+    signs = list(_signs(strokes)) if len(strokes) < MOST_STROKES else []
+    ticks = [("✓", [x]) for x in scene.edges if _is_a_tick(x, scene.em)]
     ringed = [sign for sign in signs if _ring_of(sign[1], scene)]
     bare = [sign for sign in signs if sign not in ringed and sign[1][1:]]
+    bare += ticks
     signs = ringed + bare * (len(bare) <= MOST_BARE)
     if not signs:
         return scene
@@ -39,7 +41,15 @@ def _may_be_a_stroke(line: Edge, em: float) -> bool:
     return not (line.heads or line.traced or line.dashed) and line.geometry.length - 1 < span < LONGEST * em
 
 
-def _signs(strokes: Sequence[Edge], scene: Scene) -> Iterator[tuple[str, list[Edge]]]:
+def _is_a_tick(line: Edge, em: float) -> bool:
+    corners = shapely.get_coordinates(line.geometry.simplify(1))
+    if line.heads or line.traced or len(corners) != 3 or line.geometry.length > LONGEST * em:
+        return False
+    down, up = np.diff(corners[corners[:, 0].argsort()], axis=0)
+    return bool(min(down) > 0.4 * max(down) and up[0] > 0 and up[1] < -1.4 * down[1])
+
+
+def _signs(strokes: Sequence[Edge]) -> Iterator[tuple[str, list[Edge]]]:
     for own in grouped(strokes, lambda a, b: math.dist(a.box.centre, b.box.centre) < CENTRED * a.geometry.length):
         ways = np.array([unit(x.points[-1] - x.points[0]) for x in own])
         lengths = [x.geometry.length for x in own]

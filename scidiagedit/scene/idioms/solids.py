@@ -1,4 +1,4 @@
-"""Shapes that are drawn as several faces: a stack of cards, and a cuboid."""
+"""Shapes that are drawn as several faces: a stack of cards, a cuboid and a cylinder."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,10 +6,12 @@ from itertools import combinations
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
-from scidiagedit.geometry.forms import Form
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.forms import Form, form_of
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.geometry.paths import area_of, as_points, overlap_share
+from scidiagedit.geometry.paths import area_of, as_points, hull_of, overlap_share
 from scidiagedit.scene.nodes import SNAP
 from scidiagedit.scene.objects import Edge, Node
 from scidiagedit.scene.sampling import Surroundings
@@ -28,7 +30,9 @@ def with_stacks(scene: Scene) -> Scene:
     for group in clusters(len(cards), [(i, j) for i, j in pairs if _is_next_card(cards[i], cards[j])]):
         stack = sorted((cards[at] for at in group), key=lambda x: x.box.centre)
         if stack[1:] and (front := _front(stack, scene)):
-            scene = _with_solid(scene, [front, *(x for x in stack if x is not front)], front.form)
+            pile = shapely.union_all([x.geometry for x in stack])
+            area = area_of(shapely.get_coordinates(shapely.get_exterior_ring(pile)))
+            scene = _with_solid(scene, [front, *(x for x in stack if x is not front)], front.form, area)
     return scene
 
 
@@ -37,7 +41,30 @@ def with_cuboids(scene: Scene) -> Scene:
         hull = shapely.GeometryCollection([x.geometry for x in faces]).convex_hull
         is_whole = abs(sum(x.geometry.area for x in faces) / hull.area - 1) < 0.05
         if is_whole and len(_corners(hull)) == 6 and set(faces) <= set(scene.nodes):
-            scene = _with_solid(scene, sorted(faces, key=lambda x: (x.form != "rectangle", -x.box.area)), "cuboid")
+            scene = _with_solid(
+                scene, sorted(faces, key=lambda x: (x.form != "rectangle", -x.box.area)), "cuboid", hull
+            )
+    return scene
+
+
+def with_cylinders(scene: Scene) -> Scene:
+    """A flat ellipse, and whatever is as wide and hangs from it. Its body may show only by its two sides."""
+    for lid in [x for x in scene.nodes if _is_a_face(x) and x.form == "ellipse" and x.box.width > 1.8 * x.box.height]:
+        tips = shapely.points([(x, lid.box.centre[1]) for x in lid.box[::2]])
+        sides = [
+            x
+            for x in scene.edges
+            if not x.heads and x.box.width < 2 * SNAP and shapely.dwithin(x.geometry, tips, SNAP).any()
+        ]
+        column = [x for x in scene.nodes if _is_a_face(x) and np.abs(np.subtract(x.box, lid.box)[::2]).max() < SNAP]
+        faces = [lid]
+        for _ in range(2):
+            box = Box.union([*(x.box for x in faces), *(x.box for x in sides if sides[1:])])
+            faces = [x for x in column if x.box.overlap(box) > 0.3 * lid.box.area and x.box.y0 > lid.box.y0 - SNAP]
+            faces = faces or [lid]
+        hull = area_of(shapely.get_coordinates(hull_of(shapely.get_coordinates([x.geometry for x in faces]))))
+        if faces[1:] and lid in faces and form_of(hull) == "cylinder":
+            scene = _with_solid(scene, sorted(faces, key=lambda x: -x.box.area), "cylinder", hull)
     return scene
 
 
@@ -75,12 +102,9 @@ def _corners_of_three(scene: Scene) -> Iterator[tuple[Node, ...]]:
         yield from (each for each in combinations(meeting[:5], 3) if sum(x in slanted for x in each) > 1)
 
 
-def _with_solid(scene: Scene, faces: Sequence[Node], form: Form) -> Scene:
+def _with_solid(scene: Scene, faces: Sequence[Node], form: Form, area: BaseGeometry) -> Scene:
     """The first face speaks for it. An outline that is drawn apart from the faces is its own."""
-    area = shapely.union_all([x.geometry.buffer(1, join_style="mitre") for x in faces]).buffer(-1, join_style="mitre")
-    if not isinstance(area, shapely.Polygon):
-        return scene
-    seams = shapely.union_all([x.geometry.boundary.buffer(SNAP) for x in faces])
+    seams = shapely.union_all([x.boundary.buffer(SNAP) for x in (area, *(face.geometry for face in faces))])
     rims: list[Node | Edge] = [x for x in scene.edges if not x.heads and seams.contains(x.geometry)]
     rims += (
         x
@@ -90,13 +114,13 @@ def _with_solid(scene: Scene, faces: Sequence[Node], form: Form) -> Scene:
     pen = next((x for x in (*faces, *rims) if x.stroke), faces[0])
     solid = replace(
         faces[0],
-        outline=as_points(_corners(area.exterior)),
+        outline=as_points(_corners(area)),
         form=form,
         filled=any(x.filled for x in faces),
         stroke=pen.stroke,
         width=pen.width,
         ids=tuple(name for x in (*faces, *rims) for name in x.ids),
-        facets=tuple(x.fill for x in faces[1:]),
+        facets=tuple(x.fill for x in faces[1:]) * (form != "cylinder" or all(x.form == form for x in faces)),
     )
     nodes = (solid if x is faces[0] else x for x in scene.nodes if x not in (*faces[1:], *rims))
     return replace(scene, nodes=tuple(nodes), edges=tuple(x for x in scene.edges if x not in rims))
