@@ -16,12 +16,18 @@ SCORE = "Score editors"
 PUBLISH = "Publish results"
 AGENT = "Improve the agent"
 FIGURES = "Work with figures"
+HELP = ["--help", "-h"]
+
+
+def _options(command: Any) -> list[Any]:
+    """Also --help, which is made when it is first asked for."""
+    return list(command.get_params(typer.Context(command, help_option_names=HELP)))
 
 
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        for option in (option for command in (self, *self.commands.values()) for option in command.params):
+        for option in (option for command in (self, *self.commands.values()) for option in _options(command)):
             if isinstance(option, TyperOption) and option.is_flag:
                 option.metavar = ""  # --help would show <bool>, as if it took a value
 
@@ -40,7 +46,7 @@ app = typer.Typer(
     help="Build a benchmark of real figure revisions, score editors on it, and publish the results.",
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
+    context_settings={"help_option_names": HELP},
 )
 
 

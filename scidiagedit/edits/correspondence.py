@@ -364,8 +364,11 @@ class Correspondence:
         def holds(end: End, other: End, twins: dict[Thing, Thing], scale: float, em: float) -> bool:
             twin = twins.get(end.target) if end.target else None
             if end.target is None or twin is None:
-                # A label that came or went beside a line's end was not what the line joins.
-                is_caption = isinstance(end.target, Label) and not end.headed and other.target is None
+                # What came or went beside a line's end was not what the line joins.
+                is_apart = isinstance(end.target, Label) or (
+                    end.target and gap_at(end.target, end) > TOUCHING * em / scale
+                )
+                is_caption = bool(is_apart) and not end.headed and other.target is None
                 return (
                     end.target is None
                     or end.target in self.misread

@@ -59,7 +59,8 @@ def chains(strokes: Sequence[Stroke], stops: Collection[End], on_boxes: Collecti
         one, other, gap = strokes[ends[i][0]], strokes[ends[j][0]], math.dist(points[i], points[j])
         # After a corner, a line may have too few dashes to have been seen as dashed.
         is_broken = (one.dashed or other.dashed) and all(line.dashed or _is_dash(line) for line in (one, other))
-        slack = 1.6 * widest_gap(one) if is_broken else (CUT + 3 * one.width) * (one.traced and other.traced)
+        reach = 1.6 if all(line.pieced or not line.dashed for line in (one, other)) else 0.4
+        slack = reach * widest_gap(one) if is_broken else (CUT + 3 * one.width) * (one.traced and other.traced)
         if (
             one is not other
             and gap <= max(slack, 1.5 + one.width)

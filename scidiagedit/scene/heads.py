@@ -74,6 +74,7 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
     if not 0.03 < area.area / (area.convex_hull.area or 1) < 0.95 or shapely.count_coordinates(area.simplify(0.7)) > 24:
         return None
     outline, middle = _dense(patch), shapely.get_coordinates(area.centroid)[0]
+    readings: list[tuple[Points, int, float, float]] = []
     for corner in shapely.get_coordinates(area.convex_hull.simplify(1))[:-1]:
         course = unit(corner - middle)
         along, aside = along_and_aside(outline, middle, course)
@@ -91,8 +92,9 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
         ):
             route = middle + np.outer((along.min(), along.max()), course)
             if area.contains(shapely.LineString(middle + 0.8 * (route - middle))):
-                return route, 1 + bool(ends[1]), 2 * float(waist.max()), ends[0].spread
-    return None
+                readings.append((route, 1 + bool(ends[1]), 2 * float(waist.max()), ends[0].spread))
+    # Seen from behind, a thin shaft and its barbs look like a long head on a broad shaft.
+    return min(readings, key=lambda each: round(each[2]), default=None)
 
 
 def _is_symmetric(along: Vector, aside: Vector) -> bool:

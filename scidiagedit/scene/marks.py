@@ -41,6 +41,8 @@ class Stroke:
     """Whether it is the centre line of a filled outline."""
     heads: tuple[Head, ...] = ()
     """Those that its own paint flares into."""
+    pieced: bool = False
+    """Whether its dashes are drawn one by one, so that it may go on beyond its last."""
 
     @cached_property
     def box(self) -> Box:
@@ -102,6 +104,7 @@ def joined(strokes: Iterable[Stroke], points: Points, *, dashed: bool = False) -
         max(parts, key=lambda part: part.length),
         points=points,
         dashed=dashed or any(part.dashed for part in parts),
+        pieced=dashed or any(part.pieced for part in parts),
         ids=ids_of(parts),
         heads=tuple(head for part in parts for head in part.heads),
     )

@@ -58,6 +58,8 @@ from scidiagedit.svg.units import numbers
 MAX_TEXT_SIZE = 0.14
 # An unsure reading that is neither words nor one plain symbol is of a formula, which is better known by its look.
 WORDED = r"[^\W\d_]{3}|^[!-~]{1,4}$"
+# What OCR makes of an arrowhead on the end of its line.
+LIKE_A_HEAD = set("14AIVYil")
 # A raster that covers this share of the canvas is read as a drawing, as is a smaller, pale one with a label on it.
 LARGE_RASTER = 0.3
 # Pixels. A line with no head that is shorter than this is a speck.
@@ -122,7 +124,9 @@ class Reading:
         letters = [box for box in self.vectors.letters if not any(line.box.overlap(box) for line in self.live_lines)]
         places = [panel.box for panel in self.drawings] + (letters if len(letters) > 1 else [])
         lines = [with_stem(line, self.picture) for line in self.live_lines] if self.drawings else self.live_lines
-        return lines + (recognize(self.picture, self.live_lines, places) if self._ocr and places else [])
+        read = recognize(self.picture, self.live_lines, places) if self._ocr and places else []
+        tips = [shapely.Point(x.points[at]) for x in self.vectors.strokes if x.length > 4 * LETTER for at in (0, -1)]
+        return lines + [x for x in read if not (x.glyphs in LIKE_A_HEAD and shapely.intersects(tips, x.polygon).any())]
 
     @cached_property
     def backdrop(self) -> Pixels:

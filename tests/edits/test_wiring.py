@@ -5,6 +5,7 @@ import pytest
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.scene.idioms import as_meant
 from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node
 from tests.support.lookalikes import as_png
 from tests.support.sentences import figure, held_back, said
@@ -94,3 +95,27 @@ def test_a_message_has_its_turn():
     [sentence] = said(chart("hello", "request"), chart("hello", "token", "request"))
     assert sentence.endswith("labelled “token”, as the next message after “hello”.")
     assert held_back(chart("hello", "request", "bye"), chart("request", "hello", "close"))
+
+
+def test_a_new_branch_may_be_a_whole_arrow_that_covers_the_stem():
+    more = TWO | {"Index": 530}
+    task = task_of(tree("bar", TWO), tree("bar", more))
+    old = tree("bar", TWO).svg.removesuffix("</svg>")
+    whole = node("Index", 530, 220) + arrow((300, 71), (300, 140), (530, 140), (530, 199))
+    assert score_output(task, Figure.from_svg(f"{old}{whole}</svg>")).solved
+
+
+def test_two_dashed_arrows_that_set_out_near_each_other_are_two():
+    dashed = 'stroke-dasharray="4 2"'
+    pair = arrow((290, 260), (160, 260), extra=dashed) + arrow((300, 250), (300, 141), extra=dashed)
+    assert [x.heads for x in read_scene(diagram(new=pair)).edges if x.dashed] == [1, 1]
+
+
+def test_a_divider_stays_itself_when_a_new_box_comes_near_its_end():
+    def divided(*more):
+        return figure(
+            label("user", 60, 30), node("Shell", 200, 60), node("Kernel", 200, 200), line((40, 130), (330, 130)), *more
+        )
+
+    task = task_of(divided(), divided(node("Editor", 400, 60)))
+    assert score_output(task, divided(node("Editor", 395, 104))).preserved == 1

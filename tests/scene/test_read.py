@@ -383,3 +383,9 @@ def test_a_bevelled_box_is_one_box():
     bevel = '<rect x="100" y="100" width="120" height="50" fill="#d0d0d0" stroke="#333"/>'
     face = '<rect x="100.6" y="100.6" width="118.8" height="46.8" fill="#eeeeee"/>'
     assert len(read_scene(Figure.from_svg(svg([bevel, face, label("Queue", 160, 130)]))).nodes) == 1
+
+
+def test_a_small_arrow_of_one_polygon_points_at_its_head():
+    outline = '<polygon points="100.5,100 100.5,109 102.9,109 100,114.6 97.1,109 99.5,109 99.5,100"/>'
+    [edge] = read_scene(Figure.from_svg(svg([outline]))).edges
+    assert edge.route[0][1] < edge.route[-1][1]

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from statistics import median
 
 import numpy as np
 import shapely
@@ -33,6 +35,7 @@ from scidiagedit.scene.ends import JUNCTION, REACH
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rims import SLACK
+from scidiagedit.scene.sampling import inked_along
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, name_of
 from scidiagedit.svg.markers import MARKER
@@ -108,11 +111,22 @@ def bands_of(survey: Survey, edge: Edge) -> list[Stroke]:
 
 def dashes(sheet: Sheet, like: Node | Edge) -> str:
     """Its own pattern, or the figure's, for a line of its width."""
-    for thing in (like, *sheet.scene.edges, *sheet.scene.nodes):
-        for drawn in (sheet.survey.leaves[name][0] for name in sheet.survey.own(thing) if thing.dashed):
-            if any(pattern := numbers(drawn.style.get("stroke-dasharray"))):
-                return " ".join(sheet.units(each * drawn.scale * like.width / (thing.width or 1)) for each in pattern)
+    for thing in (x for x in (like, *sheet.scene.edges, *sheet.scene.nodes) if x.dashed):
+        if pattern := _pattern_of(thing, sheet.survey):
+            return " ".join(sheet.units(each * like.width / (thing.width or 1)) for each in pattern)
     return " ".join(sheet.units(each * max(like.width, 1.5)) for each in DASHES)
+
+
+def _pattern_of(thing: Node | Edge, survey: Survey) -> list[float]:
+    """As it is stated, or as it shows where each dash is drawn by itself."""
+    for drawn in (survey.leaves[name][0] for name in survey.own(thing)):
+        if any(pattern := numbers(drawn.style.get("stroke-dasharray"))):
+            return [each * drawn.scale for each in pattern]
+    # What is being given another course is not in the picture yet.
+    original = next((x for x in survey.scene.edges if x.dashed and x.ids == thing.ids), None)
+    inked = inked_along(original, survey.scene.picture).tolist() if original else []
+    runs = [(is_dash, len(list(run))) for is_dash, run in groupby(inked)][1:-1]
+    return [median(n for is_dash, n in runs if is_dash == kind) for kind in (True, False)] if runs[3:] else []
 
 
 def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = None) -> None:

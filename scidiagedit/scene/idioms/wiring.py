@@ -87,6 +87,8 @@ def _joints(line: Edge, lines: Sequence[Edge], tree: shapely.STRtree, scene: Sce
         tip = shapely.Point(line.route[-side])
         near = (lines[at] for at in sorted(tree.query(tip, "dwithin", reach)))
         hosts = [x for x in near if x is not line and (line.heads or _are_alike(line, x)) and not _is_at_a_head(tip, x)]
+        # An arrow that sets out from the same box, and covers this stem, is no branch of it.
+        hosts = [x for x in hosts if not x.geometry.buffer(reach).contains(line.geometry)]
         if hosts and not any(x.geometry.boundary.distance(tip) < reach for x in set(scene.nodes) - scene.junctions):
             # Arrows may share a trunk, and the branch then leaves only one of them.
             ending = [x for x in hosts if x.geometry.boundary.distance(tip) < reach]

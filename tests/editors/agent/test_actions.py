@@ -423,3 +423,11 @@ def test_a_copy_of_white_words_onto_white_is_refused_for_that_reason():
     edited = Edited(box("a", 20, "Encoder", 'fill="#222222"').replace("<text ", '<text fill="white" '))
     with pytest.raises(ItemError, match="its ground's colour"):
         edited.do("duplicate", objects=["a-words"], text="Block", to=[300, 80])
+
+
+def test_a_new_arrow_takes_the_pattern_of_dashes_that_are_drawn_one_by_one():
+    dashes = "".join(f"M{x} 80h7v1.4h-7z" for x in range(20, 200, 9))
+    edited = Edited(f'{BOXES}<path id="link" d="{dashes}M200 77l8 3.7l-8 3.7z"/>')
+    edited.do("connect", source="a", target="b", like="link", name="new")
+    dash, gap = map(float, re.search(r"stroke-dasharray:([\d.]+) ([\d.]+)", edited.figure.svg).groups())
+    assert (dash, gap) == pytest.approx((7, 2), abs=0.7)
