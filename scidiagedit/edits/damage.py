@@ -40,7 +40,6 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
     ]
     free = {"font"} if sum(fonts) > RETYPESET * len(fonts) else set()
     lost, together = {thing for view in views for thing in view.lost}, _run_together(output)
-    sent = {reference.roles[number].before for number, aspect in asked if aspect == "place"}
     for number, role in sorted(enumerate(reference.roles), key=lambda each: -each[1].thing.box.area):
         sides = [(view, thing) for view, thing in zip(views, (role.before, role.after), strict=True) if thing]
         if not role.stays or any(thing in view.misread for view, thing in sides):
@@ -80,7 +79,7 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         seen = [(view, each) for view, each in sides if view.pairs.get(each) is thing]
         line = scene.lines_under.get(role.thing)
         is_free = (number, "place") in asked or (line and (reference.numbers[line], "route") in asked)
-        if is_whole and not is_free and (shift := _plain_shift(seen, sent)):
+        if is_whole and not is_free and (shift := _plain_shift(seen)):
             way = WAYS[sign_of((0, 0), shift.offset)]
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
@@ -100,15 +99,12 @@ def _run_together(output: Output) -> set[Thing]:
     return together
 
 
-def _plain_shift(seen: Sequence[tuple[Comparison, Thing]], sent: Collection[Thing | None]) -> Shift | None:
-    """How a thing has moved, if it has by each comparison. Of two that trade places, each may blame the other.
-
-    `sent` are the things that were to move.
-    """
+def _plain_shift(seen: Sequence[tuple[Comparison, Thing]]) -> Shift | None:
+    """How a thing has moved, if it has by each comparison. Of two that trade places, each may blame the other."""
     shifts = [next((s for s in view.shifts if each in s.things), None) for view, each in seen]
     if not (shifts and (last := shifts[-1]) and all(shifts)) or last.slight:
         return None
-    has_traded = last.flips and any(s.flips and not set(s.things) <= set(sent) for s in seen[0][0].shifts)
+    has_traded = last.flips and any(s.flips for s in seen[0][0].shifts)
     return last if has_traded or not any(s and s.slight for s in shifts) else None
 
 

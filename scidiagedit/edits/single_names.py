@@ -311,7 +311,11 @@ class SingleNames:
                 ]
                 if len(parallel) == 1:
                     yield f"the {words} {way}"
-            if len(parallel) == 2 and not parallel[0].geometry.intersects(parallel[1].geometry):
+            short, *others = sorted(parallel or [edge], key=lambda x: x.geometry.length)
+            if len(others) == 1 and others[0].geometry.length > 3 * short.geometry.length:
+                # "The left arrow" could be the one that starts further left, or the one that comes in at the left.
+                yield f"the {'short' if edge is short else 'long'} {words} {way}"
+            elif len(parallel) == 2 and not parallel[0].geometry.intersects(parallel[1].geometry):
                 yield from (f"{name} {way}" for name in self._ranked(edge, words, parallel))
 
 

@@ -113,8 +113,13 @@ def dashes(sheet: Sheet, like: Node | Edge) -> str:
     """Its own pattern, or the figure's, for a line of its width."""
     for thing in (x for x in (like, *sheet.scene.edges, *sheet.scene.nodes) if x.dashed):
         if pattern := _pattern_of(thing, sheet.survey):
-            return " ".join(sheet.units(each * like.width / (thing.width or 1)) for each in pattern)
-    return " ".join(sheet.units(each * max(like.width, 1.5)) for each in DASHES)
+            pattern = [each * like.width / (thing.width or 1) for each in pattern]
+            break
+    else:
+        pattern = [each * max(like.width, 1.5) for each in DASHES]
+    # A short line must still show a gap beside its heads.
+    shaft = max(like.geometry.length - 3 * getattr(like, "spread", 0) * getattr(like, "heads", 0), 3 * like.width)
+    return " ".join(sheet.units(each * min(1, shaft / (1.5 * sum(pattern)))) for each in pattern)
 
 
 def _pattern_of(thing: Node | Edge, survey: Survey) -> list[float]:

@@ -240,7 +240,7 @@ def _shift(offset: Point | Vector) -> Warp:
 
 
 def _stretch(thing: Thing, box: Box) -> Warp:
-    if isinstance(thing, Node) and thing.form in ("rectangle", "rounded", "brace"):
+    if isinstance(thing, Node) and thing.form in ("rectangle", "rounded"):
         return _by_corners(thing.box, box)
     return lambda points: transformed(points, onto(thing.box, box))
 

@@ -431,3 +431,17 @@ def test_a_new_arrow_takes_the_pattern_of_dashes_that_are_drawn_one_by_one():
     edited.do("connect", source="a", target="b", like="link", name="new")
     dash, gap = map(float, re.search(r"stroke-dasharray:([\d.]+) ([\d.]+)", edited.figure.svg).groups())
     assert (dash, gap) == pytest.approx((7, 2), abs=0.7)
+
+
+def test_a_short_arrow_shows_its_dashes():
+    long_dashes = '<path d="M20 90H300" stroke="#333333" stroke-width="1.4" stroke-dasharray="20 10"/>'
+    edited = Edited(box("a", 20, "Encoder") + box("b", 130, "Decoder") + MARKED.replace("H160", "H130") + long_dashes)
+    assert "dashed no → yes" in edited.do("restyle", objects=["link"], dashed=True).report
+
+
+def test_a_brace_keeps_its_point_in_the_middle():
+    brace = '<path id="brace" d="M20 70q0 8 8 8H127q8 0 8 8q0 -8 8 -8H242q8 0 8 -8" fill="none" stroke="#333333"/>'
+    edited = Edited(BOXES + brace).do("resize", object="brace", box=[20, 70, 120, 86])
+    survey = survey_of(edited.figure, ocr=True)
+    tip = max(survey.find("brace").outline, key=lambda point: point[1])
+    assert survey.to_units.transformPoint(tip)[0] == pytest.approx(70, abs=2)
