@@ -10,7 +10,7 @@ _NAMED = {
     "Missing": ("present",),
     "Not removed": ("gone",),
     "Wrong words or style": ("has", "reads"),
-    "Not joined as asked": ("joins",),
+    "Not joined as asked": ("joins", "runs"),
     "Not placed as asked": (
         "beside", "between", "inside", "around", "spans", "along", "in_line", "in_order", "shifted",
     ),
