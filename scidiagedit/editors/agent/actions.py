@@ -64,6 +64,10 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             # Of a swatch and its caption, it is the caption that takes the words.
             things.sort(key=lambda x: bool(action.text) and sheet.survey.title(x) is None)
             offset, label = _offset(sheet, things, action), sheet.survey.title(things[0])
+            if action.text and label and [label] == things and _is_crowded(label, offset, sheet.scene):
+                name = sheet.new_name(action.name, "new-label")
+                set_anew(sheet, label, action.text, offset, name, "middle" if action.to else None)
+                return sheet.finished()
             sheet, _, words = _duplicate(sheet, things, offset, action.text, action.name)
             if action.text:
                 sheet = _reworded(sheet, words, label, action.text, centred=bool(action.to) and [label] == things)
@@ -151,6 +155,13 @@ def _duplicate(
         sheet = sheet.next()
         layout.resize(sheet, sheet.survey.find(name), transformed_box(box, sheet.survey.to_pixels), lines=False)
     return sheet, name, names.get(label or first, name)
+
+
+def _is_crowded(label: Label, offset: Point, scene: Scene) -> bool:
+    """Whether a copy with its old words could not be told from what is there, though one with the new words may."""
+    place = shapely.box(*label.box.shifted(*offset).grown(label.size / 2))
+    others = (x.geometry.boundary if isinstance(x, Node) else x.geometry for x in scene.things)
+    return any(place.intersects(x) for x in others)
 
 
 def _reworded(sheet: Sheet, name: str, label: Label | None, text: str, *, centred: bool) -> Sheet:

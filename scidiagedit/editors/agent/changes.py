@@ -145,19 +145,29 @@ def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:
 
 
 def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
-    """A patch over a raster is told of by what it hides."""
-    before, is_label = overlay.before, isinstance(thing, Label)
-    share, _ = overlay.covers([], place_of(thing, before), holds=False)
-    if share > WHOLLY and (is_label or max(thing.box.width, thing.box.height) > SPECK * before.scene.em):
-        yield f"No longer seen: {heading(thing, before)}"
-    elif share > PARTLY and is_label:
-        yield f"Painted over: {heading(thing, before)}"
+    """A patch over a raster is told of by what it hides. A picture may show the same things again."""
+    before, is_plain = overlay.before, isinstance(thing, Label) or getattr(thing, "heads", 0)
+    if not is_plain and max(thing.box.width, thing.box.height) < SPECK * before.scene.em:
+        return
+    is_shape = isinstance(thing, Node) and thing.form != "brace"
+    share, covers = overlay.patches(thing.geometry.boundary if is_shape else thing.geometry)
+    if share <= PARTLY:
+        return
+    how = "Painted over" if share > WHOLLY else "Partly painted over"
+    if any(overlay.after.leaves[name][0].tag == "image" for name in covers):
+        yield f"Now {'partly ' * (share <= WHOLLY)}under the picture {few(covers)}: {heading(thing, before)}"
+    else:
+        yield f"{how} by {few(covers)}: {heading(thing, before)}"
 
 
 def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> Iterator[str]:
     """Its words and paint. Those of a shadow, or of marks that merely lie in it, are not its own."""
     before, after = overlay.before, overlay.after
     others = set(old).difference(before.own(thing) or old) if thing else set()
+    for name in before.in_order(others.intersection(new, overlay.touched).difference(after.shadows)):
+        had, has = (paints_of([name], survey)["fill"] for survey in (before, after))
+        if had != has and isinstance(thing, Label) and thing.live:
+            yield f"{name} behind it, fill {few(had) or 'none'} → {few(has) or 'none'}"
     old, new = ([x for x in y if x not in others and x not in after.shadows] for y in (old, new))
     was, now = _words(old, before), _words(new, after)
     were, are = paints_of(old, before, thing), paints_of(new, after, thing)

@@ -12,7 +12,7 @@ from scidiagedit.core.errors import UserError
 from scidiagedit.core.identity import code_id
 from scidiagedit.core.parallel import Workers, default_jobs
 from scidiagedit.editors.agent.arguments import TOOLS
-from scidiagedit.editors.agent.loop import Loop
+from scidiagedit.editors.agent.loop import MOST_CALLS_IN_A_STEP, Loop
 from scidiagedit.editors.agent.options import NO_SKILL, Options
 from scidiagedit.editors.agent.skill import MAIN, STARTING_SKILL, Skill
 from scidiagedit.editors.agent.tools import MOST_CHARACTERS, PROMPTS, Tools
@@ -128,7 +128,11 @@ class Agent(Editor):
 
     def _opening(self, request: EditRequest) -> list[Entry]:
         task = PROMPTS.fill(
-            "task", instruction=request.instruction, characters=f"{len(request.svg):,}", steps=str(self._options.steps)
+            "task",
+            instruction=request.instruction,
+            characters=f"{len(request.svg):,}",
+            steps=str(self._options.steps),
+            calls=str(MOST_CALLS_IN_A_STEP),
         )
         parts: list[Part] = [request.picture, task] if self._options.pictures else [task]
         parts += supplied_parts(request, shown=self._options.pictures)

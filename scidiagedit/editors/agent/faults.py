@@ -37,6 +37,8 @@ GRAZED = 0.5
 WOVEN = 3
 # A new canvas can bring these where no pixel has changed.
 OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
+# New paint cannot bring these.
+OF_PLACES = ("run_through", "collision")
 
 
 def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Finding]]:
@@ -52,6 +54,8 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         is_near = overlay.differs(finding.box.grown(REACHED * after.scene.em / after.reading.scale))
         # What is put under something changes no pixel there.
         is_edited = not overlay.touched.isdisjoint(finding.ids)
+        if finding.kind in OF_PLACES and len(things) == 2 and overlay.is_in_place(after.parts(*things)):
+            return False
         return finding.kind in OF_THE_CANVAS or is_edited or (is_near and not have_stayed)
 
     known: dict[object, float] = {}

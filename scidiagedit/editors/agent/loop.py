@@ -56,7 +56,8 @@ class Loop:
 
     def run(self) -> bytes | Failure:
         """At a limit, the figure as it stands is the output."""
-        self.trace.note(f"Tools: {', '.join(self.tools.names)}.\n\n{self.entries[-1].parts[-1]!s}")
+        told = (part for part in self.entries[-1].parts if isinstance(part, str))
+        self.trace.note("\n\n".join([f"Tools: {', '.join(self.tools.names)}.", *told]))
         try:
             self.cut_short = self._converse()
         except OutOfTime:

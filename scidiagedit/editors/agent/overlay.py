@@ -5,14 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 import numpy.typing as npt
+import shapely
 from fontTools.misc.transform import Identity
 from scipy import ndimage
+from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.editors.agent.listing import canvas_of
 from scidiagedit.editors.agent.looking import framed
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import Vector, transformed, transformed_box
+from scidiagedit.scene.ink import paint_over
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.walk import INITIAL, length, paint
@@ -81,19 +84,23 @@ class Overlay:
             return None
         return np.where(np.abs(steps.mean(axis=0)) > tolerance, np.median(steps, axis=0), 0)
 
+    def is_in_place(self, parts: Collection[str]) -> bool:
+        offset = self.offset(parts) if parts and self.before.leaves.keys() >= set(parts) else None
+        return offset is not None and not offset.any()
+
     def has_vanished(self, parts: Collection[str]) -> bool:
         """Whether they paint nothing any more, even with nothing in front of them."""
         return not (np.isin(self._names, list(parts))[self._now].any() or self._painters(self.after, parts).any())
 
     def covers(self, parts: Collection[str], place: Box, *, holds: bool) -> tuple[float, list[str]]:
-        """The share of their ink that has come under other elements, and those. With no parts, all of the place counts.
+        """The share of their ink that has come under other elements, and those.
 
         What `holds` things is not covered by those that lie well within it.
         """
         window, own = self._window(place), np.isin(self._names, list(parts))
         was, now, rest, is_on_top = (x[window] for x in (self._was, self._now, self._rest, self._is_on_top))
         changed = self._change[window] >= NOTICED
-        stayed = (own[rest] | (not parts)) & ~self._was_on_top[window]
+        stayed = own[rest] & ~self._was_on_top[window]
         buried, sunk = stayed & is_on_top & ~own[now], own[now] & ~own[was] & ~own[rest] & ~is_on_top & ~changed
         numbers, counts = np.unique([*now[buried & changed[buried].any()], *rest[sunk]], return_counts=True)
         inner = place.grown(-SLACK / self._to_pixels.xx)
@@ -103,6 +110,17 @@ class Overlay:
             if self._is_opaque(name) and not (holds and inner.contains(self.after.place_of([name])))
         }
         return sum(found.values()) / max(1, int((stayed | own[now]).sum())), list(found)
+
+    def patches(self, ink: BaseGeometry) -> tuple[float, list[str]]:
+        """The share of some ink of a raster that has come under new or changed elements, and those."""
+        mask = np.zeros(self._change.shape, np.uint8)
+        to_own = self._to_pixels.transform(self.before.to_units)
+        paint_over(mask, shapely.transform(ink, lambda points: transformed(points, to_own)), 1)
+        was_seen = (mask > 0) & ~self._was_on_top
+        buried = was_seen & self._is_on_top
+        numbers, counts = np.unique(self._now[buried & (self._change[buried] >= NOTICED).any()], return_counts=True)
+        found = {self._names[at]: n for at, n in zip(numbers, counts, strict=True) if self._is_opaque(self._names[at])}
+        return float(sum(found.values()) / max(1, was_seen.sum())), list(found)
 
     def unexplained(self) -> Box | None:
         """Where the picture differs though no element did, as when a clip has."""

@@ -24,18 +24,21 @@ from scidiagedit.geometry.paths import (
     Points,
     Vector,
     along_and_aside,
+    area_of,
     as_points,
     distances_along,
     heading,
+    hull_of,
     points_at,
     transformed,
     unit,
 )
 from scidiagedit.scene.ends import JUNCTION, REACH
+from scidiagedit.scene.ink import Pixels, contrast
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rims import SLACK
-from scidiagedit.scene.sampling import inked_along
+from scidiagedit.scene.sampling import FAINTEST, Surroundings, inked_along
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, name_of
 from scidiagedit.svg.markers import MARKER
@@ -212,7 +215,7 @@ def _is_as_long(survey: Survey, edge: Edge, look: Edge) -> bool:
         return False
     was, now = (x.points[-1] - x.points[0] for x in (edge, look))
     is_outline = bool(survey.own(edge)) and not any(survey.paint(name, "stroke") for name in survey.own(edge))
-    are_straight = all(x.geometry.length < 1.02 * math.dist(x.route[0], x.route[-1]) for x in (edge, look))
+    are_straight = all(x.detour < 0.02 * x.geometry.length for x in (edge, look))
     return bool(is_outline and are_straight and math.dist(was, now) < 0.15 * math.hypot(*was))
 
 
@@ -288,9 +291,20 @@ def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Po
 
 def _body(survey: Survey, thing: Thing) -> BaseGeometry:
     """The scene outlines a picture loosely, and its elements do so exactly."""
-    parts = survey.parts(thing) if isinstance(thing, Picture) and not thing.ids else []
+    if isinstance(thing, Picture) and thing.ids:
+        return _inked(thing, survey.scene.picture)
+    parts = survey.parts(thing) if isinstance(thing, Picture) else []
     hull = shapely.MultiPoint([point for name in parts for point in survey.points[name]]).convex_hull
     return hull if hull.area else thing.geometry
+
+
+def _inked(raster: Picture, picture: Pixels) -> BaseGeometry:
+    """Without the clear corners that a slanted photograph or a round icon has in its file."""
+    window = raster.box.grown(-1).pixels()
+    ground = Surroundings(picture, area_of(raster.outline)).ground()
+    inked = np.argwhere(contrast(picture[window], ground) > FAINTEST)[:, ::-1] + (window[1].start, window[0].start)
+    hull = hull_of(inked + 0.5).intersection(raster.geometry) if len(inked) > 2 else raster.geometry
+    return hull if 0.3 < hull.area / raster.geometry.area < 0.9 else raster.geometry
 
 
 def course(
@@ -340,6 +354,7 @@ def _placed_head(survey: Survey, like: Edge, look: Edge, points: Points) -> tupl
     marks, tip = head_of(survey, model) if not model.block else [], model.points[-1]
     if not marks:
         spread = model.spread if model.spread and not model.block else max(2.5 * like.width, survey.scene.em / 4)
+        spread += model.traced  # a head is fitted to pixels a little within its ink
         corners = np.array(((0, 0), (-2 * spread, spread), (-2 * spread, -spread)))
         marks, tip, model = [Patch(corners, like.stroke, None)], np.zeros(2), like
     ink = shapely.union_all([mark.geometry for mark in marks])

@@ -31,10 +31,10 @@ ON_TOP = 0.5
 
 def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
     going = sheet.survey.with_contents(things)
-    _refuse_burial(sheet.survey, going, offset)
     # Words in a raster are covered and set anew, unless they may have been misread.
     words = [x for x in things if isinstance(x, Label) and x.sure and sheet.survey.is_pixels(x)]
     sheet.parts(*(x for x in going if x not in words))
+    _refuse_burial(sheet.survey, going, offset)
     for label in words:
         erase(sheet, label)
     for label in words:
@@ -55,7 +55,8 @@ def _refuse_burial(survey: Survey, going: Sequence[Thing], offset: Point) -> Non
     for label, other in product((x for x in going if isinstance(x, Label)), staying):
         most = ON_TOP * min(label.box.area, other.box.area)
         if label.box.overlap(other.box) < most < label.box.shifted(*offset).overlap(other.box):
-            raise ItemError(f"{survey.names[label]} would lie on {survey.names[other]}. Move that aside first.")
+            advice = "Remove that first, or relabel it" if survey.is_pixels(other) else "Move that aside first"
+            raise ItemError(f"{survey.names[label]} would lie on {survey.names[other]}. {advice}.")
 
 
 def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:

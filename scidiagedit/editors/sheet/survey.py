@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -20,6 +20,7 @@ from scidiagedit.edits.words import title_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.scene.ink import commonest
 from scidiagedit.scene.lint import Page
 from scidiagedit.scene.marks import Mark, Patch
 from scidiagedit.scene.nodes import SHADOW
@@ -66,7 +67,7 @@ class Survey(Page):
                 set_style(known[name], {"display": "none"})
             self.reading = Reading(Figure(serialize(source), figure.panels), ocr=ocr)
             self.scene = replace(self.reading.scene, picture=self.scene.picture)
-        faces = {x for node in self.scene.nodes for x in self._faces(node)}
+        faces = {x for node in self.scene.nodes for x in self._faces(node)} | set(self._patches())
         nodes = tuple(x for x in self.scene.nodes if x not in faces)
         edges = tuple(self._as_drawn(x) for x in self.scene.edges if x not in faces)
         labels = tuple(x for label in self.scene.labels for x in self._as_written(label, seen))
@@ -236,6 +237,15 @@ class Survey(Page):
         is_ruled = not any(isinstance(x, Patch) for x in self.marks(*cells[0].ids))
         lines = (x for x in self.scene.edges if not x.heads and node.box.grown(SLACK).contains(x.box))
         return [*cells, *lines] if is_ruled and node.geometry.boundary.distance(cells[0].geometry) < SLACK else []
+
+    def _patches(self) -> Iterator[Thing]:
+        """What only erases a part of a raster, in the colour of its paper."""
+        scene = self.scene
+        paper = commonest(scene.picture[::4, ::4]) if scene.rasters else None
+        for shape in (x for x in scene.things if paper and isinstance(x, Node | Edge)):
+            paints = {self.paint(name, part) for name in self.own(shape) for part in ("fill", "stroke")} - {None}
+            if paints == {paper} and not scene.children(shape) and any(x.overlap(shape.box) for x in scene.rasters):
+                yield shape
 
     def _as_drawn(self, edge: Edge) -> Edge:
         """Without the head of another arrow that ends on its tail. A head is painted next to its own line."""

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
@@ -191,3 +192,13 @@ def test_its_identity_follows_the_skills_text_and_the_limits_but_not_the_skills_
 def test_a_bad_option_is_refused_before_any_call(options, problem):
     with ModelServer() as server, pytest.raises(UserError, match=problem):
         opened(server, **options)
+
+
+def test_the_trace_has_the_instruction_and_no_bytes_when_a_picture_is_supplied():
+    request = request_of()
+    figure = replace(request.figure, panels={"picture-1.png": png_bytes(Image.new("RGB", (9, 9), "red"))})
+    request = replace(request, figure=figure, supplied=("picture-1.png",))
+    with ModelServer(in_turn(DRAW, "Done.")) as server, opened(server) as agent:
+        trace = agent.edit(request).trace
+    assert request.instruction in trace
+    assert "PNG" not in trace
