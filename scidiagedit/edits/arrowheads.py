@@ -30,7 +30,8 @@ def have_other_heads(x: Thing, y: Thing, found: Correspondence) -> bool:
     placed = (shapely.MultiPoint(transformed(x.points[[0, -1]], frame)) for frame in found.matching.frames_at(x))
     miss = min(shapely.hausdorff_distance(ends, shapely.MultiPoint(y.points[[0, -1]])) for ends in placed)
     flares = list(_flares(x, y, found)) if miss < (1 if x.heads == y.heads else TOUCHING) * found.b.em else []
-    return bool(flares) and all(head > LEAST_FLARE and seen < BARE / 2 * head for seen, head, _ in flares)
+    least = LEAST_FLARE if x.traced or y.traced else LEAST_FLARE / 4  # the barbs of a hairline have little ink
+    return bool(flares) and all(head > least and seen < BARE / 2 * head for seen, head, _ in flares)
 
 
 def is_plain_arrow(thing: Thing, scene: Scene) -> bool:

@@ -1,6 +1,5 @@
 """All that two scenes differ in, less what follows from the rest, and less what only their readings differ in."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
@@ -143,7 +142,7 @@ class Comparison(Differences):
         width, height = new.box.width, new.box.height
         if not isinstance(new, Edge) or min(width, height) < self.b.em:
             return width, height
-        is_detour = new.geometry.length > 1.1 * math.dist(new.route[0], new.route[-1])
+        is_detour = new.detour > new.geometry.length / 11
         return (width * is_detour, 0) if width < height else (0, height * is_detour)
 
     def _is_mismatch(self, shift: Shift) -> bool:

@@ -130,7 +130,7 @@ def _landmarks(things: Sequence[Thing], box: Box, revision: Revision) -> Iterato
                 for x in near
             )
             cost = gap + DIAGONAL * (0 not in side) + HIDDEN * is_hidden + PER_LETTER * len(name)
-            cost += ROUNDABOUT * (name in revision.names.roundabout or any(scene.is_pinned(other, x) for x in near))
+            cost += ROUNDABOUT * (name in revision.names.roundabout or scene.hosts.get(other) in near)
             yield _Landmark(
                 other,
                 name,

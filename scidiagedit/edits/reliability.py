@@ -1,7 +1,5 @@
 """How far an object, and the ink that seems to vouch for it, can be relied on. Tracing finds things by chance."""
 
-import math
-
 import numpy as np
 import shapely
 from fontTools.misc.transform import Transform
@@ -75,7 +73,7 @@ def has_words(thing: Thing, scene: Scene) -> bool:
 
 
 def is_bent(thing: Thing) -> bool:
-    return isinstance(thing, Edge) and thing.geometry.length > math.dist(thing.route[0], thing.route[-1]) + 5
+    return isinstance(thing, Edge) and thing.detour > 5
 
 
 def is_traced(thing: Thing, scene: Scene) -> bool:

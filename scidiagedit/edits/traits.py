@@ -197,8 +197,7 @@ def _other_form(a: Node, b: Node, scale: float) -> bool:
 
 def points_another_way(a: Node, b: Node) -> bool:
     if a.form == b.form == "brace":
-        one, other = (x.box.centre - np.mean((x.outline[0], x.outline[-1]), axis=0) for x in (a, b))
-        return bool(one @ other < 0)
+        return bool(np.dot(a.bulge, b.bulge) < 0)
     are_pointed = a.form == b.form in ("trapezoid", "triangle") and not (a.traced or b.traced)
     return are_pointed and np.dot(narrowing(a.geometry), narrowing(b.geometry)) <= 0
 

@@ -17,7 +17,7 @@ from scidiagedit.scene.ink import paint_over
 from scidiagedit.scene.nodes import SHADOW
 from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.pictures import footprint
-from scidiagedit.scene.sampling import has_shadow
+from scidiagedit.scene.sampling import FAINTEST, shade_of
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.witness import laid_on
 
@@ -37,11 +37,12 @@ def otherwise_drawn(found: Comparison) -> set[Thing]:
 def _reshadowed(found: Comparison) -> set[Thing]:
     """The boxes with shadows, if only one figure has any. They are seen wherever the boxes have gone."""
     boxes = [(x, y) for x in found.a.nodes if isinstance(y := found.pairs.get(x), Node) and found.a.captions(x)]
-    were, are = (
-        {y for x, y in boxes if has_shadow(x, found.a.picture)},
-        {y for _, y in boxes if has_shadow(y, found.b.picture)},
-    )
-    return set(were | are) if not (were and are) and len(were | are) > 1 else set()
+    were, are = {y: shade_of(x, found.a.picture) for x, y in boxes}, {y: shade_of(y, found.b.picture) for _, y in boxes}
+    for own, other in ((were, are), (are, were)):
+        shaded: set[Thing] = {y for y in own if own[y] > 3 * FAINTEST and other[y] < own[y] / 3}
+        if len(shaded) > 1 and max(other.values()) <= 3 * FAINTEST:
+            return shaded
+    return set()
 
 
 def _differing_in_place(found: Comparison) -> set[Thing]:

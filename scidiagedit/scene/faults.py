@@ -169,7 +169,8 @@ def _runs_through(scene: Scene) -> Iterator[Fault]:
         is_gate = (is_badge or not edge.heads) and edge.geometry.distance(shapely.Point(node.box.centre)) < 2
         if not is_gate and not shapely.dwithin(node.geometry, shapely.MultiPoint(edge.points[[0, -1]]), 3):
             inside = shapely.intersection(edge.geometry, node.geometry.buffer(-3))
-            yield Fault("run_through", (edge, node), node.box, 0.4 + 0.6 * inside.length / (THROUGH * scene.em))
+            box = Box(*inside.bounds).grown(3) if inside.length else node.box
+            yield Fault("run_through", (edge, node), box, 0.4 + 0.6 * inside.length / (THROUGH * scene.em))
 
 
 def _cut_off(scene: Scene) -> Iterator[Fault]:

@@ -17,6 +17,8 @@ LONGEST, PER_WIDTH = 34, 7
 TURNED = 0.45
 # In the front quarter of its length, a head is at most this wide for its widest. A dot is 0.66.
 NOSE = 0.58
+# Ink that is deeper inside an outline than this share of its width is neither its shaft nor a bend.
+CORE = 0.65
 
 
 def head_in(outline: Points, direction: Vector, shaft: float, pen: float = 0.0) -> Head | None:
@@ -122,6 +124,18 @@ def shaft_and_heads(patch: Patch) -> tuple[Stroke, list[Patch]] | None:
     hulls = (hull_of([*barbs[nearer == end], route[end]]) for end in (0, 1)[2 - count :])
     shaft = Stroke(route, patch.fill or (0, 0, 0), width + patch.width, ids=patch.ids)
     return shaft, [replace(patch, points=shapely.get_coordinates(hull)[:-1]) for hull in hulls if hull.area]
+
+
+def solid_heads(line: shapely.Polygon, width: float) -> list[shapely.Polygon]:
+    """The triangles at the ends of a bent line of that width, which is written as one filled outline with them."""
+    cores = shapely.get_parts(line.buffer(-CORE * width, join_style="mitre"))
+    hulls = (core.convex_hull.buffer(CORE * width, join_style="mitre", mitre_limit=6) for core in cores if core.area)
+    triangles = (x.simplify(0.3 * width) for x in hulls)
+    return [
+        x
+        for x in triangles
+        if len(x.exterior.coords) == 4 and x.area > 3 * width**2 and x.intersection(line).area > 0.9 * x.area
+    ]
 
 
 def _may_be_head(mark: Mark, line: Stroke, askew: bool) -> bool:

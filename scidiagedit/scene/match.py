@@ -1,7 +1,6 @@
 """Which object of one scene is which of another: by text, look, contents and neighbours first, and by position last."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -19,7 +18,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import distance, lab
 from scidiagedit.geometry.paths import resampled, transformed
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
-from scidiagedit.scene.scene import BADGE, Scene
+from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import agree, key, loose_key
 
 Floats = NDArray[np.float64]
@@ -39,8 +38,6 @@ OUT_OF_LINE = 8.0
 SAME_LOOK = 14.0
 # In CIE76.
 OTHER_COLOUR = 10.0
-# Ems from a badge to its box.
-PINNED = 1.5
 
 
 class Matching:
@@ -180,7 +177,7 @@ class Matching:
                 for offset in (0 * usual, follow * usual)
             )
         )
-        is_free = np.array([[not _pin(x, self.a)] for x in ours])
+        is_free = np.array([[not (x.glyphs.isdecimal() and self.a.whole(x) in self.a.hosts)] for x in ours])
         return np.where((misses < IN_PLACE / 2) & is_free, misses + ~self._agreeing(ours, theirs), NEVER)
 
     def _unique_words(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
@@ -199,12 +196,16 @@ class Matching:
 
     def _badges(self, ours: Sequence[Label], theirs: Sequence[Label]) -> Floats:
         """A step's number stays with its step, and is renumbered if a step comes or goes before it."""
-        mine = [_pin(x, self.a) for x in ours]
-        yours = [_pin(y, self.b) for y in theirs] if any(mine) else []
+        mine, yours = (
+            [(at, badge, scene.hosts[badge]) for at, x in enumerate(side) if (badge := scene.whole(x)) in scene.hosts]
+            for side, scene in ((ours, self.a), (theirs, self.b))
+        )
         costs = np.full((len(ours), len(theirs)), NEVER)
-        for (i, old), (j, new) in product(*([each for each in enumerate(pins) if each[1]] for pins in (mine, yours))):
-            if old and new and self.pairs.get(old[0]) is new[0] and math.dist(old[1], new[1]) < 0.7:
-                costs[i, j] = math.dist(old[1], new[1])
+        for (i, old, was), (j, new, now) in product(mine, yours):
+            is_its_step = any(self.pairs.get(words) in self.b.captions(now) for words in self.a.captions(was))
+            apart = math.dist(_seat(old, was), _seat(new, now))
+            if is_its_step and apart < 0.7 and (ours[i].glyphs + theirs[j].glyphs).isdecimal():
+                costs[i, j] = apart
         return costs
 
     def _like_in_line(self, ours: Sequence[Node], theirs: Sequence[Node]) -> Floats:
@@ -379,19 +380,10 @@ def _may_go_far(symbol: Label, scene: Scene, matched: dict[Thing, Thing]) -> boo
     return symbol.live and not symbol.glyphs.isdecimal() if box is symbol else box not in matched
 
 
-def _pin(label: Label, scene: Scene) -> tuple[Label, Floats] | None:
-    """For a number in a small shape: the words of the box that it is at, and from -1 to 1, where on that."""
-    badge = scene.whole(label)
-    if badge is label or not re.fullmatch(r"\d\d?", label.glyphs) or badge.box.width > BADGE * scene.em:
-        return None
-    boxes = (x for x in scene.nodes if x.box.area > 2 * badge.box.area and x.box.gap(badge.box) < PINNED * scene.em)
-    # Of two that are as near, the step is the one that comes next.
-    steps = [(round(x.box.gap(badge.box) / scene.em), -x.box.x0 - x.box.y0, x) for x in boxes if not scene.is_frame(x)]
-    step = min(steps, key=lambda each: each[:2])[2] if steps else None
-    if not (step and (words := scene.captions(step))):
-        return None
-    beyond = np.subtract(badge.box.centre, step.box.centre) / (step.box.width / 2, step.box.height / 2)
-    return words[0], np.clip(beyond, -1, 1)
+def _seat(badge: Thing, box: Thing) -> Floats:
+    """From -1 to 1, where on the box it is."""
+    beyond = np.subtract(badge.box.centre, box.box.centre) / (box.box.width / 2, box.box.height / 2)
+    return np.asarray(np.clip(beyond, -1, 1))
 
 
 def _is_reworded(x: Thing, y: Thing) -> bool:

@@ -177,6 +177,12 @@ class Node:
         """How many cards it is a stack of."""
         return 1 if self.form == "cuboid" else 1 + len(self.facets)
 
+    @property
+    def bulge(self) -> Point:
+        """Of a brace: from between its two ends to its middle, which is the way that its point faces."""
+        (x, y), (x0, y0), (x1, y1) = self.box.centre, self.outline[0], self.outline[-1]
+        return x - (x0 + x1) / 2, y - (y0 + y1) / 2
+
     @cached_property
     def box(self) -> Box:
         return Box.around(self.outline)
@@ -215,6 +221,11 @@ class Edge:
     @cached_property
     def geometry(self) -> BaseGeometry:
         return shapely.LineString(self.route)
+
+    @property
+    def detour(self) -> float:
+        """How much longer it is than a straight line between its ends."""
+        return float(self.geometry.length) - math.dist(self.route[0], self.route[-1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -287,6 +287,14 @@ class _Graphics:
                 self.edges.append(as_edge(line))
         self.shadow_lines = shadows_of(self.edges)
         self.edges = without_casings([edge for edge in self.edges if edge not in self.shadow_lines])
+        dashed = [x for x in self.edges if x.dashed and x.ids]
+        self.nodes = [x for x in self.nodes if not any(_is_a_dash_of(x, line) for line in dashed)]
+
+
+def _is_a_dash_of(node: Node, line: Edge) -> bool:
+    """One that falls on a corner has a shape of its own."""
+    is_own = bool(node.ids) and set(node.ids) <= set(line.ids) and not node.stroke
+    return is_own and line.geometry.buffer(2 * line.width + 2).contains(node.geometry)
 
 
 def _is_traced_again(node: Node, arrows: Sequence[Edge]) -> bool:

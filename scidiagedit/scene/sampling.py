@@ -73,13 +73,15 @@ def flare(edge: Edge, side: int, picture: Pixels) -> float:
     route, width = edge.points[:: -1 if side else 1], edge.width
     along = np.arange(1 + width / 2, min(edge.geometry.length / 2 + 3, 12 + 6 * width))
     beside = np.arange(0.25, 4 + 1.5 * width, 0.5)
-    colours = _across(picture, route, along, np.concatenate((beside, -beside)))
     if len(along) < 3:
         return 0.0
+    offsets = np.append(beside, (12 + 3 * width, 16 + 4 * width))
+    colours = _across(picture, route, along, np.concatenate((offsets, -offsets)))
     gaps = np.abs(colours - edge.stroke).max(axis=2).reshape(len(along), 2, -1)
-    cover = np.clip(1.15 - 1.3 * gaps / max(1, np.quantile(gaps, 0.9)), 0, 1)
-    # The outline of a box may cross it for a pixel or two.
-    return max(0.0, float(np.sort(cover.sum(axis=2).min(axis=1))[-3]) - width)
+    cover = np.clip(1.15 - 1.3 * gaps / max(1, np.quantile(gaps[..., :-2], 0.9)), 0, 1)
+    # The outline of a box goes on further than any head, or if it is round, crosses the line for a pixel or two.
+    is_outline = cover.min(axis=(1, 2)) > 0.5
+    return max(0.0, float(np.sort(cover[..., :-2].sum(axis=2).min(axis=1) * ~is_outline)[-3]) - width)
 
 
 def bare_flare(edge: Edge, picture: Pixels) -> float:
@@ -126,13 +128,13 @@ def is_doubled(thing: Thing, picture: Pixels) -> bool:
     return bool(min(darkness[:7].max(), darkness[8:].max()) > darkness[7] + 20 * FAINTEST + max(darkness[[0, -1]]))
 
 
-def has_shadow(node: Node, picture: Pixels) -> bool:
-    """Whether the ground is darker just below it and to its right than just above it and to its left."""
+def shade_of(node: Node, picture: Pixels) -> float:
+    """Out of 255, how much darker the ground is just below it and to its right than just above it and to its left."""
     box, steps = node.box.grown(node.width / 2 + 2.5), np.linspace(0.3, 0.7, 9)
     xs, ys = box.x0 + steps * box.width, box.y0 + steps * box.height
     sides = ([(x, y) for x in xs] for y in (box.y0, box.y1)), ([(x, y) for y in ys] for x in (box.x0, box.x1))
     lights = (np.median(colours_at(picture, np.array(list(pair))).mean(axis=2), axis=1) for pair in sides)
-    return all(first - second > 3 * FAINTEST for first, second in lights)
+    return min(float(first - second) for first, second in lights)
 
 
 def has_ink_between_words(line: Line, picture: Pixels) -> bool:

@@ -23,6 +23,8 @@ INSIDE = 0.85
 ON_A_LINE = 0.9
 # Ems across the dot of a junction, and a badge.
 LARGEST_DOT, BADGE = 0.8, 2.6
+# Ems from a numbered badge to its box.
+PINNED = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,10 +136,21 @@ class Scene:
         ]
         return bool(shapes) or len(inner) > 4 or any(isinstance(each, Edge) and each.heads for each in inner)
 
-    def is_pinned(self, badge: Thing, box: Thing) -> bool:
-        """Whether it is a small shape on the rim of a box."""
-        is_small = isinstance(badge, Node) and isinstance(box, Node) and 4 * badge.box.area < box.box.area
-        return is_small and 0 < badge.box.overlap(box.box) < INSIDE * badge.box.area
+    @cached_property
+    def hosts(self) -> dict[Thing, Node]:
+        """The box of each badge, which is a small shape on its rim, or a number in a small shape near it."""
+        tree, found = shapely.STRtree([x.geometry for x in self.nodes]), dict[Thing, Node]()
+        for badge in self.nodes:
+            near = (self.nodes[at] for at in tree.query(badge.geometry, "dwithin", PINNED * self.em))
+            if boxes := [x for x in near if self._may_host(x, badge)]:
+                # Of two that are as near, it is the one that comes next.
+                found[badge] = min(boxes, key=lambda x: (round(x.box.gap(badge.box) / self.em), -x.box.x0 - x.box.y0))
+        return found
+
+    def _may_host(self, box: Node, badge: Node) -> bool:
+        if badge.box.width < BADGE * self.em and any(x.glyphs.isdecimal() for x in self.captions(badge)):
+            return box.box.area > 2 * badge.box.area and not self.is_frame(box)
+        return box.box.area > 4 * badge.box.area and 0 < badge.box.overlap(box.box) < INSIDE * badge.box.area
 
     def whole(self, thing: Thing) -> Thing:
         """The box that a label is the wording of, or else the thing itself."""

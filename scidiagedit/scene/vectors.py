@@ -17,7 +17,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.groups import clusters, grouped
 from scidiagedit.geometry.paths import Points, area_of, bounds, distances_along, transformed, unit, wiggles
-from scidiagedit.scene.heads import shaft_and_heads
+from scidiagedit.scene.heads import shaft_and_heads, solid_heads
 from scidiagedit.scene.marks import MAX_WIDTH, Patch, Stroke
 from scidiagedit.scene.thin_ink import lines_in
 from scidiagedit.scene.walk import Drawn, length, outlines, paint
@@ -153,23 +153,30 @@ class _Element:
         width = length(self.drawn.style["stroke-width"]) * self.drawn.scale if self.stroke else 0.0
         dashes = numbers(self.drawn.style.get("stroke-dasharray", ""))
         dashed = bool(self.stroke) and any(dashes[1::2] or dashes)
-        areas = []
+        areas, ids = [], (self.drawn.id,)
         for points, closed in parts:
             ends_meet = len(points) > 3 and math.dist(points[0], points[-1]) < 1 + width / 2
             area = area_of(points) if closed or ends_meet or self.fill else None
-            if area is not None and area.area > 0.3 and (self.fill or area.area > width * area.length / 8):
+            if area is not None and self._is_an_arc(area):
+                self._line(Stroke(np.vstack((points, points[:1])), self.stroke or (0, 0, 0), width, dashed, ids))
+            elif area is not None and area.area > 0.3 and (self.fill or area.area > width * area.length / 8):
                 areas.append(area)
                 if self.stroke and self.fill:
                     for tail in _tails(points, area):
-                        self._line(Stroke(tail, self.stroke, width, dashed, (self.drawn.id,)))
+                        self._line(Stroke(tail, self.stroke, width, dashed, ids))
             elif self.stroke:
                 line = np.vstack((points, points[:1])) if closed else points
-                self._line(Stroke(line, self.stroke, width, dashed, (self.drawn.id,)))
+                self._line(Stroke(line, self.stroke, width, dashed, ids))
         for area in _welded(self._with_holes(areas)) if self.fill and not self.stroke else areas:
             for shown in _within(area, self.window):
                 outline = shapely.get_coordinates(shown.exterior)[:-1]
-                patch = Patch(outline, self.fill, self.stroke, width, dashed, (self.drawn.id,), order=self.order)
+                patch = Patch(outline, self.fill, self.stroke, width, dashed, ids, order=self.order)
                 self._patch(patch, shown)
+
+    def _is_an_arc(self, area: shapely.Polygon) -> bool:
+        """Whether it is an empty shape of which a clip leaves only a part."""
+        window = self.window if self.drawn.clips and not self.fill else None
+        return window is not None and window.intersection(area).area < 0.7 * area.area
 
     def _with_holes(self, areas: list[shapely.Polygon]) -> list[shapely.Polygon]:
         if len(areas) < 2:
@@ -214,7 +221,10 @@ class _Element:
         elif patch.length < LETTER or area.area > 0.6 * area.convex_hull.area:
             self.found.patches.append(patch)
         else:
-            self.found.strokes += _centre_lines(area, colour, width, patch.ids)
+            heads = solid_heads(area, thickness)
+            self.found.patches += [replace(patch, points=shapely.get_coordinates(x)[:-1]) for x in heads]
+            for shaft in _within(area.difference(shapely.MultiPolygon(heads).buffer(0.3)), None) if heads else [area]:
+                self.found.strokes += _centre_lines(shaft, colour, width, patch.ids)
 
 
 def _welded(areas: list[shapely.Polygon]) -> list[shapely.Polygon]:

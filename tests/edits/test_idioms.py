@@ -499,3 +499,20 @@ def test_a_pointer_starts_in_the_cell_that_its_tail_is_in():
     scene = read_scene(figure(*cells, node("Block", 340, 220), arrow((222, 95), (300, 204))))
     ((start, _),) = scene.ends.values()
     assert [x.text for x in scene.captions(start.target)] == ["direct"]
+
+
+@pytest.mark.parametrize(
+    ("pen", "head"),
+    [(0.35, '<path d="M242 117.6q.6 2 2.6 2.4q-2 .4 -2.6 2.4" fill="none" stroke="#000" stroke-width=".35"/>'),
+     (3, '<path d="M230 113l14 7l-14 7z"/>')],
+    ids=["a hairline", "into a thick outline"],
+)  # fmt: skip
+def test_an_arrow_that_has_lost_its_head_is_damage(pen, head):
+    def drawn(*more):
+        boxes = (
+            node(*each, stroke=f'#000" stroke-width="{pen}') for each in (("Encoder", 100, 120), ("Head", 300, 120))
+        )
+        return Figure.from_svg(svg([*boxes, f'<path d="M155 120H244.5" stroke="#000" stroke-width="{pen}"/>', *more]))
+
+    task = task_of(drawn(head, label("old note", 300, 200)), drawn(head))
+    assert score_output(task, drawn()).preserved == 0.5

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import shapely
 from PIL import Image, ImageDraw
 
 from scidiagedit.core.errors import ItemError
@@ -389,3 +390,19 @@ def test_a_small_arrow_of_one_polygon_points_at_its_head():
     outline = '<polygon points="100.5,100 100.5,109 102.9,109 100,114.6 97.1,109 99.5,109 99.5,100"/>'
     [edge] = read_scene(Figure.from_svg(svg([outline]))).edges
     assert edge.route[0][1] < edge.route[-1][1]
+
+
+def test_an_ellipse_of_which_a_clip_leaves_an_arc_is_a_line():
+    clip = '<clipPath id="low"><rect y="170" width="600" height="130"/></clipPath>'
+    arc = '<ellipse cx="300" cy="140" rx="200" ry="70" fill="none" stroke="black" clip-path="url(#low)"/>'
+    scene = read_scene(Figure.from_svg(svg([clip, arc, label("skip", 300, 195)])))
+    assert (len(scene.nodes), len(scene.edges)) == (0, 1)
+
+
+@pytest.mark.parametrize("width", [1, 2.6])
+def test_a_bent_arrow_in_one_filled_outline_has_its_exact_head(width):
+    shaft = shapely.LineString([(100, 140), (100, 200), (400, 200)]).buffer(width / 2, cap_style="flat")
+    head = shapely.Polygon([(399, 200 - 2.5 * width), (399 + 5 * width, 200), (399, 200 + 2.5 * width)])
+    (edge,) = read_scene(Figure.from_svg(svg([shaft.union(head).svg(0, "black", 1).replace("stroke=", "id=")]))).edges
+    assert (edge.heads, edge.spread) == (1, pytest.approx(5 * width, abs=0.3))
+    assert edge.route[-1] == pytest.approx((798 + 10 * width, 400), abs=1)

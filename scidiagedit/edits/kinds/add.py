@@ -32,7 +32,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
     in_turn = sorted(
         things,
         key=lambda y: (
-            sum(x in things for x in scene.ancestors(y)) + any(scene.is_pinned(y, x) for x in things),
+            sum(x in things for x in scene.ancestors(y)) + (scene.hosts.get(y) in things),
             isinstance(y, Label),
             min((y.box.gap(box) for box in kept), default=0) // scene.em,
         ),

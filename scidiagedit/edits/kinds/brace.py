@@ -106,7 +106,7 @@ def _under(brace: Node, scene: Scene) -> list[Thing]:
 def _facing(brace: Node) -> tuple[int, Side]:
     """The axis that it runs along, and the way that its point faces."""
     axis = int(brace.box.height > brace.box.width)
-    sign = 1 if brace.box.centre[1 - axis] > brace.outline[0][1 - axis] else -1
+    sign = 1 if brace.bulge[1 - axis] > 0 else -1
     return axis, (sign, 0) if axis else (0, sign)
 
 

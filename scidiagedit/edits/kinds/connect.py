@@ -51,7 +51,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
             yield _between(_fan(edge, revision), revision)
         elif source and target and _is_a_loop(edge, revision):
             yield _between([edge], revision)
-        elif _is_straight(edge, revision) and not _is_fragment(edge, revision) and _has_its_ends(edge, revision):
+        elif edge.detour < STRAIGHT * revision.after.em and _has_its_ends(edge, revision):
             yield from _loose(edge, source, target, revision)
 
 
@@ -220,14 +220,10 @@ def _has_its_ends(edge: Edge, revision: Revision) -> bool:
     return all(revision.landmark(x) or not (edge.traced or (revision.role(x), "new") in revision.open) for x in targets)
 
 
-def _is_straight(edge: Edge, revision: Revision) -> bool:
-    return bool(edge.geometry.length - edge.geometry.boundary.convex_hull.length < STRAIGHT * revision.after.em)
-
-
 def _loose(edge: Edge, source: str | None, target: str | None, revision: Revision) -> Iterator[Edit]:
     look, way = look_of_line(edge, revision), sign_of(edge.route[0], edge.route[-1])
     conditions: list[Condition] = [joins(edge, revision), *look.conditions]
-    if source and target:
+    if (source and target) or _is_fragment(edge, revision):
         return
     labelled, of_labels = _labelled(edge, revision)
     conditions += of_labels

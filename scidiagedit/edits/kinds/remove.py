@@ -31,7 +31,7 @@ def detect_parts(revision: Revision) -> Iterator[Edit]:
         plain = [x for x in group if getattr(x, "pictorial", True) and not (isinstance(x, Edge) and x.traced)]
         # One box with its arrows and their labels is no part, but a box.
         boxes = [x for x in group if isinstance(x, Node) and not any(y in group for y in scene.ancestors(x))]
-        boxes = [x for x in boxes if not any(scene.is_pinned(x, y) for y in boxes)]
+        boxes = [x for x in boxes if scene.hosts.get(x) not in boxes]
         loose = [x for x in group if isinstance(x, Label | Picture) and scene.parents.get(x) not in group]
         if len(boxes) == 1 and revision.names.of(boxes[0]) and all(x in scene.lines_under for x in loose):
             continue

@@ -37,8 +37,7 @@ def with_signs(scene: Scene) -> Scene:
 
 
 def _may_be_a_stroke(line: Edge, em: float) -> bool:
-    span = math.dist(line.route[0], line.route[-1])
-    return not (line.heads or line.traced or line.dashed) and line.geometry.length - 1 < span < LONGEST * em
+    return not (line.heads or line.traced or line.dashed) and line.detour < 1 and line.geometry.length < LONGEST * em
 
 
 def _is_a_tick(line: Edge, em: float) -> bool:
