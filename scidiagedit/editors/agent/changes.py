@@ -146,7 +146,7 @@ def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:
 
 def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
     """A patch over a raster is told of by what it hides. A picture may show the same things again."""
-    before, is_plain = overlay.before, isinstance(thing, Label) or getattr(thing, "heads", 0)
+    before, is_plain = overlay.before, isinstance(thing, Label) or bool(getattr(thing, "heads", None))
     if not is_plain and max(thing.box.width, thing.box.height) < SPECK * before.scene.em:
         return
     is_shape = isinstance(thing, Node) and thing.form != "brace"
