@@ -13,7 +13,7 @@ from scidiagedit.editors.sheet import arrows, layout
 from scidiagedit.editors.sheet.labels import is_centred, relabel, set_anew
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import Look, restyle
-from scidiagedit.editors.sheet.routes import is_square
+from scidiagedit.editors.sheet.routes import is_deep_in, is_square
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.slots import slot_between
 from scidiagedit.edits.parts import parts_of
@@ -49,7 +49,10 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
             layout.move(sheet, things, _offset(sheet, things, action))
         case given.Resize():
             box = transformed_box(given.box_of(action.box), sheet.survey.to_pixels)
-            sheet.set_canvas(box) if action.object == CANVAS else layout.resize(sheet, find(action.object), box)
+            if action.object == CANVAS:
+                sheet.set_canvas(box, crop=True)
+            else:
+                layout.resize(sheet, find(action.object), box)
         case given.Remove():
             things = sheet.survey.find_all(action.objects)
             # An axis or a rule may end at a label, and is no part of it.
@@ -92,7 +95,10 @@ def _label(sheet: Sheet, thing: Thing) -> Label:
 
 
 def _write(sheet: Sheet, thing: Thing, text: str, anchor: str | None) -> None:
-    label = _label(sheet, thing)
+    label, captions = _label(sheet, thing), sheet.scene.captions(thing)
+    if captions[1:] and not sheet.scene.is_frame(thing) and not all(x.live for x in captions):
+        names = ", ".join(sheet.survey.names[x] for x in captions)
+        raise ItemError(f"the words in {sheet.survey.names[thing]} are several labels. Name one of {names}.")
     if label is sheet.survey.title(thing):
         relabel(sheet, label, text, anchor)
     else:
@@ -238,6 +244,8 @@ def _routed(
     points = arrows.course(sheet.survey, terminals, like, [*ends, old], shape, via)
     if len(points) < 2 or shapely.LineString(points).length < 1:
         raise ItemError("the line would have no length.")
+    if any(sides) and not via and any(is_deep_in(points, x.area, sheet.scene.em) for x in terminals if x.side):
+        raise ItemError("from that side, such a line would run through the box itself. Name another side.")
     return replace(arrows.along(like, points), heads=like.heads if action.heads is None else action.heads)
 
 

@@ -60,7 +60,7 @@ def differences(overlay: Overlay) -> list[str]:
             continue
         place = Box.union(survey.place_of(parts) for survey, parts in ((before, old), (after, new)) if parts)
         place = place.grown(before.scene.em / before.reading.scale)
-        if not overlay.shows([*old, *new], place):
+        if not overlay.shows([*old, *new], place) or _is_only_near_a_change(thing, old, new, overlay):
             continue
         lines += _hidden_words(thing, overlay) if thing else ()
         # What lay hidden under it may stay.
@@ -87,6 +87,16 @@ def differences(overlay: Overlay) -> list[str]:
     return [*first, *_left_behind(overlay), *_added([x for names in born.values() for x in names], overlay), *lines]
 
 
+def _is_only_near_a_change(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> bool:
+    """A line that has lost a scrap which was taken to go with it, or a white sheet under everything."""
+    before = overlay.before
+    if thing is None:
+        return old == new and all(
+            paints_of(old, x) == {"fill": ["#ffffff"], "dashed": ["no"]} for x in (before, overlay.after)
+        )
+    return isinstance(thing, Edge) and set(new) < set(old) and overlay.touched.isdisjoint(before.own(thing) or old)
+
+
 def few(names: Sequence[str]) -> str:
     return ", ".join(names[:MOST_NAMED]) + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
 
@@ -100,17 +110,28 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
         parts, place = after.parts(thing), place_of(thing, after)
         own = after.own(thing) or parts
         left |= dict.fromkeys(left.keys() & parts, f"which is listed together with other ink, as {after.names[thing]}")
-        if own and fresh.issuperset(own) and overlay.shows(own, place):
+        # A copy may stand just where its model stood, and change no pixel.
+        if own and fresh.issuperset(own):
             yield f"Added {line_of(thing, after)}"
             # Two new arrows may be read as one, but each has a head that is named after it.
             others = {owner_of(x) for x in parts if x != owner_of(x)} - {after.names[thing]}
             left = {name: note for name, note in left.items() if name not in parts or owner_of(name) in others}
         elif seen.isdisjoint(own) and overlay.touched.isdisjoint(own) and overlay.shows(own, place, PLAIN):
             yield f"Now seen: {line_of(thing, after)}"
+    left = {name: note for name, note in left.items() if overlay.shows([name], after.place_of([name]))}
+    for name in [x for x in left if _is_a_patch(x, after)]:
+        where, paints = written(after.place_of([name])), stated(paints_of([name], after))
+        yield f"Added {name}, a patch on the raster in {where} {paints}"
+        del left[name]
     for note in dict.fromkeys(left.values()):
-        if names := [x for x in left if left[x] == note and overlay.shows([x], after.place_of([x]))]:
-            paints = stated(paints_of(names, after))
-            yield f"Added {few(names)} in {written(after.place_of(names))} {paints}, {note}. Look at the picture"
+        names = [x for x in left if left[x] == note]
+        where, paints = written(after.place_of(names)), stated(paints_of(names, after))
+        yield f"Added {few(names)} in {where} {paints}, {note}. Look at the picture"
+
+
+def _is_a_patch(name: str, survey: Survey) -> bool:
+    is_paint = survey.leaves[name][0].tag not in ("text", "image") and not survey.paint(name, "stroke")
+    return is_paint and not survey.owners.get(name) and any(x.overlap(survey.boxes[name]) for x in survey.scene.rasters)
 
 
 def _left_behind(overlay: Overlay) -> Iterator[str]:
@@ -146,7 +167,8 @@ def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:
 
 def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
     """A patch over a raster is told of by what it hides. A picture may show the same things again."""
-    before, is_plain = overlay.before, isinstance(thing, Label) or bool(getattr(thing, "heads", None))
+    before, is_round = overlay.before, isinstance(thing, Node) and thing.form == "ellipse" and thing.stroke is not None
+    is_plain = is_round or isinstance(thing, Label) or bool(getattr(thing, "heads", None))
     if not is_plain and max(thing.box.width, thing.box.height) < SPECK * before.scene.em:
         return
     is_shape = isinstance(thing, Node) and thing.form != "brace"
@@ -256,7 +278,8 @@ def _has_left(old: Edge, new: Edge, at: int, overlay: Overlay, *, is_new: bool) 
     named = [x for x in after.things if target and after.names[x] == before.names[target]]
     twin = next(iter(named or _heirs(before.own(target) if target else [], after)), None)
     if target is None or twin is None:
-        return is_new
+        was, now = before.to_units.transformPoint(old.route[-at]), after.to_units.transformPoint(new.route[-at])
+        return is_new and math.dist(was, now) > JITTER / before.reading.scale
     return gap_to(twin, new.route[-at], after) > gap_to(target, old.route[-at], before) + JITTER / before.scene.em
 
 

@@ -14,7 +14,7 @@ from scidiagedit.editors.sheet.arrows import head_areas, joined
 from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.edits.comparison import compare
-from scidiagedit.edits.reliability import LOOSER
+from scidiagedit.edits.reliability import LOOSER, is_known
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import unit
@@ -37,7 +37,7 @@ GRAZED = 0.5
 WOVEN = 3
 # A new canvas can bring these where no pixel has changed.
 OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
-# New paint cannot bring these.
+# These depend on places alone, so neither new paint nor a move of both things brings them.
 OF_PLACES = ("run_through", "collision")
 
 
@@ -54,7 +54,7 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         is_near = overlay.differs(finding.box.grown(REACHED * after.scene.em / after.reading.scale))
         # What is put under something changes no pixel there.
         is_edited = not overlay.touched.isdisjoint(finding.ids)
-        if finding.kind in OF_PLACES and len(things) == 2 and overlay.is_in_place(after.parts(*things)):
+        if finding.kind in OF_PLACES and len(things) == 2 and overlay.are_as_placed(after.parts(*things)):
             return False
         return finding.kind in OF_THE_CANVAS or is_edited or (is_near and not have_stayed)
 
@@ -152,27 +152,28 @@ def _crossings(survey: Survey) -> Iterator[Suspect]:
     """Of an arrow with a line or a brace, away from their ends. One may be needed, and so is told of only when new."""
     scene = survey.scene
     lines: list[Thing] = [*scene.edges, *(x for x in scene.nodes if x.form == "brace")]
-    lines = [x for x in lines if survey.own(x) and x not in survey.details]
+    lines = [
+        x for x in lines if is_known(x, scene) and (survey.own(x) or survey.is_pixels(x)) and x not in survey.details
+    ]
+    order = {x: survey.order[own[0]] if (own := survey.own(x)) else -1 for x in lines}
     tree = shapely.STRtree([x.geometry for x in lines])
-    for arrow in (x for x in lines if getattr(x, "heads", 0)):
+    for arrow in (x for x in lines if getattr(x, "heads", 0) and x.ids):
         for line in (lines[at] for at in tree.query(arrow.geometry, "crosses")):
             met = shapely.get_parts(arrow.geometry.intersection(line.geometry))[0]
-            is_later = (
-                not getattr(line, "heads", 0) or survey.order[survey.own(arrow)[0]] > survey.order[survey.own(line)[0]]
-            )
+            is_later = not getattr(line, "heads", 0) or order[arrow] > order[line]
             if (
                 is_later
                 and not shapely.dwithin([arrow.geometry.boundary, line.geometry.boundary], met, scene.em / 2).any()
             ):
                 message = f"{called(arrow, survey)} crosses {called(line, survey)}. Lead it around, if there is a way."
-                found = survey.finding("run_through", (arrow.ids[0], line.ids[0]), capital(message), Box(*met.bounds))
+                found = survey.finding("run_through", (arrow.ids[0], *line.ids[:1]), capital(message), Box(*met.bounds))
                 yield Suspect(found, (arrow, line), may_be_meant=True)
 
 
 def _stranded(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Iterator[Finding]:
     """A figure may well have a free end. It is a fault if the edit freed it, or if it is the head of a new arrow."""
     news, named = {old: new for new, old in olds.items()}, {before.names[x]: x for x in before.scene.edges}
-    tips = (end for x, (_, end) in before.scene.ends.items() if x.heads and isinstance(end.target, Node))
+    tips = [end for x, (_, end) in before.scene.ends.items() if x.heads and isinstance(end.target, Node)]
     gaps = [gap_to(end.target, end.point, before) for end in tips]
     usual = min(REACHED, median(gaps or [0]) + LOOSER)
     for edge in (edge for edge in after.scene.edges if after.own(edge)):
@@ -181,6 +182,9 @@ def _stranded(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Ite
         for at, target in enumerate(joined(after, edge)):
             point, aim = edge.route[-at], target
             limit = math.inf if edge.heads <= 1 - at else usual if isinstance(target, Node) else REACHED
+            # A new arrow may keep the gap that the author left at that box.
+            kept = (gap for end, gap in zip(tips, gaps, strict=True) if target and end.target is olds.get(target))
+            limit = max([limit, *(gap + LOOSER / 2 for gap in kept)])
             if isinstance(was, Edge):
                 same = at if (was.points[-1] - was.points[0]) @ (edge.points[-1] - edge.points[0]) > 0 else 1 - at
                 old = joined(before, was)[same]

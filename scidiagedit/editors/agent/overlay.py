@@ -84,9 +84,9 @@ class Overlay:
             return None
         return np.where(np.abs(steps.mean(axis=0)) > tolerance, np.median(steps, axis=0), 0)
 
-    def is_in_place(self, parts: Collection[str]) -> bool:
-        offset = self.offset(parts) if parts and self.before.leaves.keys() >= set(parts) else None
-        return offset is not None and not offset.any()
+    def are_as_placed(self, parts: Collection[str]) -> bool:
+        """Whether they have all stayed, or moved as one."""
+        return bool(parts) and self.before.leaves.keys() >= set(parts) and self.offset(parts) is not None
 
     def has_vanished(self, parts: Collection[str]) -> bool:
         """Whether they paint nothing any more, even with nothing in front of them."""

@@ -17,7 +17,7 @@ from scidiagedit.editors.sheet.markup import number, part_name, path_data, set_s
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.survey import Survey
-from scidiagedit.edits.reliability import TOUCHING
+from scidiagedit.edits.reliability import TOUCHING, joins_boxes
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import (
@@ -262,7 +262,9 @@ def connect(sheet: Sheet, like: Edge, look: Edge, name: str) -> None:
 def usual_arrow(survey: Survey, near: Point) -> Edge:
     """The nearest of the figure's commonest kind, or a plain one if it has none."""
     arrows = [x for x in survey.scene.edges if x.heads and x not in survey.barred]
-    arrows = [x for x in arrows if not x.block] or arrows
+    # Tracing finds arrows in icons and letters too.
+    linking = [x for x in arrows if not x.traced or joins_boxes(x, survey.scene)]
+    arrows = [x for x in linking if not x.block] or linking
     kinds = [(x.stroke, round(x.width), x.dashed, x.heads) for x in arrows]
     ranked = zip(arrows, kinds, strict=True)
     best = min(ranked, key=lambda x: (-kinds.count(x[1]), x[0].geometry.distance(shapely.Point(near))), default=None)

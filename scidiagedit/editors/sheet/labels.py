@@ -9,6 +9,7 @@ from fontTools.misc.transform import Identity
 from scipy import ndimage
 
 from scidiagedit.convert.letterforms import KINDS, Form, designs
+from scidiagedit.editors.sheet.erasing import erase
 from scidiagedit.editors.sheet.lettering import LINE_HEIGHT, reword
 from scidiagedit.editors.sheet.markup import fresh, number, set_style
 from scidiagedit.editors.sheet.sheet import Sheet
@@ -90,22 +91,13 @@ def set_anew(sheet: Sheet, label: Label, text: str, offset: Point, name: str, an
     add_label(sheet, text, (x + offset[0], y + offset[1]), label, anchor, name)
 
 
-def erase(sheet: Sheet, label: Label) -> None:
-    if not sheet.survey.is_pixels(label):
-        sheet.remove(sheet.parts(label))
-        return
-    for line in label.lines:
-        patch = np.array(line.polygon.buffer(2, join_style="mitre").exterior.coords)[:-1]
-        sheet.add_path(patch, {"fill": to_hex(line.background)}, fresh("patch", sheet.taken), None, closed=True)
-
-
 def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "middle", name: str | None = None) -> str:
     """`at` is on its baseline. Returns its name."""
     own = sheet.survey.own(like) if like.live else []
     family = sheet.survey.leaves[own[0]][0].style["font-family"] if own else _family_of(like, sheet.scene)
     style = {
         "font-family": f"'{family}'",
-        "font-size": sheet.units(like.size),
+        "font-size": sheet.units(like.size if own else _size_in(family, like.main)),
         "font-weight": "bold" if like.main.bold else "normal",
         "font-style": "italic" if like.main.italic else "normal",
         "fill": to_hex(like.main.colour),
@@ -118,6 +110,13 @@ def add_label(sheet: Sheet, text: str, at: Point, like: Label, anchor: str = "mi
     set_style(element, {"text-anchor": anchor})
     reword(element, text, pitch=pitch_of(like))
     return name
+
+
+def _size_in(family: str, line: Line) -> float:
+    """At which its words are as long as they show. OCR's box may be too tall, or that of a few dots too low."""
+    length = text_width(line.glyphs, family, line.size, line.bold, line.italic)
+    ratio = line.upright.width / length if length and (len(line.glyphs) > 2 or line.glyphs == "…") else 1
+    return line.size * (ratio if abs(math.log(ratio or 1)) > 0.12 else 1)
 
 
 def _family_of(label: Label, scene: Scene) -> str:
@@ -163,7 +162,8 @@ def anchor_of(label: Label, sheet: Sheet) -> str:
     if sides and not label.main.angle:
         return sides.pop() if len(sides) == 1 else "middle"
     if not (own := sheet.survey.own(label)):
-        return "middle"
+        items = (x.box for x in sheet.scene.labels if x is not label and x.box.gap(label.box) < label.size)
+        return "start" if any(_are_flush([label.box, x], 0, label.size) for x in items) else "middle"
     text = sheet.survey.prepared[own[0]]
     stated = inherited(text[0] if len(text) and not text.text else text, "text-anchor")
     return stated if stated in ANCHORS else "start"

@@ -11,17 +11,20 @@ from fontTools.misc.transform import Identity
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.arrows import joined, redraw
+from scidiagedit.editors.sheet.erasing import erase
 from scidiagedit.editors.sheet.following import follow
-from scidiagedit.editors.sheet.labels import erase, is_centred, set_anew, words_of
+from scidiagedit.editors.sheet.labels import is_centred, set_anew, words_of
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import draw_node
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box, Point
-from scidiagedit.geometry.paths import Points, Vector, as_points, bounds, transformed
+from scidiagedit.geometry.forms import ideal
+from scidiagedit.geometry.paths import Points, Vector, area_of, as_points, bounds, transformed
 from scidiagedit.scene.alignment import onto
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rims import SLACK
+from scidiagedit.scene.scene import BADGE
 
 # Pixels. A smaller shift is the rounding of a box that the listing gave.
 STILL = 0.5
@@ -69,11 +72,16 @@ def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
     for each in scene.captions(thing) if scene.is_frame(thing) else sheet.survey.with_contents([thing])[1:]:
         centre = np.array([each.box.centre])
         is_at_rim = min(np.abs(np.subtract(each.box, old))) < 2 * scene.em
-        if not isinstance(each, Edge) and (is_at_rim or not scene.is_frame(thing)):
+        # The caption of what the frame holds is no title, and a title takes its badge along.
+        beside = [x for x in scene.children(thing) if isinstance(x, Node | Picture) and x.box.gap(each.box) < scene.em]
+        is_title = is_at_rim and all(max(x.box.width, x.box.height) < BADGE * scene.em for x in beside)
+        if not isinstance(each, Edge) and (is_title or not scene.is_frame(thing)):
             was, now = centre[0] - old.centre, corners(centre)[0] - box.centre
             # Its corner would take it past the middle of a box that shrinks, and out on the other side.
             now = np.where(was * now > 0, now, 0)
             shifts[each] = box.centre + np.where(np.abs(was) < scene.em / 2, was, now) - centre[0]
+            going = sheet.survey.with_contents(beside) if scene.is_frame(thing) else []
+            shifts |= {x: shifts[each] for x in going if not isinstance(x, Edge)}
     details = [x for x, on in sheet.survey.details.items() if on is thing and not sheet.survey.sharers(x)]
     for name in sheet.survey.parts(*details):
         sheet.warp(name, _stretch(thing, box))
@@ -149,11 +157,16 @@ def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -
     survey = sheet.survey
     copied = survey.with_contents(things)
     copied += [x for x in sheet.scene.edges if x not in copied and all(end in copied for end in joined(survey, x))]
+    if strays := [x for x in copied if survey.is_pixels(x) and x not in things and isinstance(x, Edge | Picture)]:
+        raise ItemError(
+            f"{survey.names[things[0]]} is pixels, and has other ink in it than words ({survey.names[strays[0]]}). "
+            "Copy a plainer box, or draw one with edit-elements."
+        )
     drawn = [x for x in copied if survey.is_pixels(x) or not set(survey.sharers(x)) <= set(copied)]
     names = {x: name if x is things[0] else fresh(f"{name}-{type(x).__name__.lower()}", sheet.taken) for x in copied}
     for thing, own in ((x, names[x]) for x in drawn):
         if isinstance(thing, Node):
-            draw_node(sheet, replace(thing, outline=as_points(np.add(thing.outline, offset))), own)
+            draw_node(sheet, replace(thing, outline=as_points(np.add(_true_outline(thing), offset))), own)
         elif isinstance(thing, Label):
             set_anew(sheet, thing, words_of(thing), offset, own)
         else:
@@ -165,6 +178,12 @@ def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -
                 "id", names[thing]
             )
     return names
+
+
+def _true_outline(node: Node) -> Points:
+    """Tracing leaves facets on a curve."""
+    area = area_of(node.outline)
+    return shapely.get_coordinates(ideal(area, node.form) if node.traced else area)[:-1]
 
 
 def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, lines_at: Sequence[Thing] = ()) -> None:

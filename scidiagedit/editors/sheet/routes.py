@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box, Point
+from scidiagedit.geometry.fidelity import Mask
 from scidiagedit.geometry.paths import Points, Vector, distances_along, unit
 
 Side = Literal["left", "right", "top", "bottom"]
@@ -90,7 +91,17 @@ def route(
 def is_square(points: Points) -> bool:
     """Whether it runs level and upright, though its corners may be round."""
     steps = np.abs(np.diff(points, axis=0))
-    return bool(steps[steps.min(axis=1) < np.minimum(SQUARE, 0.05 * steps.max(axis=1))].sum() > 0.7 * steps.sum())
+    return bool(steps[_are_square(steps)].sum() > 0.6 * steps.sum())
+
+
+def _are_square(steps: Points) -> Mask:
+    """A long leg that was drawn by hand may be a little askew."""
+    short, long = np.sort(np.abs(steps), axis=1).T
+    return np.asarray(short < np.clip(SQUARE, 0.012 * long, 0.05 * long))
+
+
+def is_deep_in(points: Points, area: BaseGeometry, em: float) -> bool:
+    return bool(shapely.LineString(points).intersection(area.buffer(-SQUARE)).length > em)
 
 
 def slid(points: Points, shifts: Mapping[int, Vector], em: float) -> Points | None:
@@ -100,7 +111,8 @@ def slid(points: Points, shifts: Mapping[int, Vector], em: float) -> Points | No
         inward = points if end == 0 else points[::-1]
         steps = np.diff(inward, axis=0)
         left = (steps[:, axis] - shift[axis]) * np.sign(steps[:, axis])
-        legs = np.flatnonzero((np.abs(steps[:, 1 - axis]) < SQUARE) & (np.abs(steps[:, axis]) > 3) & (left > em / 2))
+        is_along = _are_square(steps) & (np.abs(steps).argmax(axis=1) == axis)
+        legs = np.flatnonzero(is_along & (np.abs(steps[:, axis]) > 3) & (left > em / 2))
         if abs(shift[axis]) > 0.5:
             if not len(legs):
                 return None

@@ -45,7 +45,7 @@ class Sheet:
         self.scene, self.root = self.survey.scene, parse(self.survey.figure.svg)
         self.source = by_id(self.root)
         self.taken = set(self.source)
-        self._canvas = self.scene.canvas
+        self._canvas, self._is_cropped = self.scene.canvas, False
 
     def figure(self) -> Figure:
         give_ids(self.root, avoid=self.taken)
@@ -58,7 +58,7 @@ class Sheet:
         came = [box for name, box in boxes.items() if old.grown(2).contains(self.survey.boxes.get(name, old))]
         came = [box for box in came if not box.grown(2).contains(old) and not self._canvas.grown(2).contains(box)]
         margin = min(extent.x0, extent.y0, old.x1 - extent.x1, old.y1 - extent.y1, self.scene.em)
-        if came:
+        if came and not self._is_cropped:
             wanted, beyond = Box.union(came).grown(max(3, margin)), np.subtract(Box.union(came), self._canvas)
             self._canvas = Box(*np.where(beyond * (-1, -1, 1, 1) > 2, wanted, self._canvas).tolist())
         if self._canvas != old:
@@ -74,8 +74,9 @@ class Sheet:
         drawn = (x for x in walk(prepare(self.figure()), self.survey.to_pixels) if only is None or x.id in only)
         return {x.id: np.array(points) for x in drawn if (points := points_drawn(x, self.scene.canvas))}
 
-    def set_canvas(self, box: Box) -> None:
-        self._canvas = box
+    def set_canvas(self, box: Box, *, crop: bool = False) -> None:
+        """Without `crop`, it grows again to hold whatever it would cut off."""
+        self._canvas, self._is_cropped = box, crop
 
     def new_name(self, wanted: str | None, stem: str) -> str:
         if wanted in self.taken:
@@ -226,8 +227,7 @@ class Sheet:
 
     def _is_cut(self, name: str) -> bool:
         canvas, box = self.scene.canvas, self.survey.boxes[name].grown(1)
-        corners = ([p for x in clip for p in points_drawn(x, canvas)] for clip in self.survey.leaves[name][0].clips)
-        windows = (Box.around(points).grown(2) for points in corners if points)
+        windows = (window.grown(2) for window in self.survey.windows(name))
         return any(not window.contains(box) and not window.contains(canvas) for window in windows)
 
     def _would_be_covered(self, names: Collection[str], matrix: Transform) -> bool:

@@ -34,6 +34,9 @@ from scidiagedit.svg.markers import MARKER
 
 # Ems of its own within which a frame's title is from the rim.
 TITLE = 1.5
+# The share of a thing that is on another, if it goes with that.
+ON_IT = 0.8
+PATCH = re.compile(r"patch(-\d+)?")
 PLACED = re.compile(r"(?P<kind>[a-z]+-at-)(?P<x>-?\d+(?:\.\d+)?)-(?P<y>-?\d+(?:\.\d+)?)")
 
 
@@ -120,14 +123,8 @@ class Survey(Page):
 
     @cached_property
     def lines_under(self) -> dict[Thing, Edge]:
-        """The line that a label is written on. One that only ends on the label's panel is not that."""
-        parents = self.scene.parents
-        pairs = ((x, edge) for x, edge in self.scene.lines_under.items() if x not in self._titles.values())
-        return {
-            x: edge
-            for x, edge in pairs
-            if x not in parents or edge.geometry.intersects(parents[x].geometry.buffer(-SLACK))
-        }
+        """The line that a label is written on, unless it is a title."""
+        return {x: edge for x, edge in self.scene.lines_under.items() if x not in self._titles.values()}
 
     def title(self, thing: Thing) -> Label | None:
         """The label that it is called by."""
@@ -166,9 +163,18 @@ class Survey(Page):
         return len(met) < 2 and not (inner and self.scene.is_frame(shape)) and getattr(shape, "pictorial", True)
 
     def with_contents(self, things: Iterable[Thing]) -> list[Thing]:
-        held = {thing: [x for x in self.scene.contents(thing) if x in self.things] for thing in things}
+        held = {x: [y for y in (*self.scene.contents(x), *self._lying_on(x)) if y in self.things] for x in things}
         going = [x for thing, inner in held.items() for x in (thing, *inner)]
         return list(dict.fromkeys([*going, *(x for x, on in self.details.items() if on in going and x in self.things)]))
+
+    def _lying_on(self, host: Thing) -> list[Thing]:
+        """A photograph's border and marks, a box's lid, or a drawing that grazes its outline."""
+        if isinstance(host, Label | Edge) or getattr(host, "form", "") == "brace" or self.is_pixels(host):
+            return []
+        reach, others = host.box.grown(2 * SLACK), (x for x in self.things if not isinstance(x, Edge) and x is not host)
+        lying = [x for x in others if reach.overlap(x.box) > ON_IT * x.box.area and x.box.area < 1.3 * host.box.area]
+        # The other cards of a stack, and the next cell of a slanted grid, have words or a place of their own.
+        return [x for x in lying if isinstance(host, Picture) or not (self.scene.children(x) or isinstance(x, Label))]
 
     @cached_property
     def names(self) -> dict[Thing, str]:
@@ -239,12 +245,14 @@ class Survey(Page):
         return [*cells, *lines] if is_ruled and node.geometry.boundary.distance(cells[0].geometry) < SLACK else []
 
     def _patches(self) -> Iterator[Thing]:
-        """What only erases a part of a raster, in the colour of its paper."""
+        """What only erases a part of a raster: in the colour of its paper, or because a tool has covered words."""
         scene = self.scene
         paper = commonest(scene.picture[::4, ::4]) if scene.rasters else None
         for shape in (x for x in scene.things if paper and isinstance(x, Node | Edge)):
             paints = {self.paint(name, part) for name in self.own(shape) for part in ("fill", "stroke")} - {None}
-            if paints == {paper} and not scene.children(shape) and any(x.overlap(shape.box) for x in scene.rasters):
+            is_erasing = paints == {paper} and not scene.children(shape)
+            is_ours = any(PATCH.fullmatch(name) for name in shape.ids)
+            if (is_erasing or is_ours) and any(x.overlap(shape.box) for x in scene.rasters):
                 yield shape
 
     def _as_drawn(self, edge: Edge) -> Edge:
@@ -270,8 +278,15 @@ class Survey(Page):
                 extras[host].append(name)
         return dict(extras)
 
+    def windows(self, name: str) -> list[Box]:
+        """Of the clips that it is drawn through."""
+        corners = ([p for x in clip for p in points_drawn(x, self.scene.canvas)] for clip in self.leaves[name][0].clips)
+        return [Box.around(points) for points in corners if points]
+
     def _goes_with(self, name: str, thing: Thing) -> bool:
         box = self.boxes[name]
+        for window in (x for x in self.windows(name) if x.overlap(box)):
+            box = Box(*np.maximum(box[:2], window[:2]), *np.minimum(box[2:], window[2:]))
         match thing:
             case Label():
                 is_ground = box.overlap(thing.box) > 0.8 * thing.box.area

@@ -327,7 +327,7 @@ def test_words_in_pixels_move_in_their_own_kind_of_font_and_the_report_says_how(
     [moved] = objects(edited.figure)[1]
     assert moved.box.centre == pytest.approx(words.box.shifted(300, 120).centre, abs=6)
     assert f"font={kind}" in moved.line
-    assert re.search("Added patch in .*\n- Changed .* set anew as text", edited.report)
+    assert re.search("Added patch, a patch on the raster in .*\n- Changed .* set anew as text", edited.report)
 
 
 def test_a_new_arrow_reaches_its_box_though_its_model_stops_short():
@@ -445,3 +445,20 @@ def test_a_brace_keeps_its_point_in_the_middle():
     survey = survey_of(edited.figure, ocr=True)
     tip = max(survey.find("brace").outline, key=lambda point: point[1])
     assert survey.to_units.transformPoint(tip)[0] == pytest.approx(70, abs=2)
+
+
+def test_a_frame_that_grows_leaves_the_caption_of_what_it_holds():
+    frame = '<rect id="frame" x="60" y="5" width="200" height="95" fill="#eeeeee"/><text x="68" y="20">Subnet</text>'
+    held = '<rect x="140" y="35" width="40" height="40" fill="orange"/>'
+    held += '<text x="135" y="92" font-size="12">Frontend</text>'
+    sheet = Edited(frame + held + box("b", 290, "Store"))
+    was = sheet.label("Frontend")
+    assert sheet.do("resize", object="frame", box=[20, 5, 260, 130]).label("Frontend") == pytest.approx(was, abs=0.6)
+    assert sheet.label("Subnet").x0 == pytest.approx(28, abs=2)
+
+
+def test_a_straight_line_is_not_led_through_its_own_box():
+    with pytest.raises(ItemError, match="would run through the box itself"):
+        Edited(box("a", 20, "Encoder", y=5) + box("b", 60, "Decoder", y=70)).do(
+            "connect", source="b", target="a", source_side="bottom", shape="straight"
+        )

@@ -120,12 +120,12 @@ def test_turning_a_plain_line_round_is_an_error():
         Edited(BOXES + '<path id="link" d="M110 35L160 42" stroke="black"/>').do("reroute", arrow="link", reverse=True)
 
 
-def test_small_marks_in_covered_pixels_are_not_listed_as_arrows():
+def test_each_arrow_that_a_patch_hides_is_told():
     parts = [*(arrow((x, 50), (x, 36)) for x in (40, 55, 70)), node("Decoder", 225, 40)]
     figure = Figure.from_image(png_bytes(on_white(render(Figure.from_svg(svg(parts, "0 0 400 80"))))))
     patch = '<rect id="patch" x="90" y="80" width="160" height="100" fill="white"/>'
     changes = reported(figure, {"id": "svg", "append": patch}).partition("\nFaults")[0]
-    assert re.findall(r"^- (\w+ \w+)", changes, re.M) == ["Added patch"]
+    assert re.findall(r"^- (\w+ \w+)", changes, re.M) == ["Added patch"] + ["Painted over"] * 3
 
 
 def test_a_label_whose_lines_come_to_be_read_apart_keeps_its_words():

@@ -2,16 +2,20 @@
 
 import re
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pictures import decode, on_white, png_bytes
+from scidiagedit.editors.agent.elements import Change
+from scidiagedit.editors.agent.reports import edited
+from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
 from tests.editors.agent.test_actions import BOXES, VIEW, Edited, box
 from tests.editors.agent.test_changes import reported
-from tests.support.diagrams import arrow, node, svg
+from tests.support.diagrams import arrow, label, node, svg
 
 ELBOW = [node("Encoder", 70, 40), node("Decoder", 320, 150), arrow((70, 60), (70, 150), (264, 150))]
 
@@ -79,3 +83,44 @@ def test_short_new_words_go_where_the_copied_label_would_have_no_room():
 def test_a_line_that_ran_through_a_box_already_does_not_do_so_because_of_its_new_colour():
     line = '<path id="line" d="M140 10L185 70" stroke="#dddddd" stroke-width="0.8"/>'
     assert "Faults" not in Edited(BOXES + line).do("restyle", objects=["line"], stroke="red", width=2).report
+
+
+def pixels(*body):
+    return on(Figure.from_image(png_bytes(on_white(render(Figure.from_svg(svg(body, "0 0 400 200")))))))
+
+
+def test_covering_words_spares_the_line_under_them():
+    sheet = pixels(label("Examination", 200, 100, 16), '<path d="M100 103.5H300" stroke="black" stroke-width="0.6"/>')
+    picture = on_white(render(sheet.do("remove", objects=["label-at-600-283"]).figure)).convert("L")
+    assert picture.crop((400, 250, 800, 305)).getextrema()[0] > 240
+    assert picture.crop((400, 310, 800, 311)).getextrema()[1] < 100
+
+
+def test_a_copy_of_a_traced_circle_is_round():
+    sheet = pixels('<circle cx="100" cy="100" r="25" fill="#d5e8d4" stroke="#333"/>', label("a node", 100, 150))
+    sheet.do("duplicate", objects=["node-at-300-300"], by=[400, 0], name="copy")
+    points = survey_of(sheet.figure, ocr=True).points["copy"]
+    assert np.ptp(np.hypot(*(points - np.mean(points, axis=0)).T)) < 2
+    assert len(points) > 60
+
+
+def test_a_new_arrow_is_told_that_it_crosses_one_in_pixels(raster):
+    report = on(raster).do("connect", source_point=[500, 300], target_point=[500, 580], shape="straight").report
+    assert "crosses the arrow" in report
+
+
+def test_a_canvas_is_cropped_though_a_patch_reaches_past_its_new_edge(raster):
+    patch = '<rect id="cover" x="700" width="500" height="600" fill="white"/>'
+    sheet = on(edited(raster, [Change(id="svg", append=patch)], raster.panels)[0])
+    assert "and is [0 0 700 600]" in sheet.do("resize", object="canvas", box=[0, 0, 700, 600]).report
+
+
+def test_a_photograph_takes_its_border_and_its_marks_along():
+    noise = Image.fromarray(np.random.default_rng(0).integers(60, 200, (40, 60, 3), np.uint8))
+    marks = '<rect id="border" x="20" y="20" width="90" height="60" fill="none" stroke="red" stroke-width="2"/>'
+    marks += '<circle id="dot" cx="50" cy="50" r="6" fill="yellow"/>'
+    body = '<image id="photo" href="photo.png" x="20" y="20" width="90" height="60"/>' + marks + box("b", 280, "Head")
+    sheet = on(Figure.from_svg(svg([body], VIEW), {"photo.png": png_bytes(noise)}))
+    moved = re.search(r"Moved by \[60 0\]: (.*)", sheet.do("move", objects=["photo"], by=[60, 0]).report)[1]
+    assert sorted(moved.split(", ")) == ["border", "dot", "photo"]
+    assert "Faults" not in sheet.report
