@@ -83,7 +83,9 @@ def strayed_labels(labels: Sequence[Label], canvas: Box, wanted: Image.Image, go
 def _looks_the_same(label: Label, canvas: Box, wanted: Image.Image, got: Image.Image) -> bool:
     zoom = wanted.width / canvas.width
     rows, columns = label.box.grown(2 * LABEL_MARGIN * label.size).scaled(zoom, zoom).pixels()
-    window = columns.start, rows.start, min(columns.stop, wanted.width), min(rows.stop, wanted.height)
+    # The two may have been rounded to other sizes.
+    right, bottom = min(columns.stop, wanted.width, got.width), min(rows.stop, wanted.height, got.height)
+    window = columns.start, rows.start, right, bottom
     shrink = min(1.0, LABEL_EM / (label.size * zoom))
     size = round((window[2] - window[0]) * shrink), round((window[3] - window[1]) * shrink)
     if min(size) < 1:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scidiagedit.edits.words import part_of, title_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.match import Floats, Matching, gaps_between
@@ -22,6 +23,8 @@ MAX_SLIDES = 3
 ROOM = 2.5
 # Ems. It makes none for what slides past it further aside than this.
 ASIDE = 16.0
+# Ems from a line that has moved within which its label has gone with it.
+BY_A_LINE = 1.5
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,10 @@ def shifts(matching: Matching, pairs: Mapping[Thing, Thing], causes: Sequence[Ro
     groups = [g for g in clusters(len(units), np.argwhere(together).tolist()) if not is_still[g[0]]]
     flipped = near & (apart > PLAIN * em / 2) & _have_changed_sides(was, now, em)
     strayed = [_has_changed_frames(x, matching, pairs) and not is_still[at] for at, x in enumerate(units)]
-    movers = _to_blame(groups, flipped, offsets) + [g for g in groups if any(strayed[at] for at in g)]
+    movers = [g for g in groups if any(strayed[at] for at in g)]
+    for group in movers:
+        flipped[group], flipped[:, group] = False, False
+    movers += _to_blame(groups, flipped, offsets)
     passing = [now[at, 2:] - now[at, :2] for group in movers for at in group]
 
     def slide(group: list[int]) -> float:
@@ -104,15 +110,22 @@ def _is_unit(x: Thing, y: Thing, matching: Matching, pairs: Mapping[Thing, Thing
     is_carried = (
         parent is not None and pairs.get(parent, x) is matching.b.parents.get(y) and not matching.a.is_frame(parent)
     ) and not _is_reordered(x, matching.a, pairs)
+    is_carried |= _is_its_title(x, y, matching, pairs)
     is_small = max(x.box.width, x.box.height) < 2 * matching.a.em and not matching.a.children(x)
     is_speck = (isinstance(x, Picture) and not x.pictorial) or (is_small and getattr(x, "traced", False))
     line = matching.a.lines_under.get(x)
-    is_carried |= (
-        line is not None
-        and pairs.get(line, x) is matching.b.lines_under.get(y)
-        and not _is_as_before(line, matching, pairs)
-    )
+    if line in pairs and line and not _is_as_before(line, matching, pairs):
+        is_by_it = pairs[line].geometry.distance(y.geometry) < BY_A_LINE * matching.b.em
+        is_carried |= is_by_it and matching.b.lines_under.get(y, pairs[line]) is pairs[line]
     return not (isinstance(x, Edge) or is_carried or is_speck or matching.a.is_page(x))
+
+
+def _is_its_title(x: Thing, y: Thing, matching: Matching, pairs: Mapping[Thing, Thing]) -> bool:
+    """Whether it has kept its place in a frame that it is the title of."""
+    was, now = matching.a.parents.get(x), matching.b.parents.get(y)
+    if not (was and now and pairs.get(was) is now and title_of(was, matching.a) is x):
+        return False
+    return title_of(now, matching.b) is y and part_of(x.box, was.box) == part_of(y.box, now.box)
 
 
 def _is_reordered(item: Thing, scene: Scene, pairs: Mapping[Thing, Thing]) -> bool:

@@ -10,8 +10,10 @@ from statistics import median
 import numpy as np
 import shapely
 from fontTools.misc.transform import Transform
+from rapidfuzz import fuzz
 
 from scidiagedit.edits.arrangement import PLAIN
+from scidiagedit.edits.courses import row_met
 from scidiagedit.edits.reliability import (
     LOOSER,
     LOOSER_AT_WORDS,
@@ -220,6 +222,7 @@ class Correspondence:
             if is_parted and isinstance(y, Edge) and x.heads == y.heads > 0 and not (x.traced or y.traced):
                 is_stretched = abs(y.geometry.length - self.scale * x.geometry.length) > LOOSER * self.b.em
                 self.misread -= {x, y} if is_stretched else set()
+                self.doubtful |= {x, y} - self.misread if not is_stretched and y not in self.back else set()
 
     def _doubt_the_unstable(self) -> None:
         """Where the other figure has ink that was read in a way of its own, a thing may only seem to come or go."""
@@ -251,8 +254,8 @@ class Correspondence:
             for label in (x for x in scene.labels if not x.live):
                 if isinstance(twin := twins.get(label), Label) and spelling.agree(label, twin):
                     continue
-                box, words = transformed_box(label.box, frame), label.glyphs.split()
-                parts = [y for y in other.labels if y.box.overlap(box) and set(y.glyphs.split()) & set(words)]
+                box = transformed_box(label.box, frame)
+                parts = [y for y in other.labels if y.box.overlap(box) and _may_be_a_part(y, label)]
                 if len(parts) > 1 and any(x.box.x1 < y.box.x0 for x in parts for y in parts):
                     self.doubtful |= {label, *parts}
 
@@ -281,14 +284,16 @@ class Correspondence:
     def _is_dashed_anew(self, thing: Thing, *, backwards: bool) -> bool:
         """A solid line seems to have its ink in a picture that has dashes there."""
         scene, other = (self.b, self.a) if backwards else (self.a, self.b)
-        if not isinstance(thing, Edge) or not (is_known(thing, scene) or (thing.heads and joins_boxes(thing, scene))):
+        if not isinstance(thing, Edge | Node) or not (is_known(thing, scene) or _is_a_link(thing, scene)):
             return False
         frames = self.matching.frames_at(thing, backwards=backwards)
         seen = {is_broken(thing, other.picture, frame) for frame in frames}
         own = is_broken(thing, scene.picture)
         is_solid = own is False or (own is None and not (thing.traced or thing.dashed))
         # What crosses a line or runs beside it makes gaps too, but in both pictures.
-        has_gaps = all(share_missing(thing, scene.picture, other.picture, frame) > GAPS for frame in frames)
+        has_gaps = isinstance(thing, Node) or all(
+            share_missing(thing, scene.picture, other.picture, frame) > GAPS for frame in frames
+        )
         return is_solid and True in seen and False not in seen and has_gaps
 
     def recount(self) -> None:
@@ -378,9 +383,21 @@ class Correspondence:
             slack = LOOSER_AT_WORDS if isinstance(twin, Label) or isinstance(other.target, Label) else LOOSER
             return twin is other.target or gap_at(twin, other) <= scale * gap_at(end.target, end) + slack * em
 
-        return holds(ours, theirs, self.pairs, self.scale, self.b.em) and holds(
+        if holds(ours, theirs, self.pairs, self.scale, self.b.em) and holds(
             theirs, ours, self.back, 1 / self.scale, self.a.em
-        )
+        ):
+            return True
+        was, now = row_met(ours, self.a), row_met(theirs, self.b)
+        return len(was) != len(now) and any(self.pairs.get(cell) in now for cell in was)
+
+
+def _may_be_a_part(part: Label, whole: Label) -> bool:
+    is_a_scrap = not part.live and fuzz.partial_ratio(part.glyphs, whole.glyphs) > 75
+    return is_a_scrap or not set(part.glyphs.split()).isdisjoint(whole.glyphs.split())
+
+
+def _is_a_link(thing: Thing, scene: Scene) -> bool:
+    return isinstance(thing, Edge) and thing.heads > 0 and joins_boxes(thing, scene)
 
 
 def run_alike(x: Edge, y: Edge) -> bool:

@@ -6,6 +6,8 @@ import numpy as np
 import shapely
 
 from scidiagedit.edits.words import Side
+from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.groups import grouped
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.objects import Edge, Node
 from scidiagedit.scene.scene import Scene
@@ -16,6 +18,8 @@ Manner = Literal["straight", "elbowed", "curved"]
 STRAIGHT, AT_A_SIDE = 0.35, 1.0
 # The share of an elbowed line that is level or upright. The rest is its round corners.
 SQUARE = 0.8
+# Ems between the cells of a row.
+IN_A_ROW = 0.6
 
 
 def manner_of(edge: Edge, em: float) -> Manner:
@@ -43,3 +47,15 @@ def side_met(end: End, em: float) -> Side | None:
         return None
     sign = 1 if offsets[axis] > 0 else -1
     return (0, sign) if axis else (sign, 0)
+
+
+def row_met(end: End, scene: Scene) -> list[Node]:
+    """The row or column of like cells whose middle it is at. It leads to them all, whichever cell is there."""
+    cell, near = end.target, IN_A_ROW * scene.em
+    for axis in (0, 1) if isinstance(cell, Node) else ():
+        across = slice(1 - axis, None, 2)
+        in_line = [x for x in scene.nodes if cell and np.allclose(x.box[across], cell.box[across], rtol=0, atol=2)]
+        row = next((x for x in grouped(in_line, lambda a, b: a.box.gap(b.box) < near) if cell in x), [])
+        if row[1:] and abs(Box.union(x.box for x in row).centre[axis] - end.point[axis]) < near:
+            return row
+    return []

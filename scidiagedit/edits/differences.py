@@ -14,6 +14,7 @@ from scidiagedit.edits.traits import (
     OTHER_FILL,
     OTHER_INK,
     OTHER_STEM,
+    SAME_FORM,
     THIN,
     TINY,
     Trait,
@@ -22,11 +23,13 @@ from scidiagedit.edits.traits import (
     heaviness,
     is_rough,
     other_course,
+    other_ink,
 )
 from scidiagedit.geometry.colours import chroma, distance
-from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.geometry.paths import area_of, overlap_share, transformed, transformed_box
 from scidiagedit.scene import spelling
 from scidiagedit.scene.alignment import onto
+from scidiagedit.scene.ink import contrast
 from scidiagedit.scene.letters import ITALIC, slant_of
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import amount_across, is_broken, seen_width
@@ -50,6 +53,8 @@ LEGIBLE, LARGE_PRINT = 11, 30
 THINNEST_LETTER = 0.15
 # Strokes that are this many times as wide are more than bold, however few the letters.
 BLOTTED = 2.2
+# The least share by which bold and regular words differ in their ink.
+OTHER_AMOUNT = 0.1
 
 
 class Differences(Correspondence):
@@ -114,9 +119,18 @@ class Differences(Correspondence):
 
     def _measured(self, x: Label, y: Label, traits: set[Trait]) -> set[Trait]:
         """Those that are known more finely than ink is compared: by reading, or by the width and slant of strokes."""
-        measured: set[Trait] = {"bold"} if x.sure and y.sure and x.glyphs.replace(" ", "").isalpha() else set()
+        is_plain = x.sure and y.sure and x.glyphs.replace(" ", "").isalpha()
+        measured: set[Trait] = {"bold"} if is_plain and "bold" in traits and self._has_more_or_less_ink(x, y) else set()
         measured |= {"text"} if "text" in traits and self._is_reworded(x, y) else set()
         return measured | ({"italic"} if "italic" in traits and self._leans_otherwise(x, y) else set())
+
+    def _has_more_or_less_ink(self, x: Label, y: Label) -> bool:
+        """Letters that touch a photograph are lost with it, and the specks that are left have thin strokes."""
+        was, now = (
+            float(contrast(scene.picture[z.box.grown(1).pixels()], x.main.background).sum())
+            for z, scene in ((x, self.a), (y, self.b))
+        )
+        return abs(now - self.scale**2 * was) > OTHER_AMOUNT * now
 
     def _leans_otherwise(self, x: Label, y: Label) -> bool:
         leans = slant_of(y.main, self.b.picture) - slant_of(x.main, self.a.picture)
@@ -174,11 +188,13 @@ class Differences(Correspondence):
         share = share_changed(x, self.a, self.b, frames)
         inks = [ink for ink in (getattr(x, "stroke", None), getattr(y, "stroke", None)) if ink]
         are_greys = len(inks) == 2 and max(map(chroma, inks)) < 12
-        if self._has_other_dashes(x, y):
+        if is_dashed_anew := self._has_other_dashes(x, y):
             traits = traits - {"dashed"}
         are_plain = (is_plain_arrow(each, scene) for each, scene in ((x, self.a), (y, self.b)))
         if traits & {"heads", "direction"} and all(are_plain) and have_other_heads(x, y, self):
             traits = traits - {"heads", "direction"}
+        if is_dashed_anew and isinstance(x, Node) and isinstance(y, Node):
+            return _for_its_gaps(x, y)
         unsure = {"form", "dashed", "route", *([] if joins_boxes(x, self.a) else ["direction"])}
         if (share < PLAINLY and traits & unsure) or "heads" in traits:
             self.doubtful.add(x)
@@ -186,7 +202,8 @@ class Differences(Correspondence):
 
     def _is_seen_wider(self, x: Edge, y: Edge) -> bool:
         """Blur makes two thin lines seem alike in width, but leaves the amount of ink across each as it is."""
-        if not (x.traced or y.traced) or x.dashed or y.dashed or x.geometry.length < PLAIN_ARROW * self.a.em:
+        shorter = min(x.geometry.length / self.a.em, y.geometry.length / self.b.em)
+        if not (x.traced or y.traced) or x.dashed or y.dashed or shorter < PLAIN_ARROW:
             return False
         was, now = self.scale * amount_across(x, self.a.picture), amount_across(y, self.b.picture)
         (thin, light), (thick, heavy) = sorted(((self.scale * x.width, was), (y.width, now)))
@@ -194,7 +211,7 @@ class Differences(Correspondence):
 
     def _has_other_dashes(self, x: Thing, y: Thing) -> bool:
         """The gaps between dashes are narrower than the slack with which ink is compared, and are counted instead."""
-        if not (isinstance(x, Edge) and isinstance(y, Edge)):
+        if not (isinstance(x, Edge | Node) and isinstance(y, Edge | Node)):
             return False
         if not (is_broken(x, self.a.picture), is_broken(y, self.b.picture)) == (x.dashed, y.dashed) != (x.dashed,) * 2:
             return False
@@ -272,3 +289,13 @@ class Differences(Correspondence):
         )
         is_legible = is_legible and not is_overlooked
         return not is_read or are_digits or ((was + now).isascii() and is_legible and y.size < LARGE_PRINT)
+
+
+def _for_its_gaps(x: Node, y: Node) -> set[Trait]:
+    """Dashes blunt the corners of a traced shape, and make its outline seem thin and pale."""
+    seeming: set[Trait] = {"width"}
+    if overlap_share(area_of(transformed(x.outline, onto(x.box, y.box))), y.geometry) > SAME_FORM:
+        seeming.add("form")
+    if x.stroke and y.stroke and not other_ink(x.stroke, y.stroke, rough=True):
+        seeming.add("stroke")
+    return seeming

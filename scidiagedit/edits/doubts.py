@@ -3,23 +3,28 @@
 from collections.abc import Iterator
 
 from scidiagedit.edits.comparison import Comparison
-from scidiagedit.edits.reliability import joins_boxes
+from scidiagedit.edits.reliability import is_traced, joins_boxes
 from scidiagedit.geometry.paths import transformed_box
+from scidiagedit.scene.alignment import onto
 from scidiagedit.scene.labels import is_attached
 from scidiagedit.scene.letters import is_borne_out
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import has_ink_between_words
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import look_alike
+from scidiagedit.scene.witness import look_alike, shows
 
 # OCR reads an arrow that is drawn beside a label as a part of it.
-ARROWS = "←→↑↓"
+ARROWS = "←→↑↓⇐⇒"
 # A picture is compared by its look with this many shapes.
 MOST_COMPARED = 12
 
 
 def doubts(found: Comparison) -> set[Thing]:
-    return found.doubtful | (set(_rerouted(found)) - found.bridged) | {*_regrouped(found), *_gapped(found)}
+    return (
+        found.doubtful
+        | (set(_rerouted(found)) - found.bridged)
+        | {*_regrouped(found), *_gapped(found), *_copied(found)}
+    )
 
 
 def _rerouted(found: Comparison) -> Iterator[Thing]:
@@ -34,6 +39,14 @@ def _rerouted(found: Comparison) -> Iterator[Thing]:
             has_followed = all(target in twins for target in targets) and not moved.isdisjoint(targets)
             if (has_followed and not is_plain) or any(scene.is_frame(x) and x in unsure for x in targets):
                 yield edge
+
+
+def _copied(found: Comparison) -> Iterator[Thing]:
+    """Like icons are traced in unlike pieces, so one that stayed in its box may be matched with its copy in another."""
+    for old in (x for shift in found.shifts if shift.flips for x in shift.things if is_traced(x, found.a)):
+        box = found.a.parents.get(old)
+        if box in found.pairs and box and shows(old, found.a, found.b, [onto(box.box, found.pairs[box].box)]):
+            yield from (old, found.pairs[old])
 
 
 def _regrouped(found: Comparison) -> Iterator[Thing]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from scidiagedit.edits.correspondence import Correspondence
 from scidiagedit.edits.reliability import is_anothers, joins_boxes
@@ -33,6 +34,9 @@ def excuse_the_regrounded(found: Correspondence, changed: Changed) -> None:
         is_new = thing in found.new
         scene, other = (found.b, repainted) if is_new else (repainted, found.b)
         if not shows(thing, scene, other, found.matching.frames_at(thing, backwards=is_new)):
+            # An icon that has kept its very outline is more likely to be the same than to have been redrawn.
+            is_alike = thing in changed and np.abs(found.matching.placed([thing]) - found.pairs[thing].box).max() < 2
+            found.doubtful |= {thing, found.pairs[thing]} if is_alike and not thing.ids else set()
             continue
         if thing in changed:
             del changed[thing]
@@ -47,7 +51,10 @@ def _repainted(scene: Scene, refilled: Mapping[Node, Node]) -> Scene:
     for node, twin in refilled.items():
         inside, window = np.zeros(picture.shape[:2], np.uint8), node.box.pixels()
         paint_over(inside, node.geometry, 0)
-        picture[window][(inside[window] > 0) & (contrast(scene.picture[window], node.fill) < SAME_FILL)] = twin.fill
+        ink = contrast(scene.picture[window], node.fill)
+        # The fill shows through the rim of what lies on it.
+        shown = np.where(ink < SAME_FILL, 1, 1 - ink / ndimage.maximum_filter(ink, 5).clip(1)) * inside[window]
+        picture[window] = (picture[window] + shown[..., None] * np.subtract(twin.fill, node.fill)).clip(0, 255)
     return replace(scene, picture=picture)
 
 

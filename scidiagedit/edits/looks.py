@@ -55,7 +55,9 @@ def look_of_node(node: Node, revision: Revision) -> Look:
             alike: list[Condition] = [Has(roles=role, trait=trait) for trait in sorted(STYLE)]
             alike += _with(_trimmings_like(node, peer, revision), node, revision)
             return Look(word, f", styled like {name}{but}", tuple(alike), has_model=True)
-    conditions: list[Condition] = [Has(roles=role, trait="form", roughly=node.form != "rounded")]
+    conditions: list[Condition] = [
+        Has(roles=role, trait="form", roughly=node.form != "rounded" and form_noun(node) != "shape")
+    ]
     words, extras = ["dashed"] * node.dashed + ["rounded"] * (node.form == "rounded"), []
     conditions += [Has(roles=role, trait="dashed")] * node.dashed
     if node.filled:
@@ -69,7 +71,12 @@ def look_of_node(node: Node, revision: Revision) -> Look:
         phrase = f"stack of {counted(node.layers, ' '.join([*words, form_noun(node)]))}"
         conditions.append(Has(roles=role, trait="layers"))
     way = tapering(node).replace(" that", ", turned so that it")
-    return Look(phrase, way + (f", with {listed(extras)}" if extras else ""), tuple(conditions))
+    is_odd = form_noun(node) == "shape" and not node.traced  # a face of a traced solid is one too
+    names = (revision.names.short(revision.found.back[x]) for traits, x in unlike if is_odd and "form" not in traits)
+    if model := next((x for x in names if x and x.startswith("“")), None):
+        way = f", of the same form as {model}"
+    clause = way + (f", with {listed(extras)}" if extras else "")
+    return Look(phrase, clause, tuple(conditions), has_model=model is not None)
 
 
 def _with(trimmings: Iterable[Thing], node: Node, revision: Revision) -> list[Condition]:

@@ -103,9 +103,11 @@ class Names(SingleNames):
             return
         if not self._pictures.issuperset(x for x in things if isinstance(x, Picture)):
             return
+        # A reader takes a frame with nothing but words in it for a box.
+        worded = [x for x in scene.nodes if scene.is_frame(x) and scene.captions(x) == scene.children(x)]
         for thing in {(noun(x, scene), main_colour(x), getattr(x, "dashed", False)): x for x in things}.values():
             for words, alike in self._looks(thing):
-                yield plural(words), alike
+                yield plural(words), [*alike, *worded * (words == "box")]
         if isinstance(things[0], Edge | Node):
             yield (
                 ("arrows and lines", scene.edges)
@@ -113,7 +115,7 @@ class Names(SingleNames):
                 else ("shapes", [x for x in scene.nodes if not scene.is_page(x)])
             )
         if isinstance(things[0], Node):
-            yield "labelled boxes", [x for x in scene.nodes if scene.captions(x) and noun(x, scene) == "box"]
+            yield "labelled boxes", [x for x in scene.nodes if scene.captions(x) and noun(x, scene) == "box"] + worded
         for target in dict.fromkeys(end.target for x in things if isinstance(x, Edge) for end in scene.ends[x]):
             if target and (name := self.short(target)):
                 for at, word in enumerate(("from", "into")):

@@ -87,11 +87,11 @@ def _is_a_drawing(group: Sequence[Thing], box: Box, scene: Scene) -> bool:
     forms = [x.form for x in group if isinstance(x, Node)]
     is_odd = any(map(_is_artwork, group))
     is_heap = len(forms) >= (MANY if set(forms) <= {"rectangle", "rounded"} else MANY / 2)
-    has_raster = any(isinstance(x, Picture) and x.ids for x in group)
+    has_picture = any(isinstance(x, Picture) and (x.ids or (x.pictorial and not forms)) for x in group)
     has_colour = any(isinstance(x, Node) and x.filled and chroma(x.fill) > 2 * GREY_CHROMA for x in group)
     return (
         is_heap
-        or has_raster
+        or has_picture
         or _has_a_handle(group, scene)
         or (is_odd and (has_colour or is_coloured(scene.picture[box.pixels()])))
     )

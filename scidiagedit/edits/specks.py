@@ -4,11 +4,14 @@ from collections.abc import Collection
 
 from scidiagedit.edits.reference import Fact
 from scidiagedit.edits.revision import Revision
+from scidiagedit.scene.ink import is_coloured
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 
 # Ems across a speck; a line or a plain shape shows at half of that. More of them than this are a change that is seen.
 SPECK, MAX_SPECKS = 1.1, 3
+# Ems. A coloured one of this size marks something.
+MARKER = 0.7
 
 
 def specks(revision: Revision) -> set[Fact]:
@@ -32,6 +35,9 @@ def _is_speck(thing: Thing, scene: Scene, unmatched: Collection[Thing]) -> bool:
         return False
     is_plain = isinstance(thing, Edge) or _is_drawn_anew(thing, unmatched)
     is_small = max(thing.box.width, thing.box.height) < SPECK * scene.em / (1 + is_plain)
+    is_a_marker = min(thing.box.width, thing.box.height) > MARKER * scene.em and thing in unmatched
+    if is_a_marker and is_coloured(scene.picture[thing.box.pixels()]):
+        return False
     return is_small and not _has_a_meaning(thing, scene, unmatched)
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 import shapely
+import shapely.affinity
 from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.geometry.box import Box
@@ -22,6 +23,8 @@ FIT = 0.94
 SHARP = 3.0
 # What rounding four corners of radius 1 takes from a rectangle's area.
 CORNERS = 4 - math.pi
+# The fewest that a cloud has.
+LOBES = 5
 
 _CIRCLE = np.array([(math.cos(a), math.sin(a)) for a in np.linspace(0, 2 * math.pi, 32, endpoint=False)])
 
@@ -54,6 +57,23 @@ def form_of(polygon: shapely.Polygon) -> Form:
     return _polygon_form(corners, box) if straight > fit - 0.03 else "irregular"
 
 
+def ideal(area: shapely.Polygon, form: Form) -> shapely.Polygon:
+    """The exact box or ellipse that an outline stands for. Any other stays as it is."""
+    box = Box(*area.bounds)
+    if form == "ellipse":
+        return shapely.affinity.scale(shapely.Point(box.centre).buffer(1, quad_segs=24), box.width / 2, box.height / 2)
+    if form == "rounded":
+        return _rounded(box, min(corner_radius(area), box.width / 2, box.height / 2), steps=12)
+    return shapely.box(*box) if form == "rectangle" and area.area > 0.9 * box.area else area
+
+
+def is_cloud(area: BaseGeometry) -> bool:
+    """Whether it is nearly convex, with shallow dents all around."""
+    hull = area.convex_hull
+    dents = [x for x in shapely.get_parts(hull.difference(area)) if x.area > hull.area / 800]
+    return bool(len(dents) >= LOBES and area.area > 0.85 * hull.area and len(_corners(hull, hull.length / 15)) > 8)
+
+
 def corner_radius(polygon: shapely.Polygon) -> float:
     """From how far the outline stays from the corners of its box."""
     gaps = shapely.distance(polygon, shapely.points(Box(*polygon.bounds).corners))
@@ -83,9 +103,9 @@ def is_brace(route: Points) -> bool:
     return bool(np.ptp(arms) < 0.17 * depth and 0.2 * depth < arms.mean() < 0.8 * depth)
 
 
-def _rounded(box: Box, radius: float) -> shapely.Polygon:
+def _rounded(box: Box, radius: float, steps: int = 5) -> shapely.Polygon:
     inner = box.grown(-0.999 * radius)
-    return shapely.box(*inner).buffer(radius, quad_segs=5)
+    return shapely.box(*inner).buffer(radius, quad_segs=steps)
 
 
 def _corners(hull: BaseGeometry, short: float) -> Points:

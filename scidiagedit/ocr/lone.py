@@ -16,6 +16,8 @@ from scidiagedit.ocr.regions import Region
 # In pixels, and as a share of the picture's long side.
 MIN_HEIGHT, MAX_HEIGHT = 7, 0.05
 CONTRAST = 70
+# The share of its height that is clear around a character, even in a snug circle.
+CLEAR = 0.12
 MIN_CONFIDENCE = 0.97
 # More blots than this are a plot's markers.
 MAX_BLOTS = 150
@@ -43,7 +45,7 @@ def _blots(picture: Pixels, taken: Sequence[Box]) -> Iterator[Ink]:
         width, height = box.width, box.height
         if not (MIN_HEIGHT <= height <= tallest and 0.25 <= width / height <= 1.5 and area < 0.7 * width * height):
             continue
-        around = picture[box.grown(max(3, 0.25 * height)).pixels()].astype(np.int16)
+        around = picture[box.grown(max(2, CLEAR * height)).pixels()].astype(np.int16)
         rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
         ground = commonest_colour(rim)
         if (np.abs(rim - ground).max(axis=1) > MIN_CONTRAST).mean() < 0.02 and not any(map(box.overlap, taken)):

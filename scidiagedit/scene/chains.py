@@ -21,6 +21,8 @@ FEWEST_DASHES, FEWEST_DOTS = 3, 5
 ONWARD = 0.8
 # Pixels. Tracing cuts a line where it crosses the outline of a box.
 CUT = 10
+# Pixels. A larger shape may be a frame, which lines cross.
+SMALL_SHAPE = 100
 
 End = tuple[int, int]
 """A mark's number, and 0 for its start or 1 for its end."""
@@ -40,7 +42,7 @@ def join_dashes(strokes: Sequence[Stroke], patches: Sequence[Patch]) -> tuple[li
     dashes += [mark for mark in patches if _may_be_dash(mark)]
     pieces = [mark if isinstance(mark, Stroke) else _as_stroke(mark) for mark in dashes]
     made, used = [], set()
-    for run in _runs(len(pieces), _dash_links(pieces)):
+    for run in _runs(len(pieces), _unbarred(_dash_links(pieces), pieces, [x for x in patches if x not in dashes])):
         parts = [pieces[index] for index, _ in run]
         is_dotted = np.median([part.length for part in parts]) < 2 * np.median([part.width for part in parts])
         if len(run) >= (FEWEST_DOTS if is_dotted else FEWEST_DASHES - parts[0].traced) and _is_regular(parts, run):
@@ -74,11 +76,11 @@ def chains(strokes: Sequence[Stroke], stops: Collection[End], on_boxes: Collecti
         out, back = (_outward(strokes[ends[at][0]], ends[at][1]) for at in (i, j))
         onward, gap = -float(out @ back), math.dist(points[i], points[j])
         if (i, j) in spaced:
-            step = unit(points[j] - points[i])
+            step, first = unit(points[j] - points[i]), strokes[ends[i][0]]
             is_corner = (
                 any(strokes[ends[at][0]].dashed for at in (i, j))
                 and abs(onward) < 0.75
-                and min(out @ step, -back @ step) > -0.1 - strokes[ends[i][0]].traced * strokes[ends[i][0]].width / gap
+                and min(out @ step, -back @ step) > -0.1 - (first.traced or first.pieced) * first.width / gap
             )
             fits = (onward > ONWARD and (gap < 5 or min(out @ step, -back @ step) > 0.93)) or is_corner
             fits &= crowd[i] == crowd[j] == 1 or strokes[ends[i][0]].traced
@@ -191,6 +193,24 @@ def _dash_links(pieces: Sequence[Stroke]) -> list[tuple[End, End]]:
         if min(turns) > (0.3 if gap < 4 + one.width else 0.6 if one.traced else ONWARD):
             links.append((gap * (2 - min(turns)), (int(i) // 2, int(i) % 2), (j // 2, j % 2)))
     return [(one, other) for _, one, other in sorted(links)]
+
+
+def _unbarred(
+    links: Sequence[tuple[End, End]], pieces: Sequence[Stroke], shapes: Sequence[Patch]
+) -> list[tuple[End, End]]:
+    """A traced line does not go on past its head, or into a small shape, where the next stroke is a letter's."""
+    small = [x.geometry for x in shapes if x.traced and x.stroke and 2 * CUT < x.length < SMALL_SHAPE]
+
+    def is_barred(link: tuple[End, End]) -> bool:
+        ends = [(pieces[at], pieces[at].points[-side], pieces[at].points[side - 1]) for at, side in link]
+        # A dash that an arrow touches may seem to have a head.
+        heads = ((x.tip, near, far) for line, near, far in ends for x in line.heads if line.length > x.length + CUT / 2)
+        if any(math.dist(tip, near) < math.dist(tip, far) for tip, near, far in heads):
+            return True
+        gap = shapely.LineString([near for _, near, _ in ends])
+        return ends[0][0].traced and any(gap.intersects(x.exterior) for x in small)
+
+    return [link for link in links if not is_barred(link)]
 
 
 def _are_of_one_line(one: Stroke, other: Stroke) -> bool:

@@ -66,7 +66,7 @@ def as_edge(line: Stroke) -> Edge:
 
 def legs_of(line: Edge, things: Sequence[Thing]) -> list[Edge]:
     """Two lines that meet at something in a point, as between two layers, are two though one path draws them."""
-    if line.heads or (len(line.route) > 5 and not line.traced):
+    if (line.heads or len(line.route) > 5) and not line.traced:
         return [line]
     corners = shapely.get_coordinates(line.geometry.simplify(5 if line.traced else 1))
     if line.traced and len(corners) == 4 and math.dist(corners[1], corners[2]) < 2 * LONGEST:
@@ -75,7 +75,8 @@ def legs_of(line: Edge, things: Sequence[Thing]) -> list[Edge]:
     is_vee = len(legs) == 2 and np.hypot(*legs.T).min() > 2 * LONGEST and (legs[0] * legs[1]).min() < -(LONGEST**2)
     if not (is_vee and any(x.geometry.boundary.distance(tip) < LONGEST for x in things)):
         return [line]
-    return [replace(line, route=as_points(corners[at : at + 2])) for at in (0, 1)]
+    first = replace(line, route=as_points(corners[1::-1] if line.heads else corners[:2]), heads=int(line.heads == 2))
+    return [first, replace(line, route=as_points(corners[1:]), heads=min(1, line.heads))]
 
 
 def as_block_arrow(patch: Patch) -> Edge | None:
@@ -84,9 +85,9 @@ def as_block_arrow(patch: Patch) -> Edge | None:
     if found is None or colour is None:
         return None
     route, heads, width, spread = found
-    return Edge(
-        as_points(route), heads, colour, round(width, 1), patch.dashed, True, spread, ids=patch.ids, traced=patch.traced
-    )
+    is_block = bool(patch.stroke) or width > MAX_WIDTH or not patch.traced
+    arrow = Edge(as_points(route), heads, colour, round(width, 1), patch.dashed, is_block, spread)
+    return replace(arrow, ids=patch.ids, traced=patch.traced)
 
 
 def join_block_arrows(patches: Sequence[Patch]) -> list[Patch]:

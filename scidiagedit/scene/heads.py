@@ -10,6 +10,7 @@ import shapely
 from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.paths import Points, Vector, along_and_aside, area_of, heading, hull_of, overlap_share, unit
 from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke
+from scidiagedit.svg.markers import MARKER
 
 # Pixels: the longest head of a hairline, and how much longer it may be for each pixel of the line's width.
 LONGEST, PER_WIDTH = 34, 7
@@ -76,7 +77,7 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
     if not 0.03 < area.area / (area.convex_hull.area or 1) < 0.95 or shapely.count_coordinates(area.simplify(0.7)) > 24:
         return None
     outline, middle = _dense(patch), shapely.get_coordinates(area.centroid)[0]
-    readings: list[tuple[Points, int, float, float]] = []
+    readings: list[tuple[float, tuple[Points, int, float, float]]] = []
     for corner in shapely.get_coordinates(area.convex_hull.simplify(1))[:-1]:
         course = unit(corner - middle)
         along, aside = along_and_aside(outline, middle, course)
@@ -88,21 +89,22 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
         if (
             ends[0]
             and is_even
-            and _is_symmetric(along, aside)
+            and (symmetry := _symmetry(along, aside)) > 0.7
             and waist.max() < 0.85 * ends[0].spread
             and _is_one_shaft(along, aside, ends, waist.max())
         ):
             route = middle + np.outer((along.min(), along.max()), course)
             if area.contains(shapely.LineString(middle + 0.8 * (route - middle))):
-                readings.append((route, 1 + bool(ends[1]), 2 * float(waist.max()), ends[0].spread))
+                readings.append((symmetry, (route, 1 + bool(ends[1]), 2 * float(waist.max()), ends[0].spread)))
+    along_its_axis = [each for symmetry, each in readings if symmetry > max(x for x, _ in readings) - 0.05]
     # Seen from behind, a thin shaft and its barbs look like a long head on a broad shaft.
-    return min(readings, key=lambda each: round(each[2]), default=None)
+    return min(along_its_axis, key=lambda each: round(each[2]), default=None)
 
 
-def _is_symmetric(along: Vector, aside: Vector) -> bool:
+def _symmetry(along: Vector, aside: Vector) -> float:
     """Seen from its barb, a stubby arrow has a point and is as wide on both sides, but it is lopsided."""
     own, mirrored = (area_of(np.column_stack((along, way * aside))).buffer(1) for way in (1, -1))
-    return overlap_share(own, mirrored) > 0.7
+    return overlap_share(own, mirrored)
 
 
 def _is_one_shaft(along: Vector, aside: Vector, heads: Sequence[Head | None], half_width: float) -> bool:
@@ -142,6 +144,8 @@ def _may_be_head(mark: Mark, line: Stroke, askew: bool) -> bool:
     paints = [mark.colour] if isinstance(mark, Stroke) else [mark.fill, mark.stroke]
     is_dark = any(paint and max(paint) < 70 for paint in paints) and isinstance(mark, Patch) and len(mark.points) < 6
     is_alike = any(paint and distance(paint, line.colour) < SAME_INK * (1 + line.traced) for paint in paints)
+    # One marker may serve lines of every colour.
+    is_alike = is_alike or mark.ids == (MARKER,)
     return (is_alike or (is_dark and not askew)) and 2.5 < max(mark.box.width, mark.box.height) < reach_of(line.width)
 
 

@@ -335,7 +335,7 @@ class Matching:
         misses, growth = self._misses(ours, theirs), _growth(self.placed(ours), _boxes(theirs))
         sizes = np.minimum.outer(*(np.sqrt(_areas(boxes)) for boxes in (self.placed(ours), _boxes(theirs)))) / self.b.em
         is_distinct = np.logical_and.outer([x.pictorial for x in ours], [y.pictorial for y in theirs])
-        allowed = (misses < np.maximum(0.45 * sizes, 0.4)) | (
+        allowed = (misses < np.maximum(np.where(is_distinct, 0.6, 0.45) * sizes, 0.4)) | (
             (unlike < 1) & (is_distinct | ((misses < TWIN_WITHIN / 2) & (growth < 0.5)))
         )
         return np.where(allowed, np.sqrt(misses) + 2 * np.minimum(unlike, 3), NEVER)

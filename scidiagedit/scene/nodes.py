@@ -17,7 +17,7 @@ from scidiagedit.scene.chains import WIDEST_GAP
 from scidiagedit.scene.ink import Pixels, as_colour, colours_at
 from scidiagedit.scene.marks import Patch, Stroke, ids_of
 from scidiagedit.scene.objects import Line, Node
-from scidiagedit.scene.sampling import SHOWN, Surroundings
+from scidiagedit.scene.sampling import SHOWN, Surroundings, colour_of_dashes, is_broken
 
 # Pixels between the borders of two coats of one shape, and between a shape and its shadow.
 COAT, SHADOW = 3.0, 14.0
@@ -135,9 +135,12 @@ def as_node(patch: Patch, backdrop: Pixels) -> Node | None:
         return None
     outline = shapely.get_coordinates(patch.geometry.simplify(0.2))[:-1]
     width, dashed = (round(patch.width, 1), patch.dashed) if stroke else (0.0, False)
-    return Node(
-        as_points(outline), form_of(patch.geometry), fill, filled, stroke, width, dashed, patch.ids, patch.traced
-    )
+    form = form_of(patch.geometry)
+    node = Node(as_points(outline), form, fill, filled, stroke, width, dashed, patch.ids, patch.traced)
+    # A filled shape is traced by its inside, which says nothing of the gaps in its outline.
+    if node.traced and stroke and is_broken(node, backdrop):
+        return replace(node, dashed=True, stroke=colour_of_dashes(node, backdrop))
+    return node
 
 
 def with_filled_cells(nodes: Sequence[Node]) -> list[Node]:

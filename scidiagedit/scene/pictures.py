@@ -1,6 +1,7 @@
 """Pictures: rasters, heaps of shapes, and whatever ink no other object accounts for."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from statistics import median
 
 import cv2
@@ -12,7 +13,7 @@ from scidiagedit.geometry.colours import distance
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.geometry.paths import area_of, as_points, overlap_share
 from scidiagedit.geometry.skeleton import Bits
-from scidiagedit.scene.ink import Pixels, commonest, paint_over, steepness, strongest
+from scidiagedit.scene.ink import Pixels, commonest, contrast, paint_over, steepness, strongest
 from scidiagedit.scene.marks import SAME_INK
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.vectors import LETTER, Panel
@@ -31,6 +32,8 @@ HEAP = 5
 ICON = 110
 # One that is smaller than a letter is this wide and this tall.
 SMALL_ICON = 26
+# No letter inks this share of its box.
+SOLID = 0.55
 # Beside large text an icon may be larger still.
 ICON_IN_EMS = 8
 # A figure with more shapes and lines than this shows data, and only the largest are read one by one.
@@ -166,6 +169,8 @@ def _heaped(nodes: Sequence[Node]) -> set[Node]:
     for i, j in shapely.STRtree(areas).query(areas, "intersects").T.tolist() if areas else []:
         small, large = nodes[i], nodes[j]
         if (small.box.area, i) < (large.box.area, j) and (large.form == "irregular" or _extent(large) < ICON):
+            if _may_be_its_letter(small, large):
+                continue
             is_odd = "irregular" in (small.form, large.form)
             links += [(i, j)] if is_odd or shapely.intersection(areas[i], areas[j]).area > 0.15 * small.box.area else []
     heaped = set()
@@ -179,6 +184,12 @@ def _heaped(nodes: Sequence[Node]) -> set[Node]:
         ):
             heaped |= {nodes[index] for index in group}
     return heaped
+
+
+def _may_be_its_letter(small: Node, large: Node) -> bool:
+    """OCR passes over a lone symbol, and its strokes are then traced as shapes."""
+    is_plain = large.traced and large.stroke is not None and large.form in ("ellipse", "rectangle", "rounded")
+    return is_plain and _extent(large) > LETTER and large.box.grown(-_extent(large) / 8).contains(small.box)
 
 
 def _icons(shapes: Sequence[Node | Edge], em: float) -> Iterator[set[Node | Edge]]:
@@ -199,8 +210,18 @@ def _icons(shapes: Sequence[Node | Edge], em: float) -> Iterator[set[Node | Edge
             Box.union(part.box for part in parts),
             {(round(part.box.width / 3), round(part.box.height / 3)) for part in parts},
         )
-        if len(parts) >= HEAP - 1 and len(sizes) > 2 and max(box.width, box.height) < largest:
+        extent = max(box.width, box.height)
+        if len(parts) >= HEAP - 1 and len(sizes) > 2 and extent < (1.5 * ICON if _is_a_graph(parts) else largest):
             yield {part for part in small if box.grown(4).contains(part.box)}
+
+
+def _is_a_graph(parts: Sequence[Node | Edge]) -> bool:
+    """Whether its shapes stand apart, and each of its lines runs from one of them to another."""
+    shapes = [x.geometry for x in parts if isinstance(x, Node)]
+    lines = [x for x in parts if isinstance(x, Edge)] if shapes else []
+    met = [{int(np.argmin(shapely.distance(shapes, shapely.Point(x.route[at])))) for at in (0, -1)} for x in lines]
+    are_apart = not any(one.intersects(other) for one, other in combinations(shapes, 2))
+    return bool(lines) and are_apart and all(len(each) == 2 for each in met)
 
 
 def _blots(mask: Bits) -> list[shapely.Polygon]:
@@ -273,4 +294,5 @@ def _is_pictorial(area: shapely.Polygon, backdrop: Pixels) -> bool:
         return False
     pixels = backdrop[box.pixels()]
     hues = np.count_nonzero(np.ptp(pixels, axis=2) > 40) / pixels[..., 0].size
-    return bool(short > LETTER or 0.1 < hues < 0.9)
+    is_solid = np.mean(contrast(pixels, commonest(pixels[[0, -1]])) > INKED) > SOLID
+    return bool(short > LETTER or 0.1 < hues < 0.9 or (is_solid and short >= SMALL_ICON))

@@ -24,6 +24,7 @@ from scidiagedit.scene.edges import (
     without_casings,
 )
 from scidiagedit.scene.formulas import ellipses, join_formulas
+from scidiagedit.scene.frames import with_frames
 from scidiagedit.scene.ink import Pixels, erase_text, is_on_paper, is_photograph, paint_over, steepness
 from scidiagedit.scene.labels import join_lines
 from scidiagedit.scene.lines import join_words
@@ -152,7 +153,7 @@ class Reading:
         bars = {stroke: patch for stroke in strokes if (patch := as_highlight(stroke, lines))}
         strokes, patches = join_dashes([x for x in strokes if x not in bars], [*patches, *bars.values()])
 
-        graphics = _Graphics(strokes, patches, self.backdrop)
+        graphics = _Graphics(*with_frames(strokes, patches), self.backdrop)
         labels = join_lines(lines + dots, self.picture, graphics.nodes)
         spent = np.zeros(self.picture.shape[:2], np.uint8)
         for shadow in graphics.shadows:
@@ -234,7 +235,7 @@ class Reading:
                 and not len(long_lines.query(mark.geometry, "dwithin", 0.2 * mark.width + 1.5))
             )
 
-        shown = (shown_part(stroke, self.picture) for stroke in self.vectors.strokes if not is_lettering(stroke))
+        shown = (shown_part(stroke, self.backdrop) for stroke in self.vectors.strokes if not is_lettering(stroke))
         strokes = [stroke for stroke in shown if stroke]
         patches = [patch for patch in self.vectors.patches if not is_lettering(patch)]
         if not self.drawings:
@@ -277,7 +278,7 @@ class _Graphics:
         self.nodes, self.edges = [], [x for x in lines.arrows if x.geometry.length]
         for shape in join_block_arrows(shapes):
             if node := as_node(shape, backdrop):
-                arrow = as_block_arrow(shape) if node.form == "irregular" else None
+                arrow = as_block_arrow(shape) if node.form in ("irregular", "polygon") else None
                 self.edges.append(arrow) if arrow else self.nodes.append(node)
         self.nodes = with_filled_cells([x for x in self.nodes if not _is_traced_again(x, lines.arrows)])
         for line in bare:

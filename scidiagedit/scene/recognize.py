@@ -38,7 +38,13 @@ def recognize(picture: Pixels, live: Sequence[Line], places: Sequence[Box]) -> l
     read = read_text(Image.fromarray(rest)) if rest.size else []
     placed = (found.model_copy(update={"box": found.box.shifted(x, y)}) for found in read if _is_text(found))
     lines = (_measured(found, picture) for found in placed if any(found.box.overlap(place) for place in places))
-    return [line for line in lines if line and sum(line.box.overlap(other.box) for other in live) < 0.3 * line.box.area]
+    fresh = [x for x in lines if x and sum(x.box.overlap(other.box) for other in live) < 0.3 * x.box.area]
+    # A script may be read with its line, and again by itself.
+    return [x for x in fresh if not any(_is_read_again(x, whole) for whole in fresh)]
+
+
+def _is_read_again(line: Line, whole: Line) -> bool:
+    return line.glyphs in whole.glyphs and line.glyphs != whole.glyphs and whole.box.grown(1).contains(line.box)
 
 
 def with_stem(line: Line, picture: Pixels) -> Line:

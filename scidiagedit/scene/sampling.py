@@ -28,6 +28,8 @@ _BORDER = 6
 LEAST_FLARE = 1.5
 # Pixels. A shorter line has too few dashes to tell.
 SHORTEST_DASHED = 20
+# In a dashed outline.
+FEWEST_GAPS = 8
 
 
 def _across(
@@ -89,13 +91,42 @@ def bare_flare(edge: Edge, picture: Pixels) -> float:
     return max((flare(edge, side, picture) for side in range(2 - edge.heads)), default=0)
 
 
-def is_broken(edge: Edge, picture: Pixels, frame: Transform = Identity) -> bool | None:
-    """Whether the ink along its route, as the frame lays it on the picture, is in dashes. None if that is not plain."""
-    is_inked = inked_along(edge, picture, frame)
+def is_broken(line: Edge | Node, picture: Pixels, frame: Transform = Identity) -> bool | None:
+    """Whether the ink along its route or outline, as the frame lays that on the picture, is in dashes.
+
+    None if that is not plain.
+    """
+    is_inked = inked_along(line, picture, frame) if isinstance(line, Edge) else _inked_around(line, picture, frame)
     if len(is_inked) < SHORTEST_DASHED:
         return None
-    gaps = np.count_nonzero(is_inked[:-1] & ~is_inked[1:])
-    return None if gaps == 1 or is_inked.mean() < 0.4 else bool(gaps)
+    gaps = np.flatnonzero(is_inked[:-1] & ~is_inked[1:])
+    if isinstance(line, Edge):
+        return None if len(gaps) == 1 or is_inked.mean() < 0.4 else bool(len(gaps))
+    # Whatever lies on a side of a box makes gaps there, but not all around it.
+    is_all_around = len(np.unique(6 * gaps // len(is_inked))) == 6 and len(gaps) >= FEWEST_GAPS
+    return True if is_all_around and 0.25 < is_inked.mean() < 0.9 else False if is_inked.mean() > 0.95 else None
+
+
+def _inked_around(node: Node, picture: Pixels, frame: Transform) -> Mask:
+    strength = _ridge(node, picture, frame)[1].max(axis=1, initial=0)
+    usual = np.quantile(strength, 0.8) if 2 * len(strength) > node.geometry.length else 0
+    return np.asarray(strength > 0.4 * usual) if usual > 6 * FAINTEST else np.zeros(0, bool)
+
+
+def colour_of_dashes(node: Node, picture: Pixels) -> Colour:
+    colours, strength = _ridge(node, picture, Identity)
+    peaks = colours[np.arange(len(colours)), strength.argmax(axis=1)]
+    return as_colour(peaks[np.argsort(strength.max(axis=1), kind="stable")[int(0.85 * len(peaks))]])
+
+
+def _ridge(node: Node, picture: Pixels, frame: Transform) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
+    """The colours across its outline, and how far each stands out, wherever both sides have their usual ground."""
+    ring, side = transformed(shapely.get_coordinates(node.geometry), frame), node.width / 2 + 4
+    offsets = np.array((-side, side, *np.arange(2 - side, side - 1.9)))
+    colours = _across(picture, ring, np.arange(distances_along(ring)[-1]), offsets)
+    grounds = np.median(colours[:, :2], axis=0)
+    across = colours[np.abs(colours[:, :2] - grounds).max(axis=(1, 2)) < 4 * FAINTEST, 2:]
+    return across, np.maximum(grounds.min(axis=0) - across, across - grounds.max(axis=0)).max(axis=2)
 
 
 def share_missing(edge: Edge, picture: Pixels, other: Pixels, frame: Transform) -> float:
@@ -130,7 +161,7 @@ def is_doubled(thing: Thing, picture: Pixels) -> bool:
 
 def shade_of(node: Node, picture: Pixels) -> float:
     """Out of 255, how much darker the ground is just below it and to its right than just above it and to its left."""
-    box, steps = node.box.grown(node.width / 2 + 2.5), np.linspace(0.3, 0.7, 9)
+    box, steps = node.box.grown(node.width / 2 + 2.5 + node.traced), np.linspace(0.3, 0.7, 9)
     xs, ys = box.x0 + steps * box.width, box.y0 + steps * box.height
     sides = ([(x, y) for x in xs] for y in (box.y0, box.y1)), ([(x, y) for y in ys] for x in (box.x0, box.x1))
     lights = (np.median(colours_at(picture, np.array(list(pair))).mean(axis=2), axis=1) for pair in sides)
@@ -186,7 +217,8 @@ class Surroundings:
     def __init__(self, picture: Pixels, area: shapely.Polygon, width: float = 0.0) -> None:
         """`width` is that of a line that is known to be drawn on the outline."""
         ring = shapely.get_coordinates(area.exterior)
-        along = (np.arange(37) + 0.37) * area.exterior.length / 37
+        # Even steps might all fall between the dashes of an outline.
+        along = (np.arange(37) + np.arange(1, 38) * 0.618 % 1) * area.exterior.length / 37
         offsets = OFFSETS + np.sign(OFFSETS) * (np.abs(OFFSETS) > 1) * width / 2
         self._colours = _across(picture, ring if area.exterior.is_ccw else ring[::-1], along, offsets)
 

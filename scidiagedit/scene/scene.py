@@ -10,7 +10,7 @@ import shapely
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import distance
-from scidiagedit.scene.ends import End, ends_of
+from scidiagedit.scene.ends import JUNCTION, End, ends_of
 from scidiagedit.scene.ink import Pixels
 from scidiagedit.scene.marks import SAME_INK
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
@@ -191,6 +191,9 @@ class Scene:
         tree, found = shapely.STRtree([edge.geometry for edge in self.edges]), dict[Thing, Edge]()
         for label in free:
             near = tree.query(label.geometry, "dwithin", (ON_A_LINE + 0.3) * self.em).tolist()
+            # One that only ends on the label's panel is not written on.
+            if panel := self.parents.get(label):
+                near = [at for at in near if self.edges[at].geometry.intersects(panel.geometry.buffer(-JUNCTION - 1))]
             gaps = sorted((label.geometry.distance(self.edges[at].geometry) / self.em, at) for at in near)
             if gaps and gaps[0][0] < ON_A_LINE and all(gap > gaps[0][0] + 0.3 for gap, _ in gaps[1:]):
                 found[label] = self.edges[gaps[0][1]]

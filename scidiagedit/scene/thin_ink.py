@@ -22,6 +22,8 @@ MAX_BRANCHES = 400
 WITH_A_SHAFT, PER_STRAY_LINE = 0.12, 1.5
 # Pixels. A brace with a longer point is the fork of a tree.
 LONGEST_POINT = 24
+# Pixels. The two heads of one arrow have more shaft between them.
+BACK_TO_BACK = 3
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,14 @@ def _apart(fits: Sequence[Fit]) -> list[Fit]:
     """Of several readings of the same ink, the best."""
     kept: list[Fit] = []
     for fit in sorted(fits, key=lambda fit: -fit.score):
-        if all(fit.area.intersection(x.area).area < 0.3 * min(fit.area.area, x.area.area) for x in kept):
+        if not any(_share_ink(fit, other) for other in kept):
             kept.append(fit)
     return kept
+
+
+def _share_ink(one: Fit, other: Fit) -> bool:
+    """From behind, the barbs of a notched head and its shaft look like another head."""
+    are_back_to_back = one.course @ other.course < -0.9 and (one.base - other.base) @ one.course < BACK_TO_BACK
+    if are_back_to_back and math.dist(one.base, other.base) < one.head.length:
+        return True
+    return bool(one.area.intersection(other.area).area >= 0.3 * min(one.area.area, other.area.area))

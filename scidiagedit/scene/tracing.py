@@ -12,8 +12,9 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.geometry.fidelity import strongest_channel
 from scidiagedit.geometry.masks import with_margin
-from scidiagedit.geometry.paths import hull_of, resampled
+from scidiagedit.geometry.paths import along_and_aside, hull_of, resampled, unit
 from scidiagedit.geometry.skeleton import Bits
+from scidiagedit.scene.broad_arrows import broad_arrows
 from scidiagedit.scene.head_fitting import Cover
 from scidiagedit.scene.ink import Mask, Pixels, as_colour, colours_at, commonest, paint_over, steepness
 from scidiagedit.scene.marks import MAX_WIDTH, Head, Mark, Patch, Stroke
@@ -29,6 +30,8 @@ TANGLED = 7
 RIM = 6
 # The share of its hull that a loose head with a notch fills.
 NOTCHED = 0.66
+# Pixels by which a shaft sticks out behind its head.
+SHAFT = 3
 # In CIE76 from the page. Ink that is paler may be a shadow, which reaches twice as far.
 PALE = 30
 SQUARE = np.ones((5, 5), np.uint8)
@@ -65,7 +68,12 @@ def trace(
 def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> tuple[list[Stroke], list[Patch]]:
     is_steep = steepness(backdrop) >= FLAT
     page = commonest(np.vstack((backdrop[0], backdrop[-1], backdrop[:, 0], backdrop[:, -1])))
-    patches, ground = read_regions(backdrop, (~is_steep & (where > 0)).astype(np.uint8), text, page)
+    flat = (~is_steep & (where > 0)).astype(np.uint8)
+    arrows = [x for x in broad_arrows(backdrop, flat) if not known[x.box.pixels()].all()]
+    for arrow in arrows:
+        paint_over(flat, arrow.geometry, 0, 0)
+        paint_over(known, arrow.geometry, arrow.width + 4)
+    patches, ground = read_regions(backdrop, flat, text, page)
     is_steep &= known == 0
     busy = _is_busy(is_steep, BUSY_WINDOW)
     patches = [patch for patch in patches if busy[patch.box.pixels()].mean() < 0.5 or holds_text(patch.box, text)]
@@ -83,7 +91,7 @@ def _trace(backdrop: Pixels, where: Bits, known: Bits, text: Sequence[Box]) -> t
 
     rims = shapely.STRtree([patch.geometry.boundary for patch in patches])
     marks = [x for x in _without_barbs(list(_thin_ink(ink, cover, backdrop))) if not _hugs(x, rims, page)]
-    return [x for x in marks if isinstance(x, Stroke)], patches + [x for x in marks if isinstance(x, Patch)]
+    return [x for x in marks if isinstance(x, Stroke)], [*patches, *(x for x in marks if isinstance(x, Patch)), *arrows]
 
 
 def _is_busy(is_steep: Mask, window: int) -> Mask:
@@ -130,6 +138,20 @@ def _without_barbs(marks: Sequence[Mark]) -> list[Mark]:
     ]
 
 
+def _as_short_arrow(blot: Patch, mask: Bits, corner: tuple[int, int], cover: Cover) -> Stroke | None:
+    """One that is mostly head is nearly as convex as a loose head is, but its shaft sticks out behind."""
+    places = np.argwhere(mask)[:, ::-1] + np.add(corner, 0.5)
+    for line in (x for x in lines_in(mask, corner, cover) if len(x.heads) == 1):
+        head, tail = line.heads[0], max(line.points[[0, -1]], key=lambda end: math.dist(end, line.heads[0].tip))
+        along, aside = along_and_aside(places, tail, unit(head.tip - tail))
+        # Its flanks lie ahead of its barbs.
+        flanks, barbs = (along[np.abs(aside) > share * np.abs(aside).max()].mean() for share in (0.5, 0.85))
+        if math.dist(tail, head.tip) > head.length + SHAFT and line.width < head.spread and flanks > barbs:
+            width = min(line.width, head.spread / 2)
+            return Stroke(line.points, blot.fill or (0, 0, 0), width, traced=True, heads=line.heads)
+    return None
+
+
 def _thin_ink(ink: Bits, cover: Cover, backdrop: Pixels) -> Iterator[Stroke | Patch]:
     for mask, window in blots(ink, 8, 2):
         corner = window[1].start, window[0].start
@@ -139,7 +161,8 @@ def _thin_ink(ink: Bits, cover: Cover, backdrop: Pixels) -> Iterator[Stroke | Pa
             is_fat = len(rows) > 5 * max(mask.shape)
             if len(rows) > (NOTCHED if is_fat else 0.85) * hull.area and (is_fat or max(mask.shape) < DASH):
                 own = backdrop[window][(mask > 0) & (cover[window] >= np.median(cover[window][mask > 0]))]
-                yield Patch(shapely.get_coordinates(hull)[:-1], as_colour(np.median(own, axis=0)), None, traced=True)
+                blot = Patch(shapely.get_coordinates(hull)[:-1], as_colour(np.median(own, axis=0)), None, traced=True)
+                yield (is_fat and _as_short_arrow(blot, mask, corner, cover)) or blot
                 continue
         lines = lines_in(mask, corner, cover)
         total = sum(shapely.LineString(line.points).length for line in lines)

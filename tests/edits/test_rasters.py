@@ -147,3 +147,17 @@ def test_a_thin_arrow_that_is_drawn_heavier_is_said_to_be():
 def test_words_are_seen_to_become_italic(size):
     before, after = ({"note": label("held in training", 300, 84, size, extra)} for extra in ("", 'font-style="italic"'))
     assert [edit.sentence for edit in revision(before, after).edits] == ["Make the text “held in training” italic."]
+
+
+@pytest.mark.parametrize(("ink", "words"), [("#333333", "a dashed outline"), ("#e00000", "a dashed red outline")])
+def test_a_box_whose_outline_becomes_dashed_is_said_to(ink, words):
+    found = revision({}, {"decoder": node("Decoder", 500, 120, stroke=f'{ink}" stroke-dasharray="5 3')})
+    assert [edit.sentence for edit in found.edits] == [f"Give the “Decoder” box {words}."]
+
+
+def test_a_line_that_has_lost_a_leg_is_not_passed_over_beside_another_edit():
+    def fed(route):
+        return {"feed": f'<path d="M300 140{route}" fill="none" stroke="#333" stroke-width="1.4"/>'}
+
+    found = revision(fed("V250H400"), fed("V250") | {"title": label("Inference pipeline", 300, 36, 18)})
+    assert found.open or len(found.edits) > 1

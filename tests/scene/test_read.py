@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
@@ -406,3 +408,26 @@ def test_a_bent_arrow_in_one_filled_outline_has_its_exact_head(width):
     (edge,) = read_scene(Figure.from_svg(svg([shaft.union(head).svg(0, "black", 1).replace("stroke=", "id=")]))).edges
     assert (edge.heads, edge.spread) == (1, pytest.approx(5 * width, abs=0.3))
     assert edge.route[-1] == pytest.approx((798 + 10 * width, 400), abs=1)
+
+
+def test_a_marker_is_a_head_whatever_its_colour():
+    marker = '<marker id="m" markerWidth="8" markerHeight="6" refX="8" refY="3" orient="auto">'
+    marker += '<path d="M0 0L8 3L0 6z" fill="#475569"/></marker>'
+    line = '<path d="M155 120H244" stroke="#059669" stroke-width="1.5" marker-end="url(#m)"/>'
+    assert ("Encoder", "Attention") in joined(read_scene(diagram(first=marker + line)))
+
+
+@pytest.mark.parametrize("dash", np.arange(3, 9, 0.75))
+def test_a_dashed_outline_is_seen_whatever_its_period(dash):
+    frame = '<rect x="50" y="50" width="{}" height="100" fill="#f7f7f7" stroke="#666" stroke-dasharray="{} {}"/>'
+    # Places at even steps around it would all fall on gaps.
+    scene = read_scene(Figure.from_svg(svg([frame.format(37 * 2 * dash - 100, 0.6 * dash, 1.4 * dash)], "0 0 700 300")))
+    assert [node.dashed for node in scene.nodes] == [True]
+
+
+def test_bonds_that_run_to_the_middles_of_lettered_atoms_stay_apart():
+    atoms = [(100, 100), (200, 60), (300, 100)]
+    circles = (f'<circle cx="{x}" cy="{y}" r="14" fill="#eee" stroke="#333"/>{label("C", x, y + 5)}' for x, y in atoms)
+    bonds = (f'<path d="M{a} {b}L{c} {d}" stroke="black"/>' for (a, b), (c, d) in pairwise(atoms))
+    scene = read_scene(Figure.from_svg(svg([*bonds, *circles])))
+    assert [round(edge.geometry.length / 20) for edge in scene.edges] == [8, 8]

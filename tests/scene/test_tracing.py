@@ -1,8 +1,10 @@
 """Invented drawings as pixels, and what is traced in them."""
 
+import numpy as np
 import pytest
 
 from scidiagedit.edits.words import mention
+from scidiagedit.geometry.box import turned
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render_png
@@ -111,3 +113,28 @@ def test_a_head_that_is_drawn_on_a_line_of_pixels_is_its_head_and_no_shape():
     ends = [[mention(end.target, scene) for end in ends if end.target] for ends in scene.ends.values()]
     assert ["the “Attention” box", "the “Decoder” box"] in ends
     assert "triangle" not in {x.form for x in scene.nodes}
+
+
+@pytest.mark.parametrize("paint", ['fill="#ffc000"', 'fill="#666"', 'fill="white" stroke="#2f528f"'])
+@pytest.mark.parametrize("turn", [0, 90, 210])
+@pytest.mark.parametrize(("shaft", "head"), [(6, 9), (30, 16)])
+def test_a_block_arrow_is_one_arrow_that_points_its_own_way(paint, turn, shaft, head):
+    outline = f"M{-shaft} -4H0V-9L{head} 0L0 9V4H{-shaft}z"
+    scene = traced(f'<path d="{outline}" transform="translate(300 150) rotate({turn})" {paint}/>')
+    (arrow,) = scene.things
+    assert arrow.heads == 1
+    assert arrow.route[-1] == pytest.approx(np.add((600, 300), turned((2 * head, 0), turn)), abs=5)
+
+
+def test_a_dashed_frame_is_whole_though_an_arrow_runs_into_it():
+    frame = '<rect x="40" y="90" width="150" height="120" rx="14" fill="none" stroke="black" stroke-dasharray="5 4"/>'
+    scene = traced(*BOXES, frame, line("M170 150H392"), line("M115 20V90"), HEADS["solid"])
+    assert [node.dashed for node in scene.nodes] == [True, False, False]
+    assert sorted(edge.heads for edge in scene.edges) == [0, 1]
+
+
+def test_two_arrows_from_one_corner_are_two():
+    below = '<rect x="250" y="256" width="110" height="36" fill="#ddd" stroke="#333"/>'
+    second = line("M170 150L270 250") + '<path d="M276 256l-12 -5l7 -7z"/>' + below
+    scene = traced(*BOXES, line("M170 150H392"), HEADS["solid"], second)
+    assert [edge.heads for edge in scene.edges] == [1, 1]

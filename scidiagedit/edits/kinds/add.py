@@ -10,7 +10,7 @@ from scidiagedit.edits.looks import Look, look_of_label, look_of_node
 from scidiagedit.edits.places import Place, place_of
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.single_names import LINE_OF_TYPE
-from scidiagedit.edits.words import an, listed, noun, quoted, side_of, title_of
+from scidiagedit.edits.words import an, form_noun, listed, noun, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
@@ -53,7 +53,7 @@ def described(node: Node, revision: Revision) -> tuple[Look, list[Condition]] | 
     is_doubtful = node.traced and not (scene.children(node) or is_painted)
     look, role = look_of_node(node, revision), revision.role(node)
     # No word names an odd form, but a box that has it does.
-    is_odd = node.form in ("irregular", "polygon") and not (captions and look.has_model)
+    is_odd = node.form in ("irregular", "polygon") and not (captions and (look.has_model or form_noun(node) == "cloud"))
     is_doubtful |= is_odd or node.form == "brace"
     if (
         is_doubtful

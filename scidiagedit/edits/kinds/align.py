@@ -40,6 +40,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
             if (
                 is_near
                 and not is_in_line(was, now.box, axis, 1.5 * IN_LINE * em)
+                and not is_in_line(old.box, peer.box, axis, IN_LINE * revision.before.em)
                 and (anchor := revision.names.short(peer))
             ):
                 how = "level with" if axis else f"directly {'below' if new.box.y0 > now.box.y0 else 'above'}"

@@ -24,7 +24,8 @@ LANDMARKS = 3
 
 
 def detect(revision: Revision) -> Iterator[Edit]:
-    for shift in revision.shifts():
+    # What is in a frame is placed by it, and so after it.
+    for shift in sorted(revision.shifts(), key=lambda x: min(len(revision.before.ancestors(y)) for y in x.things)):
         for each in _apart(shift, revision):
             yield from moving(each, revision)
 
@@ -51,7 +52,10 @@ def moving(shift: Shift, revision: Revision) -> Iterator[Edit]:
     kind = "move_label" if all(isinstance(thing, Label) for thing in now) else "move"
     text = now[0].text if isinstance(now[0], Label) and not now[1:] else None
     # What has yet to move is no landmark, or two things might each be placed by the other.
-    unsettled = {(y, side) for y in revision.found.back if revision.is_open(y, "place") for side in SIDES}
+    lines = {edge for x in shift.things for edge in revision.before.edges_at(x)}
+    following = {pairs.get(x) for x, line in revision.before.lines_under.items() if line in lines}
+    waiting = (y for y in revision.found.back if revision.is_open(y, "place") or y in following)
+    unsettled = {(y, side) for y in waiting for side in SIDES}
     if shift.flips:
         place = place_of(now, revision, avoid=unsettled | {(y, side_of(was, x.box)) for x, y in pairs.items()})
         if place:

@@ -49,18 +49,20 @@ def with_cuboids(scene: Scene) -> Scene:
 
 def with_cylinders(scene: Scene) -> Scene:
     """A flat ellipse, and whatever is as wide and hangs from it. Its body may show only by its two sides."""
-    for lid in [x for x in scene.nodes if _is_a_face(x) and x.form == "ellipse" and x.box.width > 1.8 * x.box.height]:
+    shapes = [x for x in scene.nodes if not x.facets and x.form != "brace"]
+    for lid in [x for x in shapes if x.form == "ellipse" and x.box.width > 1.8 * x.box.height]:
         tips = shapely.points([(x, lid.box.centre[1]) for x in lid.box[::2]])
         sides = [
             x
             for x in scene.edges
             if not x.heads and x.box.width < 2 * SNAP and shapely.dwithin(x.geometry, tips, SNAP).any()
         ]
-        column = [x for x in scene.nodes if _is_a_face(x) and np.abs(np.subtract(x.box, lid.box)[::2]).max() < SNAP]
+        slack = SNAP * (1 + lid.traced)
+        column = [x for x in shapes if x in scene.nodes and np.abs(np.subtract(x.box, lid.box)[::2]).max() < slack]
         faces = [lid]
         for _ in range(2):
             box = Box.union([*(x.box for x in faces), *(x.box for x in sides if sides[1:])])
-            faces = [x for x in column if x.box.overlap(box) > 0.3 * lid.box.area and x.box.y0 > lid.box.y0 - SNAP]
+            faces = [x for x in column if x.box.overlap(box) > 0.2 * lid.box.area and x.box.y0 > lid.box.y0 - SNAP]
             faces = faces or [lid]
         hull = area_of(shapely.get_coordinates(hull_of(shapely.get_coordinates([x.geometry for x in faces]))))
         if faces[1:] and lid in faces and form_of(hull) == "cylinder":
