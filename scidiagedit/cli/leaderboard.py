@@ -105,7 +105,7 @@ def verify(
             sound = not found.problems
         print(f"{path}: {verdict}", *(f"  {one_line(line)}" for line in lines), sep="\n")
         if verdict != "accepted":
-            refused.append(f"{path} is {verdict}: {one_line(lines[0]).rstrip('.')}.")
+            refused.append(f"{path} is {verdict}.")
         if outputs and sound:
             try:
                 print(f"  Outputs: {unpack(path, outputs / path.stem, dataset=dataset)}")

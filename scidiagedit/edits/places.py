@@ -23,8 +23,8 @@ LONG = 2.5
 VAGUE, MAX_VAGUE = 4.5, 2
 # Ems within which two sides are level with each other.
 FLUSH = 0.7
-# Ems.
-LARGEST_BADGE = 4.0
+# Square ems.
+LARGEST_BADGE = 12.0
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ def _on_a_corner(badge: Thing, revision: Revision) -> Place | None:
     if isinstance(badge, Edge) or (isinstance(badge, Label) and any(x.isalnum() or x in BULLETS for x in badge.glyphs)):
         return None
     scene, box = revision.after, badge.box
-    if min(box.width, box.height) > LARGEST_BADGE * scene.em:
+    if box.area > LARGEST_BADGE * scene.em**2:
         return None
     boxes = (x for x in scene.nodes if scene.children(x) and x.box.area > 2.5 * box.area)
     most = 1.01 if isinstance(badge, Label) else 0.7

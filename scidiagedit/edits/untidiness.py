@@ -259,7 +259,9 @@ def _odd_ink(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:
         role, trait = output.reference.roles[number], "stroke" if isinstance(thing, Edge) else "colour"
         if role.before or not isinstance(thing, Edge | Label) or is_rough(thing) or (number, trait) in asked:
             continue
-        inks = (main_colour(x) for x in (after.edges if isinstance(thing, Edge) else after.labels))
+        inks = [main_colour(x) for x in (after.edges if isinstance(thing, Edge) else after.labels)]
+        # A label may take the colour of its arrow.
+        inks += [line.stroke] if (line := output.scene.lines_under.get(thing)) else []
         own = main_colour(thing) or BLACK
         is_plain = max(own) < NEARLY_BLACK or (isinstance(thing, Label) and min(own) > 255 - NEARLY_BLACK)
         if not is_plain and not role.steady and all(other_ink(own, ink, rough=False) for ink in inks if ink):

@@ -47,16 +47,23 @@ def with_rims(scene: Scene, is_wanted: Callable[[Form], bool]) -> Scene:
 def with_lids(scene: Scene) -> Scene:
     """A cylinder's lid and hoops are its own, whether they are drawn as arcs or as flat shapes."""
     nodes, edges = {x: x for x in scene.nodes}, list(scene.edges)
-    for node in (x for x in scene.nodes if x.form == "cylinder"):
+    for node in (x for x in scene.nodes if x.form == "cylinder" or _has_a_lid(x, scene)):
         parts: list[Node | Edge] = [*(x for x in nodes if not scene.children(x)), *(x for x in edges if not x.heads)]
         flat = (x for x in parts if x.box.width > 0.9 * node.box.width and x.box.height < node.box.height / 2)
         lids = [x for x in flat if node.box.grown(SLACK).contains(x.box)]
         if lids and node in nodes:
-            nodes[node] = replace(node, ids=tuple(dict.fromkeys(name for x in (node, *lids) for name in x.ids)))
+            ids = tuple(dict.fromkeys(name for x in (node, *lids) for name in x.ids))
+            nodes[node] = replace(node, form="cylinder", ids=ids)
             nodes = {x: whole for x, whole in nodes.items() if x not in lids}
             edges = [x for x in edges if x not in lids]
     is_same = len(nodes) + len(edges) == len(scene.nodes) + len(scene.edges)
     return scene if is_same else replace(scene, nodes=tuple(nodes.values()), edges=tuple(edges))
+
+
+def _has_a_lid(node: Node, scene: Scene) -> bool:
+    """A wide, flat cylinder has much the outline of a rounded box."""
+    ellipses = (x for x in scene.children(node) if node.form == "rounded" and getattr(x, "form", "") == "ellipse")
+    return any(max(abs(a - b) for a, b in zip(x.box[:3], node.box[:3], strict=True)) < SLACK / 2 for x in ellipses)
 
 
 def is_solid(node: Node, scene: Scene) -> bool:

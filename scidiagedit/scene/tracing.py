@@ -140,7 +140,7 @@ def _without_barbs(marks: Sequence[Mark]) -> list[Mark]:
 
 def _as_short_arrow(blot: Patch, mask: Bits, corner: tuple[int, int], cover: Cover) -> Stroke | None:
     """One that is mostly head is nearly as convex as a loose head is, but its shaft sticks out behind."""
-    places = np.argwhere(mask)[:, ::-1] + np.add(corner, 0.5)
+    places = np.argwhere(mask)[:, ::-1].astype(float) + np.add(corner, 0.5)
     for line in (x for x in lines_in(mask, corner, cover) if len(x.heads) == 1):
         head, tail = line.heads[0], max(line.points[[0, -1]], key=lambda end: math.dist(end, line.heads[0].tip))
         along, aside = along_and_aside(places, tail, unit(head.tip - tail))

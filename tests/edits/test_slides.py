@@ -1,10 +1,20 @@
 """What figures that are made as slides have: clouds, chevrons, rows of cells, icons, and panels that move."""
 
-import numpy as np
-import shapely
+from dataclasses import replace
 
-from tests.support.diagrams import arrow, diagram, label, node
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+from scidiagedit.annotation.draft import draft
+from scidiagedit.benchmark.score import score_output
+from scidiagedit.core.pictures import decode, png_bytes
+from scidiagedit.scene.read import read_scene
+from scidiagedit.svg.figure import Figure
+from tests.support.diagrams import arrow, diagram, label, node, svg
 from tests.support.sentences import figure, said
+from tests.support.tasks import sample_pair, task_of
 
 
 def shape(area, fill):
@@ -46,3 +56,32 @@ def test_a_panel_that_moves_takes_its_title_and_the_label_of_its_arrow():
     before = figure(*agent, memory(20, 20, arrow((275, 65), (171, 65)), label("recall", 222, 58)))
     after = figure(*agent, memory(255, 170, arrow((330, 85), (330, 169)), label("recall", 360, 130)))
     assert said(before, after) == ["Move the “Memory” panel with everything in it so that it is below “Agent”."]
+
+
+def shadowed(words, x, y, shadow):
+    """As a browser prints a drop shadow: a grey raster, a little lower than its box."""
+    raster = f'<image href="shadow.png" x="{x - 78}" y="{y - 18}" width="161" height="41" preserveAspectRatio="none"/>'
+    vector = f'<rect x="{x - 77}" y="{y - 17}" width="160" height="40" fill="#c8c8c8"/>'
+    return {"raster": raster, "vector": vector}[shadow] + node(words, x, y, fill="#fff2cc", width=160)
+
+
+@pytest.mark.parametrize("shadow", ["raster", "vector"])
+def test_a_supplied_icon_comes_without_the_shadow_of_its_box(shadow):
+    def drawn(*more):
+        body = svg([shadowed("Store", 150, 100, shadow), shadowed("Vault", 400, 100, shadow), *more])
+        return Figure.from_svg(body, {"shadow.png": png_bytes(Image.new("RGB", (160, 40), "#c8c8c8"))})
+
+    icon = '<path d="M330 112l11 -24l11 24l-11 -7z" fill="#e06010"/><circle cx="341" cy="100" r="4" fill="#2060e0"/>'
+    made = draft(replace(sample_pair(), before=drawn(), after=drawn(icon)))
+    pixels = np.asarray(decode(made.supplied["picture-1.png"]).convert("RGBA"))
+    assert not ((pixels[..., 3] > 200) & (np.ptp(pixels[..., :3], axis=2) < 10)).any()
+    assert [x.traced for x in read_scene(drawn()).nodes] == [False, False]
+
+
+def test_the_label_of_a_new_arrow_may_take_its_colour():
+    def feedback(ink):
+        words = label("feedback", 300, 232, extra=f'fill="{ink}"')
+        return diagram(new=arrow((445, 240), (156, 240), colour="#c00000") + words)
+
+    task = task_of(diagram(), feedback("black"))
+    assert [score_output(task, feedback(ink)).solved for ink in ("#c00000", "#00a000")] == [1, 0]

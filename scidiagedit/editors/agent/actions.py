@@ -20,7 +20,7 @@ from scidiagedit.edits.parts import parts_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import resampled, transformed_box
-from scidiagedit.scene.objects import Edge, Label, Node, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.walk import INITIAL, paint
 from scidiagedit.svg.colours import as_rgba
@@ -159,7 +159,7 @@ def _duplicate(
     names = layout.duplicate(sheet, things, offset, name)
     if grown != first.box:
         sheet = sheet.next()
-        layout.resize(sheet, sheet.survey.find(name), transformed_box(box, sheet.survey.to_pixels), lines=False)
+        layout.resize(sheet, sheet.survey.find(name), transformed_box(box, sheet.survey.to_pixels), refit=True)
     return sheet, name, names.get(label or first, name)
 
 
@@ -182,16 +182,23 @@ def _reworded(sheet: Sheet, name: str, label: Label | None, text: str, *, centre
         ) from error
     if label and not (isinstance(copy, Label) and copy.text.split() == label.text.split()):
         raise ItemError("the copy's words would run into other words, or be crossed. Put it where there is room.")
-    _write(sheet, copy, text, "middle" if centred else None)
+    _write(sheet, copy, text, "middle" if centred or (label and _has_an_icon(copy, sheet.scene)) else None)
     return sheet
+
+
+def _has_an_icon(label: Thing, scene: Scene) -> bool:
+    """Beside it, in its box."""
+    others = (x for x in scene.children(scene.whole(label)) if isinstance(x, Node | Picture))
+    return any(x.box.y0 < label.box.centre[1] < x.box.y1 for x in others)
 
 
 def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
     """Its box, once that holds these words in place of its own."""
     label, box = _label(sheet, thing), thing.box
     own, is_bare = sheet.survey.own(label), sheet.survey.title(thing) is None
+    has_an_icon = _has_an_icon(label, sheet.scene)
     if (
-        not (isinstance(thing, Node) and own and (is_bare or is_centred(label, sheet.scene, 0)))
+        not (isinstance(thing, Node) and own and (is_bare or has_an_icon or is_centred(label, sheet.scene, 0)))
         or label.main.angle
         or sheet.scene.is_frame(thing)
     ):
@@ -202,7 +209,7 @@ def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
         for line in lines
     )
     was, rows = (0, 0) if is_bare else (label.box.width, len(label.lines))
-    spare = min(box.width - was, 2 * PADDING * label.size)
+    spare = box.width - was if has_an_icon else min(box.width - was, 2 * PADDING * label.size)
     # Words have less room in a shape that is not a box.
     share = 1 if thing.form in ("rectangle", "rounded") else 1.3
     width = max(box.width, share * longest + spare) if longest > was else box.width

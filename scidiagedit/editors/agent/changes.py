@@ -37,7 +37,7 @@ MOST_NAMED = 25
 # Pixels by which two readings of one place differ.
 JITTER = 2.5
 # The share by which two readings of one width differ.
-ROUNDED = 0.05
+ROUNDED = 0.09
 # Ems. A smaller shape or line in a raster may be a piece of a word that could not be read.
 SPECK = 2.5
 # The shares of a thing's ink at which it is partly covered, and wholly.
@@ -76,6 +76,10 @@ def differences(overlay: Overlay) -> list[str]:
         elif not changes and overlay.shows([*old, *new], place_of(thing, before) if thing else place, PLAIN):
             spot = written(overlay.spot([*old, *new]))
             changes = [f"it keeps its place and its paint, but its ink differs in {spot}. Enlarge that to see how"]
+            # It was drawn anew as it was, without a line that it shared its head with.
+            changes *= not (
+                isinstance(thing, Edge) and overlay.touched.intersection(before.parts(*before.sharers(thing)))
+            )
         lines += [f"Changed {title}: {'; '.join(changes)}"] * bool(changes)
     # What concerns the whole comes first, as a long list is cut short.
     first = [f"Moved by {offset}: {few(names)}" for offset, names in moved.items()]
@@ -88,13 +92,14 @@ def differences(overlay: Overlay) -> list[str]:
 
 
 def _is_only_near_a_change(thing: Thing | None, old: Sequence[str], new: Sequence[str], overlay: Overlay) -> bool:
-    """A line that has lost a scrap which was taken to go with it, or a white sheet under everything."""
+    """A line that has lost only what it shared or was taken to have, or a white sheet under everything."""
     before = overlay.before
     if thing is None:
         return old == new and all(
             paints_of(old, x) == {"fill": ["#ffffff"], "dashed": ["no"]} for x in (before, overlay.after)
         )
-    return isinstance(thing, Edge) and set(new) < set(old) and overlay.touched.isdisjoint(before.own(thing) or old)
+    own = [x for x in before.own(thing) if not before.owners[x][1:]] or old
+    return isinstance(thing, Edge) and set(new) < set(old) and overlay.touched.isdisjoint(own)
 
 
 def few(names: Sequence[str]) -> str:
@@ -111,7 +116,8 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
         own = after.own(thing) or parts
         left |= dict.fromkeys(left.keys() & parts, f"which is listed together with other ink, as {after.names[thing]}")
         # A copy may stand just where its model stood, and change no pixel.
-        if own and fresh.issuperset(own):
+        # An arrow may share an old head.
+        if own and fresh.issuperset(own[:1] if isinstance(thing, Edge) and after.sharers(thing) else own):
             yield f"Added {line_of(thing, after)}"
             # Two new arrows may be read as one, but each has a head that is named after it.
             others = {owner_of(x) for x in parts if x != owner_of(x)} - {after.names[thing]}
@@ -169,6 +175,7 @@ def _covered_pixels(thing: Thing, overlay: Overlay) -> Iterator[str]:
     """A patch over a raster is told of by what it hides. A picture may show the same things again."""
     before, is_round = overlay.before, isinstance(thing, Node) and thing.form == "ellipse" and thing.stroke is not None
     is_plain = is_round or isinstance(thing, Label) or bool(getattr(thing, "heads", None))
+    is_plain = is_plain or (isinstance(thing, Picture) and thing.pictorial)
     if not is_plain and max(thing.box.width, thing.box.height) < SPECK * before.scene.em:
         return
     is_shape = isinstance(thing, Node) and thing.form != "brace"

@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 import shapely
 
-from scidiagedit.editors.agent.changes import PARTLY, WHOLLY, few, gap_to
+from scidiagedit.editors.agent.changes import JITTER, PARTLY, WHOLLY, few, gap_to
 from scidiagedit.editors.agent.listing import heading
 from scidiagedit.editors.agent.overlay import Overlay, overlay_of
 from scidiagedit.editors.sheet.arrows import head_areas, joined
@@ -112,11 +112,18 @@ def _covered(overlay: Overlay) -> Iterator[Finding]:
         least = STRUCK if isinstance(thing, Label) else PARTLY
         # Boxes that stand side by side share a border.
         is_bordered = isinstance(thing, Node) and all(_is_an_outline(name, after) for name in covers)
+        is_bordered = is_bordered or (isinstance(thing, Edge) and all(_joins_in(x, parts[0], after) for x in covers))
         if share > least and set(map(owner_of, covers)) != {survey.names[thing]} and not is_bordered:
             how = "covered" if share > WHOLLY else "partly covered"
             now = next((x for x in after.owners.get(parts[0], ()) if isinstance(x, Label)), None)
             title = heading(now, after) if now else heading(thing, survey)
             yield Finding("obscured", (parts[0],), f"{title} is {how} by {few(covers)}.", place)
+
+
+def _joins_in(name: str, line: str, survey: Survey) -> bool:
+    """Whether it is a part of an arrow that runs into the same head as that line."""
+    ours, theirs = ([x.route[-1] for x in survey.owners.get(each, ()) if isinstance(x, Edge)] for each in (name, line))
+    return any(math.dist(one, other) < JITTER for one in ours for other in theirs)
 
 
 def _is_an_outline(name: str, survey: Survey) -> bool:

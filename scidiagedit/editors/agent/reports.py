@@ -23,6 +23,7 @@ from scidiagedit.svg.render import render, render_warnings
 
 MOST_LINES = 40
 UNSEEN = "changes nothing that can be seen"
+GROUPS = "A group has no x, y or size, and passes no style to a member that has its own. Try the object tools."
 
 
 def acted(figure: Figure, action: Action) -> tuple[Figure, str]:
@@ -53,10 +54,8 @@ def edited(figure: Figure, changes: Sequence[Change], panels: Mapping[str, bytes
         with suppress(ItemError):
             is_idle = _are_alike(was, last) and _are_alike(final, drawn([*changes[:at], *changes[at + 1 :]]))
         if is_idle:
-            raise ItemError(
-                f"nothing was changed, because edit {at + 1} ({change.id}) {UNSEEN}. A group has no x, y or size, "
-                "and passes no style to a member that has its own. Try the object tools."
-            )
+            advice = GROUPS if change.attributes else "It is hidden or off the canvas. Leave that edit out."
+            raise ItemError(f"nothing was changed, because edit {at + 1} ({change.id}) {UNSEEN}. {advice}")
     if not (lines := differences(overlay_of(before, after))):
         raise ItemError(f"nothing was changed, because the whole of it {UNSEEN}.")
     known = by_id(parse(figure.svg))

@@ -62,8 +62,11 @@ def _refuse_burial(survey: Survey, going: Sequence[Thing], offset: Point) -> Non
             raise ItemError(f"{survey.names[label]} would lie on {survey.names[other]}. {advice}.")
 
 
-def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
-    """A box's words keep their place in it. What a frame holds stays where it is, but for its title."""
+def resize(sheet: Sheet, thing: Thing, box: Box, *, refit: bool = False) -> None:
+    """A box's words keep their place in it. What a frame holds stays where it is, but for its title.
+
+    With `refit`, a copy grows around words that are about to be longer, and no line follows.
+    """
     if isinstance(thing, Label | Edge):
         raise ItemError(f"{sheet.survey.names[thing]} is no shape or picture. Use restyle or reroute.")
     sheet.parts(thing)
@@ -79,13 +82,14 @@ def resize(sheet: Sheet, thing: Thing, box: Box, *, lines: bool = True) -> None:
             was, now = centre[0] - old.centre, corners(centre)[0] - box.centre
             # Its corner would take it past the middle of a box that shrinks, and out on the other side.
             now = np.where(was * now > 0, now, 0)
-            shifts[each] = box.centre + np.where(np.abs(was) < scene.em / 2, was, now) - centre[0]
+            is_kept = (np.abs(was) < scene.em / 2) | (refit and isinstance(each, Label))
+            shifts[each] = box.centre + np.where(is_kept, was, now) - centre[0]
             going = sheet.survey.with_contents(beside) if scene.is_frame(thing) else []
             shifts |= {x: shifts[each] for x in going if not isinstance(x, Edge)}
     details = [x for x, on in sheet.survey.details.items() if on is thing and not sheet.survey.sharers(x)]
     for name in sheet.survey.parts(*details):
         sheet.warp(name, _stretch(thing, box))
-    _arrange(sheet, shifts, {thing: box}, {}, _on_rim(thing, box) if lines else None)
+    _arrange(sheet, shifts, {thing: box}, {}, None if refit else _on_rim(thing, box))
 
 
 def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[float, float] | None = None) -> None:
@@ -118,7 +122,7 @@ def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[flo
         goes = whole.box.centre[axis] > at and low < whole.box[3 - axis] and whole.box[1 - axis] < high
         if isinstance(thing, Edge):
             lines[thing] = field if whole is thing else _shift(step * goes)
-        elif isinstance(thing, Label) and scene.parents.get(thing) in boxes and is_centred(thing, scene, axis):
+        elif _is_centred_on(thing, boxes, survey, axis):
             shifts[thing] = step / 2
         elif goes:
             shifts[thing] = step
@@ -127,6 +131,14 @@ def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[flo
     taken = set(survey.parts(*(x for x in scene.things if x not in ruled))) - set(survey.parts(*ruled))
     _warp_loose(sheet, [name for name in survey.leaves if name not in taken], field)
     _arrange(sheet, shifts, boxes, lines, field, done=ruled)
+
+
+def _is_centred_on(thing: Thing, boxes: Mapping[Thing, Box], survey: Survey, axis: int) -> bool:
+    """Whether it is the wording of one of them. The label of an arrow is in the middle of a frame by chance."""
+    is_wording = (
+        isinstance(thing, Label) and thing not in survey.lines_under and survey.scene.parents.get(thing) in boxes
+    )
+    return is_wording and isinstance(thing, Label) and is_centred(thing, survey.scene, axis)
 
 
 def _stretches(node: Node, survey: Survey, axis: int, at: float) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
-from scipy.interpolate import make_interp_spline
+from scipy.interpolate import BPoly, make_interp_spline
 from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.core.errors import ItemError
@@ -29,6 +29,7 @@ BEND, OFF_CENTRE, SLANT, CROSSING, BLOCKED = 2.0, 2.5, 9.0, 2.0, 60.0
 ALONG = 8
 # Pixels by which a level or upright line may stray.
 SQUARE = 1.5
+STEPS = np.linspace(0, 1, 48)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Ground:
 def route(
     start: Terminal, end: Terminal, ground: Ground, shape: Shape | None = None, via: Sequence[Point] = ()
 ) -> Points:
+    if shape == "curve" and not via and (start.side or end.side):
+        return _curve(start, end)
     if shape == "curve" and not via:
         one, other = (np.array(Box(*each.area.bounds).centre) for each in (start, end))
         via = [tuple((one + other) / 2 + 0.2 * (other - one)[::-1] * (1, -1))]
@@ -86,6 +89,14 @@ def route(
     if best is None:
         raise ItemError("no line fits between the two. Move them apart, or give points to pass through.")
     return np.array(best)
+
+
+def _curve(start: Terminal, end: Terminal) -> Points:
+    """It leaves each side that is given squarely."""
+    centres = [Box(*each.area.bounds).centre for each in (start, end)]
+    first, last = np.array([_towards(start, centres[1], False), _towards(end, centres[0], False)])
+    pulls = [math.dist(first, last) / 2.5 * np.array(OUTWARDS[x.side] if x.side else (0, 0)) for x in (start, end)]
+    return np.asarray(BPoly(np.array([first, first + pulls[0], last + pulls[1], last])[:, None], (0, 1))(STEPS))
 
 
 def is_square(points: Points) -> bool:

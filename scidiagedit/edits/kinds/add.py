@@ -87,6 +87,8 @@ def _is_unread(node: Node, revision: Revision) -> bool:
     scene = revision.after
     if not scene.children(node) and node.form not in PLAIN_FORMS and min(node.fill) > 250:
         return True
+    if node.form == "cylinder":
+        return not scene.captions(node)  # the rim of its lid is in it
     known = [x for x in scene.things if x not in revision.found.misread and x.box.grown(1).overlap(node.box)]
     return not scene.is_frame(node) and stray_ink(node, known, scene.picture) > 0.08 * scene.em**2
 

@@ -462,3 +462,23 @@ def test_a_straight_line_is_not_led_through_its_own_box():
         Edited(box("a", 20, "Encoder", y=5) + box("b", 60, "Decoder", y=70)).do(
             "connect", source="b", target="a", source_side="bottom", shape="straight"
         )
+
+
+def test_a_copy_with_an_icon_grows_so_that_its_new_words_keep_off_that():
+    icon = '<circle id="icon" cx="34" cy="35" r="8" fill="#e06010"/>'
+    body = box("a", 20, "Job").replace('x="65"', 'x="76"') + icon
+    sheet = Edited(body).do("duplicate", objects=["a"], by=[200, 0], text="Schema checking", name="copy")
+    words, copy = sheet.label("Schema checking"), sheet.box("copy")
+    assert copy.x0 + 25 < words.x0 < words.x1 < copy.x1
+
+
+def test_a_curve_leaves_and_meets_the_sides_that_are_given():
+    sheet = Edited(box("a", 200, "Expert", y=70) + box("b", 20, "Sum", y=5))
+    sheet.do("connect", source="a", target="b", shape="curve", source_side="top", target_side="right", name="link")
+    assert re.search(r"from=a to=b route=\[245 \S+\]\[24\d\S* .*\[11\d\S* 20\] heads=1", sheet.line("link"))
+
+
+def test_making_room_in_a_frame_leaves_a_label_on_its_arrow():
+    frame = '<rect x="10" y="5" width="250" height="80" fill="#eeeeee"/><text id="on" x="123" y="30">to</text>'
+    report = Edited(frame + BOXES + MARKED).do("make-room", axis="x", at=255, amount=100).report
+    assert "Moved" not in report
