@@ -21,8 +21,9 @@ SHARPNESS = 3
 def cut_out(picture: Picture, scene: Scene, figure: Figure, reading: Reading) -> bytes:
     root = prepare(figure)
     others = {name for thing in scene.things if thing is not picture for name in thing.ids}
-    # The shadow of the box that it is in is no object's, and lies behind all of it.
-    others |= {x.id for x in reading.vectors.panels if x not in reading.drawings and x.area.contains(picture.geometry)}
+    # The shadow of the box that it is on is no object's, and lies behind it.
+    panels = (x for x in reading.vectors.panels if x not in reading.drawings)
+    others |= {x.id for x in panels if not picture.box.grown(3).contains(x.box)}
     others |= {x.ids[0] for x in reading.vectors.patches if x.fill and x.geometry.contains(picture.geometry)}
     for drawn in walk(root, reading.to_pixels):
         if drawn.id not in picture.ids if picture.ids else (drawn.id in others or drawn.tag == "text"):

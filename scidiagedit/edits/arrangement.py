@@ -23,8 +23,6 @@ MAX_SLIDES = 3
 ROOM = 2.5
 # Ems. It makes none for what slides past it further aside than this.
 ASIDE = 16.0
-# Ems from a line that has moved within which its label has gone with it.
-BY_A_LINE = 1.5
 
 
 @dataclass(frozen=True)
@@ -115,8 +113,7 @@ def _is_unit(x: Thing, y: Thing, matching: Matching, pairs: Mapping[Thing, Thing
     is_speck = (isinstance(x, Picture) and not x.pictorial) or (is_small and getattr(x, "traced", False))
     line = matching.a.lines_under.get(x)
     if line in pairs and line and not _is_as_before(line, matching, pairs):
-        is_by_it = pairs[line].geometry.distance(y.geometry) < BY_A_LINE * matching.b.em
-        is_carried |= is_by_it and matching.b.lines_under.get(y, pairs[line]) is pairs[line]
+        is_carried |= matching.b.line_by(y) is pairs[line]
     return not (isinstance(x, Edge) or is_carried or is_speck or matching.a.is_page(x))
 
 

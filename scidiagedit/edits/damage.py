@@ -1,5 +1,6 @@
 """What an output has spoilt: things that should have stayed, stray things, and untidiness that is not the author's."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 
 import shapely
@@ -102,9 +103,10 @@ def _run_together(output: Output) -> set[Thing]:
 def _plain_shift(seen: Sequence[tuple[Comparison, Thing]]) -> Shift | None:
     """How a thing has moved, if it has by each comparison. Of two that trade places, each may blame the other."""
     shifts = [next((s for s in view.shifts if each in s.things), None) for view, each in seen]
-    if not (shifts and (last := shifts[-1]) and all(shifts)) or last.slight:
+    if not (shifts and (first := shifts[0]) and (last := shifts[-1]) and all(shifts)) or last.slight:
         return None
-    has_traded = last.flips and any(s.flips for s in seen[0][0].shifts)
+    is_nearer_the_authors = math.hypot(*last.offset) < math.hypot(*first.offset) / 2
+    has_traded = last.flips and any(s.flips for s in seen[0][0].shifts) and not is_nearer_the_authors
     return last if has_traded or not any(s and s.slight for s in shifts) else None
 
 

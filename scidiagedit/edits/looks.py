@@ -23,6 +23,8 @@ from scidiagedit.scene.witness import look_alike
 BLACK = (0, 0, 0)
 # Out of 255. A reader takes a darker ink for black.
 NEARLY_BLACK = 75
+# A shape with no words and less than this share of a new one's area may be a part of an icon.
+SMALLEST_MODEL = 0.2
 STYLE: set[Trait] = {"form", "fill", "stroke", "dashed", "layers"}
 
 
@@ -50,7 +52,8 @@ def look_of_node(node: Node, revision: Revision) -> Look:
         old = revision.found.back[peer]
         name = revision.names.short(old)
         is_handy = name and len(name) < 45 and name not in revision.names.roundabout
-        if is_handy and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
+        is_a_model = revision.after.captions(peer) or peer.box.area > SMALLEST_MODEL * node.box.area
+        if is_handy and is_a_model and traits <= {"fill"} and not revision.found.changed.get(old, set()) & STYLE:
             but = f" but filled {exactly(node.fill, node)}" if traits else ""
             alike: list[Condition] = [Has(roles=role, trait=trait) for trait in sorted(STYLE)]
             alike += _with(_trimmings_like(node, peer, revision), node, revision)

@@ -159,9 +159,7 @@ def _collisions(scene: Scene) -> Iterator[Fault]:
 
 
 def _runs_through(scene: Scene) -> Iterator[Fault]:
-    boxes = [
-        node for node in scene.nodes if scene.captions(node) and len(scene.captions(node)) == len(scene.children(node))
-    ]
+    boxes = [x for x in scene.nodes if scene.captions(x) and not scene.is_frame(x)]
     for i, j in _touching(scene.edges, boxes):
         edge, node = scene.edges[i], boxes[j]
         # A gate is centred on its wire, and hides it. So is a badge on its arrow.

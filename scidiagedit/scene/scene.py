@@ -19,8 +19,8 @@ from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 USUAL_EM, LEAST_EM, MOST_EM = 18, 10, 36
 # A node holds what has this share of its box inside it.
 INSIDE = 0.85
-# Ems from a line to a label that is written on it.
-ON_A_LINE = 0.9
+# Ems from a line to a label that is plainly written on it, and to one that may be.
+ON_A_LINE, BY_A_LINE = 0.9, 1.5
 # Ems across the dot of a junction, and a badge.
 LARGEST_DOT, BADGE = 0.8, 2.6
 # Ems from a numbered badge to its box.
@@ -134,7 +134,11 @@ class Scene:
         shapes = [
             each for each in inner if isinstance(each, Node) and (self.captions(each) or each.box.area > 4 * self.em**2)
         ]
-        return bool(shapes) or len(inner) > 4 or any(isinstance(each, Edge) and each.heads for each in inner)
+        # An icon may be many pieces.
+        pieces = [x.box for x in inner if not isinstance(x, Label)]
+        is_an_icon = bool(pieces) and max(Box.union(pieces).width, Box.union(pieces).height) < BADGE * self.em
+        count = len(inner) - (len(pieces) - 1) * is_an_icon
+        return bool(shapes) or count > 4 or any(isinstance(each, Edge) and each.heads for each in inner)
 
     @cached_property
     def hosts(self) -> dict[Thing, Node]:
@@ -198,6 +202,13 @@ class Scene:
             if gaps and gaps[0][0] < ON_A_LINE and all(gap > gaps[0][0] + 0.3 for gap, _ in gaps[1:]):
                 found[label] = self.edges[gaps[0][1]]
         return found
+
+    def line_by(self, label: Thing) -> Edge | None:
+        """The nearest line to a free label, if that may be its own though it stands a little off."""
+        is_free = isinstance(label, Label) and self.whole(label) is label and not self.edges_at(label)
+        gaps = {x: x.geometry.distance(label.geometry) for x in self.edges if is_free}
+        line = self.lines_under.get(label) or min(gaps, key=gaps.__getitem__, default=None)
+        return line if line and gaps.get(line, 0) < BY_A_LINE * self.em else None
 
     def edges_at(self, thing: Thing) -> list[Edge]:
         return [edge for edge, ends in self.ends.items() if thing in (ends[0].target, ends[1].target)]

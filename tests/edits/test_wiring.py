@@ -119,3 +119,16 @@ def test_a_divider_stays_itself_when_a_new_box_comes_near_its_end():
 
     task = task_of(divided(), divided(node("Editor", 400, 60)))
     assert score_output(task, divided(node("Editor", 395, 104))).preserved == 1
+
+
+def test_a_label_goes_from_an_arrow_that_is_removed_to_the_one_that_replaces_it():
+    def taught(y, words_at):
+        boxes = [
+            node(name, x, row) for name, x, row in (("A", 100, 60), ("B", 450, 60), ("C", 100, 220), ("D", 450, 220))
+        ]
+        return figure(*boxes, arrow((155, y), (395, y)), label("distil", 275, words_at - 7))
+
+    task = task_of(taught(60, 60), taught(220, 220))
+    assert "move the label “distil” to it" in task.annotation.instruction
+    assert task.annotation.checklist[0].text == "Does the figure have an arrow from “A” to “B”?"
+    assert [score_output(task, taught(220, at)).solved for at in (218, 60)] == [1, 0]

@@ -10,7 +10,7 @@ import shapely
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent import arguments as given
 from scidiagedit.editors.sheet import arrows, layout
-from scidiagedit.editors.sheet.labels import is_centred, relabel, set_anew
+from scidiagedit.editors.sheet.labels import icon_of, is_centred, relabel, set_anew
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import Look, restyle
 from scidiagedit.editors.sheet.routes import is_deep_in, is_square
@@ -20,7 +20,7 @@ from scidiagedit.edits.parts import parts_of
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import resampled, transformed_box
-from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.walk import INITIAL, paint
 from scidiagedit.svg.colours import as_rgba
@@ -182,21 +182,15 @@ def _reworded(sheet: Sheet, name: str, label: Label | None, text: str, *, centre
         ) from error
     if label and not (isinstance(copy, Label) and copy.text.split() == label.text.split()):
         raise ItemError("the copy's words would run into other words, or be crossed. Put it where there is room.")
-    _write(sheet, copy, text, "middle" if centred or (label and _has_an_icon(copy, sheet.scene)) else None)
+    _write(sheet, copy, text, "middle" if centred or (label and icon_of(copy, sheet.scene)) else None)
     return sheet
-
-
-def _has_an_icon(label: Thing, scene: Scene) -> bool:
-    """Beside it, in its box."""
-    others = (x for x in scene.children(scene.whole(label)) if isinstance(x, Node | Picture))
-    return any(x.box.y0 < label.box.centre[1] < x.box.y1 for x in others)
 
 
 def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
     """Its box, once that holds these words in place of its own."""
     label, box = _label(sheet, thing), thing.box
     own, is_bare = sheet.survey.own(label), sheet.survey.title(thing) is None
-    has_an_icon = _has_an_icon(label, sheet.scene)
+    has_an_icon = icon_of(label, sheet.scene) is not None
     if (
         not (isinstance(thing, Node) and own and (is_bare or has_an_icon or is_centred(label, sheet.scene, 0)))
         or label.main.angle

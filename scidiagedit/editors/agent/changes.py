@@ -145,12 +145,18 @@ def _left_behind(overlay: Overlay) -> Iterator[str]:
     before, after, em = overlay.before, overlay.after, overlay.before.scene.em
     hosts = [x for x in before.things if isinstance(x, Node | Edge) and not overlay.touched.isdisjoint(before.own(x))]
     seats: list[tuple[Thing, Thing]] = [(x, edge) for x, edge in before.lines_under.items() if edge in hosts]
+    aside = (x for x in before.scene.labels if x not in before.scene.lines_under and hosts)
+    seats += [
+        (x, edge) for x in aside if (edge := before.scene.line_by(x)) and edge in hosts and not _is_a_title(x, before)
+    ]
     for shape in (x for x in before.things if isinstance(x, Node | Picture) and not before.scene.is_frame(x)):
         core, is_small = shape.geometry.buffer(-JITTER), max(shape.box.width, shape.box.height) < SPECK * em
         for seat in (x for x in hosts if core.intersects(x.geometry)):
             # The boundary of a line is its ends.
             is_at_rim = core.intersects(seat.geometry.boundary)
-            is_threaded = not is_at_rim and seat.geometry.distance(core.centroid) < JITTER
+            is_threaded = (
+                shape.box.width < 2 * SPECK * em and not is_at_rim and seat.geometry.distance(core.centroid) < JITTER
+            )
             seats += [(shape, seat)] * bool(is_threaded if isinstance(seat, Edge) else is_small and is_at_rim)
     for thing, host in seats:
         place = shapely.box(*transformed_box(place_of(thing, before), after.to_pixels))
@@ -158,6 +164,12 @@ def _left_behind(overlay: Overlay) -> Iterator[str]:
         is_still_on = any(x.geometry.distance(place) <= reach for x in _heirs(before.own(host), after))
         if not is_still_on and (parts := before.parts(thing)) and overlay.touched.isdisjoint(parts):
             yield f"Left behind: {heading(thing, before)}, which sat on {before.names[host]}"
+
+
+def _is_a_title(label: Label, survey: Survey) -> bool:
+    """Of its frame, or of a picture."""
+    frame, pictures = survey.scene.parents.get(label), survey.scene.pictures
+    return bool(frame and survey.title(frame) is label) or any(x.box.gap(label.box) < label.size for x in pictures)
 
 
 def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:
@@ -218,7 +230,9 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         kept = set() if kept in (set(were[key]), set(are[key])) else kept
         gone, came = (few([x for x in values if x not in kept]) for values in (were[key], are[key]))
         if key in ("fill", "stroke") or (gone and came):
-            yield f"{key} {gone or 'none'} → {came or 'none'}"
+            yield f"{key} {gone or 'none'} → {came or 'none'}".replace("yes, no", "in part").replace(
+                "no, yes", "in part"
+            )
 
 
 def _words(names: Sequence[str], survey: Survey) -> str:

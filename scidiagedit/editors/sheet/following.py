@@ -22,6 +22,7 @@ from scidiagedit.geometry.paths import (
 from scidiagedit.scene.ends import JUNCTION
 from scidiagedit.scene.objects import Edge, Thing
 from scidiagedit.scene.rims import SLACK
+from scidiagedit.scene.scene import BY_A_LINE
 from scidiagedit.svg.markers import MARKER
 
 
@@ -95,6 +96,13 @@ def _bend(sheet: Sheet, edge: Edge, routes: Mapping[Edge, Points]) -> bool:
     return True
 
 
+def _is_free(edge: Edge, joins: Sequence[Thing | None], survey: Survey) -> bool:
+    """Whether it has an end with nothing before it. An icon of thin lines is no target, and yet holds an end."""
+    others = [x.geometry for x in survey.things if x is not edge and not survey.scene.children(x)]
+    loose = (shapely.Point(edge.route[-at]) for at, target in enumerate(joins) if target is None)
+    return any(not shapely.dwithin(others, end, BY_A_LINE * survey.scene.em).any() for end in loose)
+
+
 def _refitted(
     survey: Survey,
     edge: Edge,
@@ -107,7 +115,7 @@ def _refitted(
     """The route with its ends at `goals`: as near to what it was as can be, and else one clear of the new `routes`."""
     shifts, em = goals - points[[0, -1]], survey.scene.em
     is_straight = shapely.LineString(points).length < math.dist(points[0], points[-1]) + 2
-    if np.ptp(shifts, axis=0).max() < 0.5 or (None in joins and is_straight and is_square(points)):
+    if np.ptp(shifts, axis=0).max() < 0.5 or (is_square(points) and is_straight and _is_free(edge, joins, survey)):
         return np.asarray(points + max(shifts, key=np.linalg.norm))
     ends = []
     for at, (thing, goal) in enumerate(zip(joins, map(tuple, goals), strict=True)):

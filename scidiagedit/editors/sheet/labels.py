@@ -18,7 +18,7 @@ from scidiagedit.geometry.colours import to_hex
 from scidiagedit.geometry.paths import Points, bounds, transformed
 from scidiagedit.scene.ink import contrast
 from scidiagedit.scene.lines import baseline
-from scidiagedit.scene.objects import Label, Line
+from scidiagedit.scene.objects import Label, Line, Thing
 from scidiagedit.scene.scene import Scene
 from scidiagedit.svg.fonts import face_of, text_width
 from scidiagedit.svg.typeset import inherited
@@ -157,6 +157,8 @@ def anchor_of(label: Label, sheet: Sheet) -> str:
         return flush[0]
     if is_centred(label, sheet.scene, int(label.main.angle % 180 > 45)):
         return "middle"
+    if icon := icon_of(label, sheet.scene):
+        return "start" if icon.box.x0 < label.box.x0 else "end"
     ends = (end.point for pair in sheet.scene.ends.values() for end in pair if end.target is label)
     sides = {"start" if x < label.box.x0 else "end" if x > label.box.x1 else "middle" for x, _ in ends}
     if sides and not label.main.angle:
@@ -167,6 +169,12 @@ def anchor_of(label: Label, sheet: Sheet) -> str:
     text = sheet.survey.prepared[own[0]]
     stated = inherited(text[0] if len(text) and not text.text else text, "text-anchor")
     return stated if stated in ANCHORS else "start"
+
+
+def icon_of(label: Thing, scene: Scene) -> Thing | None:
+    """One that stands beside it in its box."""
+    others = (x for x in scene.children(scene.whole(label)) if not isinstance(x, Label))
+    return next((x for x in others if x.box.y0 < label.box.centre[1] < x.box.y1), None)
 
 
 def is_centred(label: Label, scene: Scene, axis: int) -> bool:

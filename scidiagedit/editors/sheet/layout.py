@@ -134,11 +134,12 @@ def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[flo
 
 
 def _is_centred_on(thing: Thing, boxes: Mapping[Thing, Box], survey: Survey, axis: int) -> bool:
-    """Whether it is the wording of one of them. The label of an arrow is in the middle of a frame by chance."""
-    is_wording = (
-        isinstance(thing, Label) and thing not in survey.lines_under and survey.scene.parents.get(thing) in boxes
-    )
-    return is_wording and isinstance(thing, Label) and is_centred(thing, survey.scene, axis)
+    """Whether it is the wording of one of them. Any other label is in the middle of a frame by chance."""
+    box = survey.scene.parents.get(thing)
+    if not (isinstance(thing, Label) and box and box in boxes and is_centred(thing, survey.scene, axis)):
+        return False
+    is_a_caption = any(x.box.gap(thing.box) < thing.size for x in survey.scene.pictures)
+    return not survey.scene.is_frame(box) or (survey.title(box) is thing and not is_a_caption)
 
 
 def _stretches(node: Node, survey: Survey, axis: int, at: float) -> bool:

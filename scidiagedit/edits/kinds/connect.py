@@ -8,7 +8,7 @@ import shapely
 from scidiagedit.edits.conditions.base import Condition
 from scidiagedit.edits.conditions.being import Has, Present
 from scidiagedit.edits.conditions.joining import Joins
-from scidiagedit.edits.conditions.placing import Along, InOrder
+from scidiagedit.edits.conditions.placing import Along, InOrder, Shifted
 from scidiagedit.edits.courses import is_message
 from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.looks import look_of_label, look_of_line
@@ -122,6 +122,14 @@ def _captions(edge: Edge, revision: Revision) -> list[Label]:
     return [label for label in revision.new(Label) if label.sure and revision.after.lines_under.get(label) is edge]
 
 
+def _inherited(edge: Edge, revision: Revision) -> list[Label]:
+    """The labels that have come to it from a line that is gone."""
+    found = revision.found
+    moved = {found.pairs[x]: x for shift in found.shifts for x in shift.things if isinstance(x, Label)}
+    near = (y for y in revision.after.labels if y in moved and y.sure and revision.after.line_by(y) is edge)
+    return [y for y in near if revision.before.line_by(moved[y]) in found.lost]
+
+
 def _labelled(edge: Edge, revision: Revision) -> tuple[str, list[Condition]]:
     """The clause for its labels. That of a message also tells its turn."""
     captions, conditions = _captions(edge, revision), list[Condition]()
@@ -133,6 +141,14 @@ def _labelled(edge: Edge, revision: Revision) -> tuple[str, list[Condition]]:
         inks *= colours.distance(label.main.colour, edge.stroke) > OTHER_INK
         conditions += [Present(roles=role), text, *inks, Along(roles=role, anchors=anchors)]
         clause = f", labelled {all_quoted(captions)}" + f" in {colours.name(label.main.colour)}" * len(inks)
+    for label in _inherited(edge, revision):
+        role, ends = (revision.role(label),), [x.target for x in revision.after.ends[edge] if x.target]
+        offset = next(x.offset for x in revision.found.shifts if revision.found.back[label] in x.things)
+        # Where there is no new line yet, the old one may pass for it.
+        if old_ends := revision.roles(x for x in ends if x in revision.found.back):
+            conditions.append(Shifted(roles=role, anchors=old_ends, way=sign_of((0, 0), offset)))
+        conditions.append(Along(roles=role, anchors=(revision.role(edge),)))
+        clause += f", and move the label {all_quoted([label])} to it"
     if captions and is_message(edge, revision.after):
         turns = [x for x, on in revision.after.lines_under.items() if is_message(on, revision.after) and on is not edge]
         earlier = [x for x in turns if revision.after.lines_under[x].box.y1 < edge.box.y0]

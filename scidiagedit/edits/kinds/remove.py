@@ -6,7 +6,7 @@ from scidiagedit.edits.conditions.being import Gone
 from scidiagedit.edits.edit import Edit, denied
 from scidiagedit.edits.reliability import joins_boxes
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import PARTS, all_quoted, listed, main_colour, noun, part_of, quoted, side_of, title_of
+from scidiagedit.edits.words import PARTS, all_quoted, an, listed, main_colour, noun, part_of, quoted, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed_box
@@ -133,7 +133,7 @@ def _removing(thing: Thing, revision: Revision) -> Iterator[Edit]:
     is_line = isinstance(thing, Edge) and all(end.target for end in scene.ends[thing])
     kind = "disconnect" if is_line else "remove" if lines else f"remove_{type(thing).__name__.lower()}"
     gone = Gone(roles=revision.roles(dict.fromkeys([*going, *lines, *captions, *marks])))
-    question = denied(f"Does the figure have {name.replace('the ', 'a ', 1) if name.startswith('the ') else name}?")
+    question = denied(f"Does the figure have {an(name.removeprefix('the ')) if name.startswith('the ') else name}?")
     yield Edit(
         kind, "connection" if is_line else "remove_element", sentence, [gone], question, title.text if title else None
     )

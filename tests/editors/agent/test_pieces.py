@@ -389,3 +389,14 @@ def test_a_line_that_shares_an_element_with_a_shape_moves_with_it():
     survey = survey_of(edited.figure, ocr=False)
     (line,) = survey.sharers(survey.find("bow"))
     assert "Changed" not in edited.do("move", objects=["bow", survey.names[line]], by=[30, 20]).report
+
+
+def test_a_label_a_little_off_its_arrow_is_named_too_when_the_arrow_leaves():
+    body = BOXES + MARKED + '<text id="note" x="125" y="18" font-size="11">yes</text>'
+    assert "Left behind: note" in Edited(body).do("reroute", arrow="link", via=[[65, 95], [205, 95]]).report
+
+
+def test_a_line_through_a_box_with_an_icon_is_a_fault():
+    icon = '<circle cx="170" cy="28" r="4" fill="red"/>'
+    edited = Edited(BOXES + icon).do("connect", source_point=[230, 60], via=[[250, 40]], target_point=[270, 20])
+    assert "runs through the shape b" in edited.report
