@@ -75,9 +75,7 @@ def _faulty(output: Output) -> Iterator[Damage]:
     }
     for fault in found:
         numbers = frozenset(output.roles.get(thing, -1) for thing in _parties(fault))
-        is_known = -1 not in numbers and not any(
-            is_rough(reference.roles[at].thing) and not isinstance(reference.roles[at].thing, Label) for at in numbers
-        )
+        is_known = -1 not in numbers and all(_has_an_outline(reference.roles[at]) for at in numbers)
         if (
             is_known
             and fault.amount > excused.get((fault.kind, numbers), 0)
@@ -88,6 +86,12 @@ def _faulty(output: Output) -> Iterator[Damage]:
             )
             causes = frozenset([*fault.things, output.scene.whole(fault.things[0])])
             yield Damage(fault.kind, f"{capital(expected)}.", f"{instead}.", fault.box, causes)
+
+
+def _has_an_outline(role: Role) -> bool:
+    """Traced ink has none to go by. Nor have strokes that pass for an icon in one of the figures alone."""
+    is_doubted = any(isinstance(x, Picture) and not x.pictorial for x in (role.before, role.after))
+    return isinstance(role.thing, Label) or not (is_rough(role.thing) or is_doubted)
 
 
 def _come_loose(output: Output) -> Iterator[Damage]:

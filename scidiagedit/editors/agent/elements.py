@@ -67,7 +67,8 @@ def changed(svg: str, changes: Sequence[Change]) -> str:
             _make(root, change)
         except (ItemError, ValueError) as error:
             raise ItemError(f"nothing was changed, because of edit {number} ({change.id}): {error}") from None
-    give_ids(root, avoid=before)
+    # Not `e`: the id of an element of the input that was removed would make the new one pass for it.
+    give_ids(root, avoid=before, stem="new-")
     return serialize(root)
 
 

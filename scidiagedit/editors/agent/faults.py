@@ -60,7 +60,9 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
 
     known: dict[object, float] = {}
     crossings = list(_crossings(before))
-    for each in (*_suspects(before), *crossings):
+    # Nothing is known of what crosses a label in pixels, so that excuses nothing.
+    proven = (x for x in _suspects(before) if x.finding.kind != "obscured" or getattr(x.about[0], "live", True))
+    for each in (*proven, *crossings):
         known[_key(each, {})] = max(each.amount, known.get(_key(each, {}), 0))
     new: list[Finding] = []
     old: list[Finding] = []

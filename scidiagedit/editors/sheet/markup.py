@@ -17,10 +17,10 @@ def with_ids(svg: str) -> str:
     return serialize(root)
 
 
-def give_ids(root: Element, avoid: Collection[str] = ()) -> None:
+def give_ids(root: Element, avoid: Collection[str] = (), stem: str = "e") -> None:
     """An id that is used twice stays with the first element, to which references lead."""
     owners = by_id(root)
-    free = (name for number in itertools.count(1) if (name := f"e{number}") not in owners and name not in avoid)
+    free = (name for number in itertools.count(1) if (name := f"{stem}{number}") not in owners and name not in avoid)
     for element in elements(root):
         if element is not root and name_of(element) in ADDRESSED and owners.get(element.get("id", "")) is not element:
             element.set("id", next(free))

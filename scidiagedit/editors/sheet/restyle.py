@@ -14,6 +14,7 @@ from scidiagedit.editors.sheet.arrows import bands_of, dashes, head_of, redraw
 from scidiagedit.editors.sheet.labels import ANCHORS, anchor_of
 from scidiagedit.editors.sheet.markup import copy_of, fresh, number, part_name, set_style
 from scidiagedit.editors.sheet.sheet import Sheet
+from scidiagedit.editors.sheet.survey import PATCH
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance, to_hex
 from scidiagedit.scene.marks import SAME_INK, Patch
@@ -103,7 +104,9 @@ def _set_type(sheet: Sheet, labels: Sequence[Label], look: Look) -> None:
         box = Box.union(each.box for each in labels)
         x, y = box.centre
         x += (ANCHORS[anchor_of(label, sheet)] - 0.5) * box.width * (not label.main.angle)
-        sheet.transform(parts, Identity.translate(x, y).scale(look.font_size / label.size).translate(-x, -y))
+        # A patch hides the old letters, which keep their size.
+        letters = [name for name in parts if not PATCH.fullmatch(name)]
+        sheet.transform(letters, Identity.translate(x, y).scale(look.font_size / label.size).translate(-x, -y))
 
 
 def _fill(sheet: Sheet, node: Node, colour: str) -> None:

@@ -1,6 +1,7 @@
 """Giving each object elements of its own, without changing the picture."""
 
 import copy
+import math
 from functools import lru_cache
 from itertools import combinations
 
@@ -27,17 +28,19 @@ def survey_of(figure: Figure, *, ocr: bool) -> Survey:
 
 # What one edit leaves is what the next one starts from, and lint also reads the input.
 @lru_cache(maxsize=3)
-def _survey(svg: str, panels: tuple[tuple[str, bytes], ...], ocr: bool) -> Survey:
+def _survey(svg: str, panels: tuple[tuple[str, bytes], ...], ocr: bool, *, parts_text: bool = True) -> Survey:
     root = parse(with_ids(svg))
     _own_text(root, dict(panels))
     survey = Survey(Figure(serialize(root), dict(panels)), ocr=ocr)
     source = by_id(root)
-    taken = set(source)
+    taken, has_parted_text = set(source), False
     for name, owners in list(survey.owners.items()):
         if len(owners) > 1 or not owners[0].box.grown(getattr(owners[0], "spread", 0) + SLACK).contains(
             survey.boxes[name]
         ):
-            pieces = _lines(source[name], survey) if len(owners) > 1 and name_of(source[name]) == "text" else []
+            is_text = parts_text and len(owners) > 1 and name_of(source[name]) == "text"
+            pieces = _lines(source[name], survey) if is_text else []
+            has_parted_text |= len(pieces) > 1
             pieces = pieces or _subpaths(source[name], survey)
             for piece in pieces if len(pieces) > 1 else ():
                 piece.set("id", name if piece is pieces[0] else part_name(name, "part", taken))
@@ -45,7 +48,15 @@ def _survey(svg: str, panels: tuple[tuple[str, bytes], ...], ocr: bool) -> Surve
             if len(pieces) > 1:
                 remove(source[name])
     # Pieces may be read in another way, and the next edit must find the names that this one reports.
-    return survey if len(taken) == len(source) else _survey(serialize(root), panels, ocr)
+    parted = survey if len(taken) == len(source) else _survey(serialize(root), panels, ocr)
+    # Words that read otherwise would count as damage.
+    if has_parted_text and _wording(parted) != _wording(survey):
+        return _survey(svg, panels, ocr, parts_text=False)
+    return parted
+
+
+def _wording(survey: Survey) -> list[str]:
+    return sorted(label.text for label in survey.scene.labels)
 
 
 def _own_text(root: Element, panels: dict[str, bytes]) -> None:
@@ -94,7 +105,9 @@ def _lines(text: Element, survey: Survey) -> list[Element]:
     pieces, y = [], (length(text.get("y")) or 0) + (length(text.get("dy"), em=size) or 0)
     for span in spans:
         stated, step = (length(span.get(name, "0"), em=size) for name in ("y", "dy"))
-        if stated is None or step is None:
+        # A script within the line moves the lines after it too. An em of its own is not this text's.
+        within = [length(x.get("dy", "0"), em=math.nan) if x.get("y") is None else None for x in span.iterdescendants()]
+        if stated is None or step is None or (None in within and span is not spans[-1]):
             return []
         y = (stated if span.get("y") else y) + step
         piece, line = emptied(text), copy.deepcopy(span)
@@ -107,4 +120,5 @@ def _lines(text: Element, survey: Survey) -> list[Element]:
             piece.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
         piece.append(line)
         pieces.append(piece)
+        y += sum(filter(None, within))
     return pieces

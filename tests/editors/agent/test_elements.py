@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from scidiagedit.core.errors import ItemError
@@ -109,3 +111,10 @@ def test_an_edit_may_show_only_together_with_a_later_one():
 def test_a_bad_edit_is_named_with_its_cause(change, problem):
     with pytest.raises(ItemError, match=rf"nothing was changed, because of edit 2 .*{problem}"):
         changed(svg([NODE]), [Change(id="label", text="A"), Change(**change)])
+
+
+def test_a_new_element_does_not_take_the_id_of_one_that_the_input_had():
+    original = with_ids(svg(['<rect width="9" height="9"/>']))
+    [name] = re.findall(r'<rect [^>]*id="(\w+)"', original)
+    emptied = changed(original, [Change(id=name, remove=True)])
+    assert f'id="{name}"' not in changed(emptied, [Change(id="svg", append='<circle r="5"/>')])

@@ -400,3 +400,10 @@ def test_a_line_through_a_box_with_an_icon_is_a_fault():
     icon = '<circle cx="170" cy="28" r="4" fill="red"/>'
     edited = Edited(BOXES + icon).do("connect", source_point=[230, 60], via=[[250, 40]], target_point=[270, 20])
     assert "runs through the shape b" in edited.report
+
+
+@pytest.mark.parametrize("rise", ["6", "0.5em"])
+def test_lines_of_one_text_stay_where_a_script_has_put_them(rise):
+    lines = f'<tspan x="20">x<tspan dy="{rise}" font-size="8">i</tspan></tspan><tspan x="200" dy="50">apart</tspan>'
+    figure = Figure.from_svg(svg([f'<text y="30" font-size="12">{lines}</text>'], VIEW))
+    assert np.array_equal(render(survey_of(figure, ocr=False).figure), render(figure))

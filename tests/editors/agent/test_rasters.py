@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pictures import decode, on_white, png_bytes
 from scidiagedit.editors.agent.elements import Change
-from scidiagedit.editors.agent.reports import edited
+from scidiagedit.editors.agent.reports import edited, review
 from scidiagedit.editors.sheet.untangle import survey_of
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
@@ -124,3 +124,18 @@ def test_a_photograph_takes_its_border_and_its_marks_along():
     moved = re.search(r"Moved by \[60 0\]: (.*)", sheet.do("move", objects=["photo"], by=[60, 0]).report)[1]
     assert sorted(moved.split(", ")) == ["border", "dot", "photo"]
     assert "Faults" not in sheet.report
+
+
+def test_new_words_that_are_made_smaller_leave_the_old_ones_covered(raster):
+    sheet = on(raster).do("relabel", object="label-at-210-120", text="Tokens")
+    covered = survey_of(sheet.figure, ocr=True).boxes["patch"]
+    sheet.do("restyle", objects=["label-at-210-120"], font_size=24)
+    assert survey_of(sheet.figure, ocr=True).boxes["patch"] == covered
+
+
+def test_a_line_through_words_that_were_pixels_is_not_blamed_on_the_input(raster):
+    sheet = on(raster).do("relabel", object="label-at-210-120", text="Tokens")
+    bar = Change(id="svg", append='<path d="M150 120H165" stroke="black" stroke-width="2"/>')
+    new, _, old = review(raster, edited(sheet.figure, [bar], sheet.figure.panels)[0]).partition("The input has")
+    assert "obscured" in new
+    assert "obscured" not in old
