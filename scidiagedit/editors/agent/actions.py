@@ -198,16 +198,21 @@ def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
     ):
         return box
     face, lines = face_at(sheet.survey.prepared[own[0]]), text.split("\n")
-    longest = max(
-        text_width(line.translate(dict.fromkeys(b"_^{}")), face.family, label.size, face.bold, face.italic)
-        for line in lines
-    )
+
+    def length(words: str) -> float:
+        """Scripts count at full size."""
+        bare = words.translate(dict.fromkeys(b"_^{}")).split("\n")
+        return max(text_width(line, face.family, label.size, face.bold, face.italic) for line in bare)
+
+    longest = length(text)
     was, rows = (0, 0) if is_bare else (label.box.width, len(label.lines))
     spare = box.width - was if has_an_icon else min(box.width - was, 2 * PADDING * label.size)
     # Words have less room in a shape that is not a box.
     share = 1 if thing.form in ("rectangle", "rounded") else 1.3
-    width = max(box.width, share * longest + spare) if longest > was else box.width
+    width = max(box.width, share * longest + spare) if is_bare or longest > length(label.text) else box.width
     height = max(box.height, share * (1.2 * len(lines) + 0.3) * label.size) if lines[rows:] else box.height
+    if thing.form == "ellipse" and abs(box.width - box.height) < 1 and (width, height) != (box.width, box.height):
+        width = height = max(width, height)
     return box if (width, height) == (box.width, box.height) else Box(0, 0, width, height).centred_on(box.centre)
 
 

@@ -33,6 +33,8 @@ REACHED = 1.5
 STRUCK = 0.04
 # The amount at which a line or a shape cuts the corner of a box.
 GRAZED = 0.5
+# Ems from words to the side of their shape, within which they touch it.
+CRAMPED = 0.08
 # Where arrows cross this often, one more crossing is no news.
 WOVEN = 3
 # A new canvas can bring these where no pixel has changed.
@@ -77,7 +79,7 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
                 new.append(each.finding)
             elif each.is_plain:
                 old.append(each.finding)
-    new += [*filter(is_brought, _stranded(before, after, olds)), *_covered(overlay)]
+    new += [*filter(is_brought, _stranded(before, after, olds)), *_covered(overlay), *_cramped(before, after, olds)]
     # Both ends of an arrow may be loose.
     return list({(x.kind, x.ids, x.kind == "loose_arrow" and x.box): x for x in reversed(new)}.values())[::-1], old
 
@@ -120,6 +122,22 @@ def _covered(overlay: Overlay) -> Iterator[Finding]:
             now = next((x for x in after.owners.get(parts[0], ()) if isinstance(x, Label)), None)
             title = heading(now, after) if now else heading(thing, survey)
             yield Finding("obscured", (parts[0],), f"{title} is {how} by {few(covers)}.", place)
+
+
+def _cramped(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Iterator[Finding]:
+    """New words that are still in their shape, and touch its outline where the old ones did not."""
+
+    def clearance(label: Label, survey: Survey) -> float:
+        box = survey.scene.whole(label)
+        is_inside = isinstance(box, Node) and box.stroke and box.box.contains(label.box)
+        return min(label.box.x0 - box.box.x0, box.box.x1 - label.box.x1) / label.size if is_inside else math.inf
+
+    for label in (x for x in after.scene.labels if x.live and clearance(x, after) < CRAMPED):
+        if isinstance(was := olds.get(label), Label) and was.text != label.text and clearance(was, before) >= CRAMPED:
+            message = (
+                f"{capital(called(label, after))} touches the outline of its shape. Widen that, or wrap the words."
+            )
+            yield after.finding("overflow", after.own(label)[:1], message, label.box)
 
 
 def _joins_in(name: str, line: str, survey: Survey) -> bool:

@@ -60,12 +60,23 @@ def reword(
         # A space keeps the words apart for whoever searches the text, but would push a centred line aside.
         _rewrite(label, text, " " * ((anchor or stated) == "start"), pitch)
         if olds:
+            _keep_scripts(label, olds[0])
             _keep_styles(label, olds)
             old = olds[0]
             # The span of those letters may state their size as a share of the label's.
             set_style(label, {"font-size": f"{size_at(first_span(old)):.6g}"} if first_span(old) is not old else {})
         if anchor:
             set_style(label, {"text-anchor": anchor})
+
+
+def _keep_scripts(label: Element, old: Element) -> None:
+    """New scripts of the kind of its first old one are as large as that, and as far from the baseline."""
+    small = (x for x in old.iter(f"{SVG}tspan") if "x" not in x.attrib and size_at(x) < size_at(old))
+    if (like := next(small, None)) is not None and (
+        rise := _first(like.get("baseline-shift")) - _first(like.get("dy"))
+    ):
+        for span in label.iterfind(f".//*[@baseline-shift='{'super' if rise > 0 else 'sub'}']"):
+            span.attrib.update({"baseline-shift": f"{rise:.6g}", "font-size": f"{size_at(like):.6g}"})
 
 
 def _keep_styles(label: Element, olds: Sequence[Element]) -> None:

@@ -407,3 +407,30 @@ def test_lines_of_one_text_stay_where_a_script_has_put_them(rise):
     lines = f'<tspan x="20">x<tspan dy="{rise}" font-size="8">i</tspan></tspan><tspan x="200" dy="50">apart</tspan>'
     figure = Figure.from_svg(svg([f'<text y="30" font-size="12">{lines}</text>'], VIEW))
     assert np.array_equal(render(survey_of(figure, ocr=False).figure), render(figure))
+
+
+STATE = (
+    '<circle id="state" cx="60" cy="50" r="14" fill="white" stroke="black"/>'
+    '<text x="60" y="53" font-size="14" text-anchor="middle">x<tspan dy="1.5" font-size="9">3</tspan></text>'
+)
+
+
+def test_a_copy_with_another_subscript_has_the_size_and_the_drop_of_its_model():
+    edited = Edited(STATE).do("duplicate", objects=["state"], by=[80, 0], text="x_{8}")
+    scene = survey_of(edited.figure, ocr=False).scene
+    for old, new in (sorted(things, key=lambda x: x.box.x0) for things in (scene.nodes, scene.labels)):
+        assert (new.box.width, new.box.y1) == pytest.approx((old.box.width, old.box.y1), abs=1)
+
+
+def test_a_circle_that_grows_for_its_words_stays_a_circle():
+    edited = Edited(STATE).do("duplicate", objects=["state"], by=[80, 0], text="next")
+    old, new = sorted(survey_of(edited.figure, ocr=False).scene.nodes, key=lambda x: x.box.x0)
+    assert old.box.width + 2 < new.box.width == pytest.approx(new.box.height, abs=1)
+
+
+@pytest.mark.parametrize(("width", "is_told"), [(53, True), (70, False)])
+def test_new_words_that_touch_the_outline_of_their_box_are_a_fault(width, is_told):
+    body = f'<rect x="{100 - width / 2}" y="20" width="{width}" height="40" fill="white" stroke="black"/>'
+    body += '<text id="name" x="100" y="45" font-size="14" font-family="Arial" text-anchor="middle">Disk</text>'
+    report = Edited(body).do("relabel", object="name", text="Memcac").report
+    assert ("touches the outline" in report) == is_told
