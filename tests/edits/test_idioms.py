@@ -516,3 +516,15 @@ def test_an_arrow_that_has_lost_its_head_is_damage(pen, head):
 
     task = task_of(drawn(head, label("old note", 300, 200)), drawn(head))
     assert score_output(task, drawn()).preserved == 0.5
+
+
+def test_a_step_that_makes_room_need_not_stand_just_where_the_author_put_it():
+    def steps(*more, **places):
+        below = (node(name, x, 250, width=60) for name, x in (("One", 60), ("Two", 300), ("Four", 500)))
+        return figure(*(node(name, x, 80, width=60) for name, x in places.items()), *below, label("j", 248, 125), *more)
+
+    def revised(x):
+        return steps(label("i", x, 125), Wash=50, Sort=130, Dry=x, Pack=360, Cut=460)
+
+    task = task_of(steps(Wash=50, Dry=130, Cut=240, Pack=360), revised(270))
+    assert score_output(task, revised(230)).preserved == 1

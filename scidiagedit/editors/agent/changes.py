@@ -228,11 +228,10 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
         kept = set() if isinstance(thing, Edge) else set(were[key]) & set(are[key])
         kept = set() if kept in (set(were[key]), set(are[key])) else kept
-        gone, came = (few([x for x in values if x not in kept]) for values in (were[key], are[key]))
+        left = ([x for x in values if x not in kept] for values in (were[key], are[key]))
+        gone, came = ("in part" if set(values) == {"yes", "no"} else few(values) for values in left)
         if key in ("fill", "stroke") or (gone and came):
-            yield f"{key} {gone or 'none'} → {came or 'none'}".replace("yes, no", "in part").replace(
-                "no, yes", "in part"
-            )
+            yield f"{key} {gone or 'none'} → {came or 'none'}"
 
 
 def _words(names: Sequence[str], survey: Survey) -> str:
