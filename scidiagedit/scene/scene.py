@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -136,9 +137,14 @@ class Scene:
         ]
         # An icon may be many pieces.
         pieces = [x.box for x in inner if not isinstance(x, Label)]
-        is_an_icon = bool(pieces) and max(Box.union(pieces).width, Box.union(pieces).height) < BADGE * self.em
+        is_an_icon = bool(pieces) and self._may_be_an_icon(Box.union(pieces), inner)
         count = len(inner) - (len(pieces) - 1) * is_an_icon
         return bool(shapes) or count > 4 or any(isinstance(each, Edge) and each.heads for each in inner)
+
+    def _may_be_an_icon(self, box: Box, fellows: Sequence[Thing]) -> bool:
+        """What stands between words joins them."""
+        is_between = any(x.box.x1 < box.x0 for x in fellows) and any(box.x1 < x.box.x0 for x in fellows)
+        return max(box.width, box.height) < BADGE * self.em and not is_between
 
     @cached_property
     def hosts(self) -> dict[Thing, Node]:

@@ -431,3 +431,11 @@ def test_bonds_that_run_to_the_middles_of_lettered_atoms_stay_apart():
     bonds = (f'<path d="M{a} {b}L{c} {d}" stroke="black"/>' for (a, b), (c, d) in pairwise(atoms))
     scene = read_scene(Figure.from_svg(svg([*bonds, *circles])))
     assert [round(edge.geometry.length / 20) for edge in scene.edges] == [8, 8]
+
+
+@pytest.mark.parametrize(("x", "is_frame"), [(160, False), (290, True)])
+def test_strokes_beside_words_are_an_icon_and_those_between_words_are_not(x, is_frame):
+    strokes = "".join(f'<path d="M{x} {y}h20" stroke="#333"/>' for y in (130, 145, 160))
+    box = '<rect x="150" y="110" width="280" height="70" fill="#eee" stroke="#333"/>'
+    scene = read_scene(Figure.from_svg(svg([box, strokes, label("name", 230, 150), label("value", 370, 150)])))
+    assert scene.is_frame(max(scene.nodes, key=lambda each: each.box.area)) == is_frame
