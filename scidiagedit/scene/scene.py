@@ -211,10 +211,12 @@ class Scene:
 
     def line_by(self, label: Thing) -> Edge | None:
         """The nearest line to a free label, if that may be its own though it stands a little off."""
+        if label in self.lines_under:
+            return self.lines_under[label]
         is_free = isinstance(label, Label) and self.whole(label) is label and not self.edges_at(label)
         gaps = {x: x.geometry.distance(label.geometry) for x in self.edges if is_free}
-        line = self.lines_under.get(label) or min(gaps, key=gaps.__getitem__, default=None)
-        return line if line and gaps.get(line, 0) < BY_A_LINE * self.em else None
+        line = min(gaps, key=gaps.__getitem__, default=None)
+        return line if line and gaps[line] < BY_A_LINE * self.em else None
 
     def edges_at(self, thing: Thing) -> list[Edge]:
         return [edge for edge, ends in self.ends.items() if thing in (ends[0].target, ends[1].target)]

@@ -168,8 +168,8 @@ def _left_behind(overlay: Overlay) -> Iterator[str]:
 
 def _is_a_title(label: Label, survey: Survey) -> bool:
     """Of its frame, or of a picture."""
-    frame, pictures = survey.scene.parents.get(label), survey.scene.pictures
-    return bool(frame and survey.title(frame) is label) or any(x.box.gap(label.box) < label.size for x in pictures)
+    frame = survey.scene.parents.get(label)
+    return bool(frame and survey.title(frame) is label) or survey.is_by_a_picture(label)
 
 
 def _hidden_words(thing: Thing, overlay: Overlay) -> Iterator[str]:

@@ -138,8 +138,7 @@ def _is_centred_on(thing: Thing, boxes: Mapping[Thing, Box], survey: Survey, axi
     box = survey.scene.parents.get(thing)
     if not (isinstance(thing, Label) and box and box in boxes and is_centred(thing, survey.scene, axis)):
         return False
-    is_a_caption = any(x.box.gap(thing.box) < thing.size for x in survey.scene.pictures)
-    return not survey.scene.is_frame(box) or (survey.title(box) is thing and not is_a_caption)
+    return not survey.scene.is_frame(box) or (survey.title(box) is thing and not survey.is_by_a_picture(thing))
 
 
 def _stretches(node: Node, survey: Survey, axis: int, at: float) -> bool:

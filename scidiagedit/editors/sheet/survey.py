@@ -278,6 +278,10 @@ class Survey(Page):
                 extras[host].append(name)
         return dict(extras)
 
+    def is_by_a_picture(self, label: Label) -> bool:
+        """Near enough to be its caption."""
+        return any(x.box.gap(label.box) < label.size for x in self.scene.pictures)
+
     def windows(self, name: str) -> list[Box]:
         """Of the clips that it is drawn through."""
         corners = ([p for x in clip for p in points_drawn(x, self.scene.canvas)] for clip in self.leaves[name][0].clips)

@@ -17,6 +17,7 @@ from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.traits import OTHER_INK
 from scidiagedit.edits.words import PARTS, SIDES, WAYS, all_quoted, an, counted, listed, noun, plural, sign_of
 from scidiagedit.geometry import colours
+from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.paths import wiggles
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.sampling import LEAST_FLARE, bare_flare
@@ -122,12 +123,12 @@ def _captions(edge: Edge, revision: Revision) -> list[Label]:
     return [label for label in revision.new(Label) if label.sure and revision.after.lines_under.get(label) is edge]
 
 
-def _inherited(edge: Edge, revision: Revision) -> list[Label]:
-    """The labels that have come to it from a line that is gone."""
+def _inherited(edge: Edge, revision: Revision) -> dict[Label, Point]:
+    """The labels that have come to it from a line that is gone, each with its offset."""
     found = revision.found
-    moved = {found.pairs[x]: x for shift in found.shifts for x in shift.things if isinstance(x, Label)}
+    moved = {found.pairs[x]: shift.offset for shift in found.shifts for x in shift.things if isinstance(x, Label)}
     near = (y for y in revision.after.labels if y in moved and y.sure and revision.after.line_by(y) is edge)
-    return [y for y in near if revision.before.line_by(moved[y]) in found.lost]
+    return {y: moved[y] for y in near if revision.before.line_by(found.back[y]) in found.lost}
 
 
 def _labelled(edge: Edge, revision: Revision) -> tuple[str, list[Condition]]:
@@ -141,9 +142,8 @@ def _labelled(edge: Edge, revision: Revision) -> tuple[str, list[Condition]]:
         inks *= colours.distance(label.main.colour, edge.stroke) > OTHER_INK
         conditions += [Present(roles=role), text, *inks, Along(roles=role, anchors=anchors)]
         clause = f", labelled {all_quoted(captions)}" + f" in {colours.name(label.main.colour)}" * len(inks)
-    for label in _inherited(edge, revision):
+    for label, offset in _inherited(edge, revision).items():
         role, ends = (revision.role(label),), [x.target for x in revision.after.ends[edge] if x.target]
-        offset = next(x.offset for x in revision.found.shifts if revision.found.back[label] in x.things)
         # Where there is no new line yet, the old one may pass for it.
         if old_ends := revision.roles(x for x in ends if x in revision.found.back):
             conditions.append(Shifted(roles=role, anchors=old_ends, way=sign_of((0, 0), offset)))
