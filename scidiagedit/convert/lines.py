@@ -1,7 +1,6 @@
 """Glyphs joined into lines of text. Distances are in ems, along and across the line's own direction."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
@@ -9,6 +8,7 @@ from itertools import groupby, pairwise
 from scidiagedit.convert.drawing import Glyph, Mark, Shape
 from scidiagedit.convert.paths import Affine, Path
 from scidiagedit.geometry.box import Box
+from scidiagedit.scene.spelling import ACCENTS, accented
 from scidiagedit.svg import fonts
 
 # A wider gap between letters is a space.
@@ -27,13 +27,6 @@ MAX_SCRIPT_GAP = 0.32
 EARLIER_LINES, NEAR_IN_TURN = 6, 12
 
 _WORD = re.compile(r"[^\W_]{2}")
-_ACCENTS = dict(
-    zip(
-        "`´ˆ^˜~¯ˉ˘˙¨˚ˇ⃗",
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030c\u20d7",
-        strict=True,
-    )
-)
 
 
 @dataclass(eq=False)
@@ -69,7 +62,7 @@ class Line:
 
     @property
     def is_accent(self) -> bool:
-        return len(self.glyphs) == 1 and self.glyphs[0].letter.text in _ACCENTS
+        return len(self.glyphs) == 1 and self.glyphs[0].letter.text in ACCENTS
 
     def runs_with(self, direction: complex) -> bool:
         return abs(direction - self.direction) < 0.01
@@ -174,7 +167,7 @@ def _in_place(lines: list[Line]) -> list[Line]:
 def _put_accent_together(line: Line, glyph: Glyph) -> bool:
     """TeX draws an accent and its letter apart. Make them one glyph, if one font can draw the two."""
     last = line.glyphs[-1]
-    accent, base = (last, glyph) if last.letter.text in _ACCENTS else (glyph, last)
+    accent, base = (last, glyph) if last.letter.text in ACCENTS else (glyph, last)
     if base.accent is not accent and not _take_accent(base, accent):
         return False
     if accent is last:
@@ -186,13 +179,13 @@ def _put_accent_together(line: Line, glyph: Glyph) -> bool:
 
 
 def _take_accent(base: Glyph, accent: Glyph) -> bool:
-    if accent.letter.text not in _ACCENTS or not (is_live(accent) and is_live(base)) or base.letter.face is None:
+    if accent.letter.text not in ACCENTS or not (is_live(accent) and is_live(base)) or base.letter.face is None:
         return False
     over = accent.letter.outline.mapped(base.matrix.inverse().after(accent.matrix))
     middle, own = over.box.centre, base.letter.outline.box
     if base.accent or not (own.x0 < middle[0] < own.x1 + 0.1 and own.y1 - 0.1 < middle[1] < own.y1 + 0.4):
         return False
-    text = unicodedata.normalize("NFC", base.letter.text.replace("ı", "i") + _ACCENTS[accent.letter.text])
+    text = accented(base.letter.text, accent.letter.text)
     face = base.letter.face
     if len(fonts.runs(text, face)) > 1:
         face = replace(face, family="STIXGeneral" if face.italic else "DejaVu Sans")

@@ -15,6 +15,7 @@ from scidiagedit.scene.ink import VISIBLE, Mask, Pixels, colours_at, commonest, 
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Line
 from scidiagedit.scene.scene import USUAL_EM
+from scidiagedit.scene.spelling import ACCENTS, accented
 
 # Ems: from a fraction's bar to its terms, and by how much it may be longer than the longer one.
 CLOSE, OVERHANG = 0.55, 0.7
@@ -26,7 +27,7 @@ LONGEST_BAR = 14
 LARGEST_DOT, DOTS_APART = 18, 4.5
 # More dots than this are data or a texture.
 MAX_DOTS = 1500
-ACCENTS = set("ˆˇ˜¯˙¨^~→⃗′'`´−-")
+OVER_LETTERS = {*ACCENTS, *"→′'−-"}
 
 
 def join_formulas(lines: Sequence[Line], strokes: Sequence[Stroke]) -> tuple[list[Line], list[Stroke]]:
@@ -129,7 +130,7 @@ def _touch(part: Line, other: Line, is_fraction: bool) -> bool:
         return False
     if is_fraction:
         return a.y0 < b.centre[1] < a.y1 or b.y0 < a.centre[1] < b.y1
-    is_accent = set(part.glyphs) <= ACCENTS and b.x0 < a.centre[0] < b.x1 and a.y1 < b.centre[1]
+    is_accent = set(part.glyphs) <= OVER_LETTERS and b.x0 < a.centre[0] < b.x1 and a.y1 < b.centre[1]
     return a.gap(b) < (0.3 * em if is_accent else STACKED * em) and (is_accent or part.size < 0.85 * other.size)
 
 
@@ -137,12 +138,11 @@ def _side_by_side(parts: Sequence[Line]) -> Line:
     if len(parts) == 1:
         return parts[0]
     parts = sorted(parts, key=lambda part: (part.box.x0, part.box.y0))
-    return replace(
-        max(parts, key=lambda part: (part.size, len(part.text))),
-        text=" ".join(part.text for part in parts),
-        glyphs=" ".join(part.glyphs for part in parts),
-        box=Box.union(part.box for part in parts),
-        ids=tuple(dict.fromkeys(name for part in parts for name in part.ids)),
-        spans=(),
-        sure=False,
-    )
+    box, ids = Box.union(x.box for x in parts), tuple(dict.fromkeys(name for x in parts for name in x.ids))
+    top, letter, *others = sorted(parts, key=lambda part: part.box.y1)
+    if top.glyphs in ACCENTS and len(letter.glyphs) == 1 and letter.glyphs.isalpha() and not others:
+        text = accented(letter.glyphs, top.glyphs)
+        return replace(letter, text=text, glyphs=text, box=box, ids=ids)
+    text, glyphs = " ".join(x.text for x in parts), " ".join(x.glyphs for x in parts)
+    main = max(parts, key=lambda part: (part.size, len(part.text)))
+    return replace(main, text=text, glyphs=glyphs, box=box, ids=ids, spans=(), sure=False)

@@ -1,7 +1,8 @@
 """Words joined into lines by where they stand, so that it does not matter how an SVG divides its text."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 
 import numpy as np
 
@@ -148,7 +149,8 @@ def scripted(runs: Sequence[Sequence[str]]) -> str:
 
 
 def _mostly(words: Sequence[Word], has: Callable[[Word], bool]) -> bool:
-    return 2 * sum(len(word.text) for word in words if has(word)) > sum(len(word.text) for word in words)
+    lengths = [sum(not unicodedata.combining(each) for each in word.text) for word in words]
+    return 2 * sum(compress(lengths, map(has, words))) > sum(lengths)
 
 
 def _spans(tokens: Sequence[Sequence[Word]]) -> tuple[Span, ...]:

@@ -29,6 +29,14 @@ SCRIPT_SAVES = 0.1
 BULLETS = "•·▪■●◦∙‣➢✓"
 # OCR may read the stub of line before an entry of a legend as a part of it.
 KEY_OF_LEGEND = r"^(?:[-–—→>·.] ?)+ (?=\w{3})"
+# The accents that stand by themselves, each with its combining form.
+ACCENTS = dict(
+    zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚ˇ⃗",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030c\u20d7",
+        strict=True,
+    )
+)
 CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")
 
 
@@ -44,6 +52,10 @@ def loose_key(text: str) -> str:
     """`key`, also without what OCR gets wrong."""
     tailless = re.sub("Q(?=U[A-Z]{2})", "O", key(re.sub(KEY_OF_LEGEND, "", text)))
     return re.sub(r"[.,:;'\"]+$|[_^{}'\"]", "", tailless).translate(SAME_SHAPE) or key(text)
+
+
+def accented(letter: str, accent: str) -> str:
+    return unicodedata.normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
 
 
 def letters(text: str) -> str:

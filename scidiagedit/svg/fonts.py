@@ -209,7 +209,9 @@ def _drawing(cluster: str, face: Face) -> Face | None:
     if all(map(face.has, drawn)):
         return face
     order = ("STIXGeneral", SERIF, "DejaVu Sans") if face.family in _SERIFS else (SANS, "DejaVu Sans", "STIXGeneral")
-    families = (*order, SANS, *_SCRIPTS, "Noto Sans CJK JP", "DejaVu Serif", MONO)
+    # STIX has no italic accents.
+    first = (SERIF,) if face.family in _SERIFS and drawn[1:] else ()
+    families = (*first, *order, SANS, *_SCRIPTS, "Noto Sans CJK JP", "DejaVu Serif", MONO)
     candidates = (Face(family, *style) for family in families for style in ((face.bold, face.italic), (False, False)))
     return next((candidate for candidate in candidates if all(map(candidate.has, drawn))), None)
 

@@ -1,5 +1,6 @@
 """Where each glyph of a prepared `<text>` is drawn."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
@@ -19,6 +20,10 @@ from scidiagedit.svg.units import length, view_box
 
 RUN = "data-glyph-run"
 _ANCHORS = {"middle": 0.5, "end": 1.0}
+# Unicode's combining class of an accent that stands over its letter.
+_ABOVE = 230
+# Ems between a letter and its accent, and by how much of a letter's height an italic one has its accent to the right.
+_CLEARANCE, _LEAN = 0.06, 0.15
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,8 @@ class Character:
     place: dict[str, float] = field(default_factory=dict)
     start: float | None = None
     """If it begins a run of one face, its x without its own `dx`."""
+    rise: float = 0.0
+    """How far above the baseline it is set, if it is an accent that its font would put into its letter."""
 
 
 def glyphs_of(text: Element) -> list[Placed]:
@@ -194,7 +201,25 @@ def _set(chunk: list[Character]) -> tuple[list[Placed], Point]:
             advance, cluster = size * glyph.advance, clusters.pop(glyph.character, "")
             placed.append(Placed(character.span, character.text, face, glyph.index, size, *place, advance, cluster))
             x += size * glyph.advance + between_letters + between_words * (character.text in " \xa0")
+            if not cluster and (accent := _lifted(placed[-1], placed[-2])):
+                mark, *following = run[glyph.character + 1 :]
+                placed[-1], mark.start = accent, accent.x - size * face.shape(mark.text)[0].dx
+                mark.rise = y + drop - accent.y
+                for each in following[:1]:
+                    each.start = x
     return placed, (x, y)
+
+
+def _lifted(accent: Placed, letter: Placed) -> Placed | None:
+    """Some fonts have each accent at the height of an x, where it is lost in θ or X. None if it stands well."""
+    base, marks = letter.text[:1], letter.text[1:]
+    if len(marks) != 1 or unicodedata.combining(marks) != _ABOVE or unicodedata.bidirectional(base) in ("R", "AL"):
+        return None
+    over, under = accent.box, letter.box
+    if not (over and under) or (over.y1 < under.y0 and over.x0 < under.x1):
+        return None
+    across = under.centre[0] + _LEAN * under.height * letter.face.italic - over.centre[0]
+    return replace(accent, x=accent.x + across, y=accent.y + under.y0 - _CLEARANCE * letter.size - over.y1)
 
 
 def _drop(span: Element, face: Face, size: float) -> float:

@@ -2,7 +2,7 @@
 
 Left to itself it sets a whole line once in every face that the line uses and splices the results, which loses letters
 or panics next to a ligature, an accent or an emoji sequence. It also joins f to a subscript i, and leaves `dx` out of
-the width by which it centres a line.
+the width by which it centres a line. An accent that a font would put into its letter is a run of its own.
 """
 
 import unicodedata
@@ -28,6 +28,7 @@ def place_runs(root: Element) -> None:
 def _is_mixed(text: Element) -> bool:
     return (
         "dx" in text.attrib
+        or any(unicodedata.combining(each) for *_, content in pieces(text) if not content.isascii() for each in content)
         or any(name in span.attrib for span in text.iterdescendants(*SPANS) for name in _CHANGES_THE_LINE)
         or any(would_join(first[-1], second[0]) for (*_, first), (*_, second) in pairwise(pieces(text)))
     )
@@ -49,6 +50,8 @@ def _place(text: Element) -> None:
         for start, end in reversed(list(pairwise([*cuts, len(content)]))):
             run = etree.Element(f"{SVG}tspan", baselines, x=f"{characters[start].start:.7g}")
             run.text = content[start:end]
+            if characters[start].rise:
+                run.set("baseline-shift", f"{characters[start].rise:.7g}")
             span.insert(0 if before is None else span.index(before) + 1, run)
     etree.strip_attributes(text, "text-anchor")
     text.set("text-anchor", "start")

@@ -28,3 +28,16 @@ def test_glyphs_are_placed_where_the_renderer_draws_them(text):
     outline_text(root)
     assert root.find(".//{*}text") is None
     assert compare(live, rasterize(root, 600)).ink > 0.999
+
+
+@pytest.mark.parametrize("family", ["Times", "cmr10", "Palatino", "Arial", "monospace"])
+@pytest.mark.parametrize("letter", ["θ\u0302", "X\u0304", "d\u0303", "x\u0302"])
+def test_an_accent_stands_over_its_letter(family, letter):
+    root = prepare(
+        figure(f'<text x="50" y="70" font-size="40" font-style="italic" font-family="{family}">{letter}</text>')
+    )
+    under, over = glyphs_of(root[0])
+    assert under.face.italic
+    assert over.box.y1 < under.box.y0
+    assert under.box.x0 < over.box.centre[0] < under.box.x1 + 4
+    assert Box.union([under.box, over.box]).scaled(3, 3) == pytest.approx(rasterize(root, 600).getbbox(), abs=3)
