@@ -10,13 +10,13 @@ import shapely
 from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent import arguments as given
 from scidiagedit.editors.sheet import arrows, layout
-from scidiagedit.editors.sheet.labels import icon_of, is_centred, relabel, set_anew
+from scidiagedit.editors.sheet.labels import icon_of, is_centred, relabel, set_anew, words_of
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import Look, restyle
+from scidiagedit.editors.sheet.room import make_room
 from scidiagedit.editors.sheet.routes import is_deep_in, is_square
 from scidiagedit.editors.sheet.sheet import Sheet
-from scidiagedit.editors.sheet.slots import slot_between
-from scidiagedit.edits.parts import parts_of
+from scidiagedit.editors.sheet.slots import lane_of, slot_between, stacks_without
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import resampled, transformed_box
@@ -61,7 +61,7 @@ def carry_out(figure: Figure, action: given.Action) -> Figure:
         case given.MakeRoom():
             axis = "xy".index(action.axis)
             at = _point(sheet, (action.at, action.at))[axis]
-            layout.make_room(sheet, axis, at, action.amount * scale, _span(sheet, axis, action.span))
+            make_room(sheet, axis, at, action.amount * scale, _span(sheet, axis, action.span), {})
         case given.Duplicate():
             things = sheet.survey.find_all(action.objects)
             # Of a swatch and its caption, it is the caption that takes the words.
@@ -209,7 +209,7 @@ def _fitted(sheet: Sheet, thing: Thing, text: str) -> Box:
     spare = box.width - was if has_an_icon else min(box.width - was, 2 * PADDING * label.size)
     # Words have less room in a shape that is not a box.
     share = 1 if thing.form in ("rectangle", "rounded") else 1.3
-    width = max(box.width, share * longest + spare) if is_bare or longest > length(label.text) else box.width
+    width = max(box.width, share * longest + spare) if is_bare or longest > length(words_of(label)) else box.width
     height = max(box.height, share * (1.2 * len(lines) + 0.3) * label.size) if lines[rows:] else box.height
     if thing.form == "ellipse" and abs(box.width - box.height) < 1 and (width, height) != (box.width, box.height):
         width = height = max(width, height)
@@ -301,9 +301,8 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
     slot = slot_between(scene, one, other, _fitted(sheet, like, action.text))
     centre, name = survey.to_units.transformPoint(slot.centre), survey.names[like]
     if slot.room:
-        layout.make_room(
-            sheet, slot.axis, slot.at, slot.room, _span(sheet, slot.axis, action.span) or _part(scene, one, slot.axis)
-        )
+        span = _span(sheet, slot.axis, action.span) or lane_of(scene, one, other, slot.axis)
+        make_room(sheet, slot.axis, slot.at, slot.room, span, stacks_without(scene, one, other))
         sheet = sheet.next()
     like = sheet.survey.find(name)
     x, y = _point(sheet, centre)
@@ -314,16 +313,6 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
         sheet = sheet.next()
         _lead_through(sheet, _edge(sheet, link), [sheet.survey.find(each) for each in (source, name, target)])
     return _reworded(sheet, words, label, action.text, centred=label is like)
-
-
-def _part(scene: Scene, thing: Thing, axis: int) -> tuple[float, float] | None:
-    """The span of its own part of the figure, if other parts stand beside that and need no room."""
-    parts = sorted(parts_of(scene).values(), key=lambda part: thing not in part)
-    if not parts:
-        return None
-    own, *others = (Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts)
-    is_beside = any(own[axis] < other[axis + 2] and other[axis] < own[axis + 2] for other in others)
-    return (own[1 - axis], own[3 - axis]) if is_beside and thing in parts[0] else None
 
 
 def _lead_through(sheet: Sheet, edge: Edge, steps: Sequence[Thing]) -> None:

@@ -22,7 +22,7 @@ from scidiagedit.svg.units import numbers
 
 # A route with more corners is a curve, of which a few points are enough.
 MOST_CORNERS = 8
-PIXELS = "(pixels)"
+PIXELS, UNSURE = "(pixels)", "(may be misread)"
 
 
 def written(values: Iterable[float]) -> str:
@@ -53,6 +53,7 @@ def heading(thing: Thing, survey: Survey) -> str:
 def line_of(thing: Thing, survey: Survey) -> str:
     place = [] if isinstance(thing, Edge) else [written(place_of(thing, survey))]
     notes = [PIXELS] if survey.is_pixels(thing) else ["(outlines)"] * (not getattr(thing, "live", True))
+    notes += [UNSURE] * any(not x.sure for x in [survey.title(thing)] if x)
     facts = stated({key: [_word(value)] for key, value in _facts(thing, survey).items()})
     return " ".join(filter(None, [heading(thing, survey), *place, facts, *notes]))
 

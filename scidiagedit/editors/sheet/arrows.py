@@ -49,6 +49,8 @@ from scidiagedit.svg.units import numbers
 CLEARANCE = 0.35
 # Dash and gap, in widths of the line, where the figure has none to copy.
 DASHES = (4, 3)
+# A dash no longer than this many widths is a dot.
+DOT = 1.5
 # A stroke under a line is a halo or a band if it is this many times as wide.
 BAND = 1.8
 # In widths of its pen, for a head of the usual sharpness.
@@ -115,7 +117,8 @@ def bands_of(survey: Survey, edge: Edge) -> list[Stroke]:
 def dashes(sheet: Sheet, like: Node | Edge) -> str:
     """Its own pattern, or the figure's, for a line of its width."""
     for thing in (x for x in (like, *sheet.scene.edges, *sheet.scene.nodes) if x.dashed):
-        if pattern := _pattern_of(thing, sheet.survey):
+        # Another's dots are not what was asked for.
+        if (pattern := _pattern_of(thing, sheet.survey)) and (thing.ids == like.ids or pattern[0] > DOT * thing.width):
             pattern = [each * like.width / (thing.width or 1) for each in pattern]
             break
     else:
@@ -170,6 +173,7 @@ def draw(sheet: Sheet, like: Edge, look: Edge, name: str, behind: str | None = N
         }
         source = sheet.survey.prepared.get(mark.ids[0]) if mark.ids and mark.ids[0] != MARKER else None
         style["stroke-linejoin"] = "miter" if source is None else inherited(source, "stroke-linejoin", "miter")
+        style["stroke-miterlimit"] = "4" if source is None else inherited(source, "stroke-miterlimit", "4")
         style["stroke-width"] = sheet.units(mark.width * look.width / like.width)
         paths.append((mark.points, style, part_name(name, "head", sheet.taken), isinstance(mark, Patch)))
     if shadow := sheet.survey.shadow_of(like):

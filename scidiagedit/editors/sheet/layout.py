@@ -1,6 +1,5 @@
 """Moving, resizing, copying and removing objects, with what is in them and the lines that join them."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -13,14 +12,14 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.sheet.arrows import joined, redraw
 from scidiagedit.editors.sheet.erasing import erase
 from scidiagedit.editors.sheet.following import follow
-from scidiagedit.editors.sheet.labels import is_centred, set_anew, words_of
+from scidiagedit.editors.sheet.labels import set_anew, words_of
 from scidiagedit.editors.sheet.markup import fresh
 from scidiagedit.editors.sheet.restyle import draw_node
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.forms import ideal
-from scidiagedit.geometry.paths import Points, Vector, area_of, as_points, bounds, transformed
+from scidiagedit.geometry.paths import Points, Vector, area_of, as_points, transformed
 from scidiagedit.scene.alignment import onto
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rims import SLACK
@@ -49,7 +48,7 @@ def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:
     if loose:
         sheet.transform(sheet.parts(*loose), Identity.translate(*offset))
     shifts: dict[Thing, Vector] = {thing: np.array(offset) for thing in going if thing not in lines}
-    _arrange(sheet, shifts, {}, {x: _shift(offset) for x in lines if x not in loose})
+    arrange(sheet, shifts, {}, {x: shifting(offset) for x in lines if x not in loose})
 
 
 def _refuse_burial(survey: Survey, going: Sequence[Thing], offset: Point) -> None:
@@ -89,79 +88,7 @@ def resize(sheet: Sheet, thing: Thing, box: Box, *, refit: bool = False) -> None
     details = [x for x, on in sheet.survey.details.items() if on is thing and not sheet.survey.sharers(x)]
     for name in sheet.survey.parts(*details):
         sheet.warp(name, _stretch(thing, box))
-    _arrange(sheet, shifts, {thing: box}, {}, None if refit else _on_rim(thing, box))
-
-
-def make_room(sheet: Sheet, axis: int, at: float, amount: float, span: tuple[float, float] | None = None) -> None:
-    """Shift what lies past `at`, and within `span` the other way. Frames, bars and lines that cross there stretch."""
-    scene, survey, step = sheet.scene, sheet.survey, np.eye(2)[axis] * amount
-    # A line that runs along there would be torn.
-    if any(np.count_nonzero(np.abs(edge.points[:, axis] - at) < 1.5) > 1 for edge in scene.edges):
-        at += 3
-    low, high = span or (-math.inf, math.inf)
-    stretched = [x for x in scene.nodes if low <= x.box.centre[1 - axis] <= high and _stretches(x, survey, axis, at)]
-    low, high = (
-        min([low, *(x.box[1 - axis] - 1 for x in stretched)]),
-        max([high, *(x.box[3 - axis] + 1 for x in stretched)]),
-    )
-
-    def field(points: Points) -> Points:
-        is_past = (points[:, axis] > at) & (low <= points[:, 1 - axis]) & (points[:, 1 - axis] <= high)
-        return np.asarray(points + is_past[:, None] * step)
-
-    if not span:
-        sheet.set_canvas(Box(*(np.array(scene.canvas) + np.append((0, 0), step)).tolist()))
-    boxes: dict[Thing, Box] = {x: bounds(field(np.array(x.box.corners))) for x in stretched}
-    shifts: dict[Thing, Vector] = {}
-    lines: dict[Thing, Warp] = {}
-    for thing in (x for x in survey.things if x not in boxes and not scene.is_page(x)):
-        # What does not stretch goes or stays whole, with all that is in it.
-        around = (x for x in reversed(scene.ancestors(thing)) if not _stretches(x, survey, axis, at))
-        holder = [x for x in [survey.details.get(thing)] if x and x not in boxes]
-        whole = next((x for x in (*around, *holder) if not survey.sharers(x)), thing)
-        goes = whole.box.centre[axis] > at and low < whole.box[3 - axis] and whole.box[1 - axis] < high
-        if isinstance(thing, Edge):
-            lines[thing] = field if whole is thing else _shift(step * goes)
-        elif _is_centred_on(thing, boxes, survey, axis):
-            shifts[thing] = step / 2
-        elif goes:
-            shifts[thing] = step
-    sheet.refuse_pixels(*shifts, *boxes)
-    ruled = [x for x in scene.nodes if survey.sharers(x)]
-    taken = set(survey.parts(*(x for x in scene.things if x not in ruled))) - set(survey.parts(*ruled))
-    _warp_loose(sheet, [name for name in survey.leaves if name not in taken], field)
-    _arrange(sheet, shifts, boxes, lines, field, done=ruled)
-
-
-def _is_centred_on(thing: Thing, boxes: Mapping[Thing, Box], survey: Survey, axis: int) -> bool:
-    """Whether it is the wording of one of them. Any other label is in the middle of a frame by chance."""
-    box = survey.scene.parents.get(thing)
-    if not (isinstance(thing, Label) and box and box in boxes and is_centred(thing, survey.scene, axis)):
-        return False
-    return not survey.scene.is_frame(box) or (survey.title(box) is thing and not survey.is_by_a_picture(thing))
-
-
-def _stretches(node: Node, survey: Survey, axis: int, at: float) -> bool:
-    """Whether it lies across that line, and spans things: a frame, a brace, a cell, or a long or much-joined bar."""
-    scene, start, end = survey.scene, node.box[axis] + SLACK, node.box[axis + 2] - SLACK
-    if not start < at < end or scene.is_page(node):
-        return False
-    met = (x.point[axis] for pair in scene.ends.values() for x in pair if x.target is node)
-    is_joined_across = len({place > at for place in met if start < place < end}) == 2
-    is_long = end - start > (scene.extent[axis + 2] - scene.extent[axis]) / 2
-    return scene.is_frame(node) or node.form == "brace" or is_joined_across or is_long or bool(survey.sharers(node))
-
-
-def _warp_loose(sheet: Sheet, names: Sequence[str], field: Warp) -> None:
-    """The rules of a table, and whatever belongs to no object, go point by point."""
-    for name in names:
-        box = sheet.survey.boxes[name]
-        shifts = field(np.array(box.corners)) - box.corners
-        is_rigid = sheet.survey.leaves[name][0].tag in ("text", "image")
-        if shifts.any(axis=1).all():
-            sheet.transform([name], Identity.translate(*shifts[0]))
-        elif shifts.any() and not is_rigid and not box.grown(2).contains(sheet.scene.canvas):
-            sheet.warp(name, field)
+    arrange(sheet, shifts, {thing: box}, {}, None if refit else _on_rim(thing, box))
 
 
 def duplicate(sheet: Sheet, things: Sequence[Thing], offset: Point, name: str) -> dict[Thing, str]:
@@ -231,7 +158,7 @@ def remove(sheet: Sheet, things: Sequence[Thing], *, contents: bool = True, line
     sheet.remove(sheet.parts(*(x for x in going if x not in patched and x not in tangled)))
 
 
-def _arrange(
+def arrange(
     sheet: Sheet,
     shifts: Mapping[Thing, Vector],
     boxes: Mapping[Thing, Box],
@@ -241,7 +168,7 @@ def _arrange(
 ) -> None:
     """Things shift or take new boxes, and lines follow. `on_rims` takes the ends of lines on those that are resized."""
     survey = sheet.survey
-    rigid = {thing: _shift(shift) for thing, shift in shifts.items()}
+    rigid = {thing: shifting(shift) for thing, shift in shifts.items()}
     stretched = {thing: _stretch(thing, box) for thing, box in boxes.items()}
     ends = rigid | (dict.fromkeys(boxes, on_rims) if on_rims else {})
     routes, shifts = follow(sheet, {**rigid, **stretched, **lines}, ends), dict(shifts)
@@ -267,7 +194,7 @@ def _arrange(
             sheet.warp(name, warp)
 
 
-def _shift(offset: Point | Vector) -> Warp:
+def shifting(offset: Point | Vector) -> Warp:
     return lambda points: np.asarray(points + offset)
 
 

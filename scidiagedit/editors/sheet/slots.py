@@ -6,8 +6,10 @@ import numpy as np
 import shapely
 
 from scidiagedit.core.errors import ItemError
+from scidiagedit.edits.parts import parts_of
 from scidiagedit.geometry.box import Box, Point
-from scidiagedit.scene.objects import Edge, Thing
+from scidiagedit.geometry.groups import clusters
+from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.rims import SLACK
 from scidiagedit.scene.scene import Scene
 
@@ -67,3 +69,30 @@ def slot_between(scene: Scene, one: Thing, other: Thing, box: Box) -> Slot:
     # The rule between two cells stays with the first.
     is_crossed = any(isinstance(x, Edge) and x.geometry.intersects(shapely.box(*lane)) for x in others)
     return Slot(centre(at + room / 2 if is_crossed else start + (gap + room) / 2), axis, max(at, start + 2), room)
+
+
+def lane_of(scene: Scene, one: Thing, other: Thing, axis: int) -> tuple[float, float] | None:
+    """The span of their own panel or part of the figure, if others stand beside that and need no room."""
+    panels = [x.box for x in scene.ancestors(one) if x in scene.ancestors(other) and not scene.is_page(x)]
+    if panels:
+        return panels[-1][1 - axis], panels[-1][3 - axis]
+    parts = sorted(parts_of(scene).values(), key=lambda part: one not in part)
+    if not parts:
+        return None
+    own, *others = (Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts)
+    is_beside = any(own[axis] < each[axis + 2] and each[axis] < own[axis + 2] for each in others)
+    return (own[1 - axis], own[3 - axis]) if is_beside and one in parts[0] else None
+
+
+def stacks_without(scene: Scene, one: Thing, other: Thing) -> dict[Thing, Box]:
+    """Shapes that touch each other, as the cells of a vector do, each with the box of them all."""
+    shapes = [x for x in scene.nodes if not (scene.is_frame(x) or scene.is_page(x) or x.form == "brace")]
+    outlines = np.array([x.geometry for x in shapes], object)
+    touching = shapely.STRtree(outlines).query(outlines, "dwithin", SLACK).T
+    stacks = ([shapes[at] for at in group] for group in clusters(len(shapes), touching))
+    return {
+        x: Box.union(each.box for each in stack)
+        for stack in stacks
+        if stack[1:] and one not in stack and other not in stack
+        for x in stack
+    }

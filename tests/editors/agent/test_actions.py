@@ -482,3 +482,17 @@ def test_making_room_in_a_frame_leaves_a_label_on_its_arrow():
     frame = '<rect x="10" y="5" width="250" height="80" fill="#eeeeee"/><text id="on" x="123" y="30">to</text>'
     report = Edited(frame + BOXES + MARKED).do("make-room", axis="x", at=255, amount=100).report
     assert "Moved" not in report
+
+
+def test_a_copy_of_a_box_of_two_lines_grows_for_a_longer_line():
+    edited = Edited(box("a", 20, "x").replace('height="30"', 'height="44"').replace('y="40"', 'y="46"'))
+    edited.do("relabel", object="a", text="Altitude hold\ncontroller")
+    edited.do("duplicate", objects=["a"], to=[250, 42], text="Countermeasures\nunit", name="c")
+    assert edited.box("c").grown(-2).contains(edited.label("Countermeasures\nunit"))
+
+
+def test_a_dashed_arrow_does_not_take_the_dots_of_a_frame():
+    frame = '<rect x="10" y="10" width="250" height="50" fill="none" stroke="black" stroke-dasharray="1 2"/>'
+    edited = Edited(frame + BOXES + MARKED + box("c", 160, "Loss", y=120), "0 0 400 160")
+    edited.do("connect", source="b", target="c", dashed=True)
+    assert "stroke-dasharray:5.6 4.2" in edited.figure.svg

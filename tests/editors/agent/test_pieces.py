@@ -8,6 +8,7 @@ from scidiagedit.core.errors import ItemError
 from scidiagedit.editors.agent.looking import objects
 from scidiagedit.editors.agent.reports import review
 from scidiagedit.editors.sheet.untangle import survey_of
+from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render
 from tests.editors.agent.test_actions import BOXES, MARKED, VIEW, WRITTEN, Edited, box
@@ -434,3 +435,15 @@ def test_new_words_that_touch_the_outline_of_their_box_are_a_fault(width, is_tol
     body += '<text id="name" x="100" y="45" font-size="14" font-family="Arial" text-anchor="middle">Disk</text>'
     report = Edited(body).do("relabel", object="name", text="Memcac").report
     assert ("touches the outline" in report) == is_told
+
+
+def test_a_text_is_not_parted_into_lines_that_would_then_read_otherwise():
+    column = (
+        '<text x="100" y="40" font-size="10" text-anchor="middle"><tspan x="100">S </tspan>'
+        '<tspan x="100" dy="11">U </tspan><tspan x="100" dy="11">B<tspan dy="5.5" font-size="6">-1 </tspan></tspan>'
+        '<tspan x="99" dy="5" font-size="9" word-spacing="3">(k )</tspan></text>'
+    )
+    figure = Figure.from_svg(svg([column], "0 0 200 100"))
+    scenes = read_scene(figure, ocr=False), read_scene(survey_of(figure, ocr=False).figure, ocr=False)
+    was, now = (sorted(x.text for x in scene.labels) for scene in scenes)
+    assert was == now
