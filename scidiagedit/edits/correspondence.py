@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from statistics import median
 
 import numpy as np
 import shapely
@@ -27,7 +26,8 @@ from scidiagedit.edits.reliability import (
     is_traced,
     joins_boxes,
 )
-from scidiagedit.edits.traits import differing, growth
+from scidiagedit.edits.scale import scale_of
+from scidiagedit.edits.traits import differing
 from scidiagedit.edits.words import side_of
 from scidiagedit.geometry.paths import resampled, transformed, transformed_box
 from scidiagedit.scene import spelling
@@ -83,17 +83,7 @@ class Correspondence:
     @cached_property
     def scale(self) -> float:
         """How much larger the shapes of `b` are drawn."""
-        ratios = {
-            x: math.sqrt(math.prod(growth(x, y, 1)))
-            for x, y in self.pairs.items()
-            if not isinstance(x, Edge) and not self.a.is_frame(x)
-        }
-        frame = math.sqrt(self.matching.frame.xx * self.matching.frame.yy)
-        usual = median(ratios.values() or [frame])
-        as_frame, as_usual = ([x for x in ratios if abs(ratios[x] / each - 1) < 0.03] for each in (frame, usual))
-        # Where only text has another size, however much of it, it is the text that changed.
-        is_text_alone = all(isinstance(x, Label) for x in as_usual) and sum(isinstance(x, Node) for x in as_frame) > 1
-        return frame if is_text_alone or 2 * len(as_frame) >= len(as_usual) > 1 else usual
+        return scale_of(self.matching, self.pairs)
 
     def _pair_stretched(self) -> None:
         """A bar that keeps its look and three of its sides is the same bar, however far the fourth has gone."""

@@ -7,7 +7,7 @@ import shapely
 
 from scidiagedit.edits.conditions.placing import Along, Beside, Between, Inside, Placing, Spans
 from scidiagedit.edits.revision import Revision
-from scidiagedit.edits.words import PARTS, SIDES, Side, part_of, side_of
+from scidiagedit.edits.words import PARTS, SIDES, Side, part_of, side_of, title_of
 from scidiagedit.geometry.box import Box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import ON_A_LINE, Scene
@@ -115,7 +115,7 @@ def _landmarks(things: Sequence[Thing], box: Box, revision: Revision) -> Iterato
     ]
     others = [x for x in others if not (isinstance(x, Picture) and not x.pictorial) and not scene.is_page(x)]
     if revision.shows_data:  # a bend in a curve may be read as any shape
-        others = [x for x in others if isinstance(x, Label) or scene.captions(x) or (isinstance(x, Picture) and x.ids)]
+        others = [x for x in others if isinstance(x, Label) or title_of(x, scene) or (isinstance(x, Picture) and x.ids)]
     near = sorted(others, key=lambda other: other.box.gap(box))[:16]
     for other in near:
         side, gap = side_of(box, other.box), other.box.gap(box) / scene.em

@@ -133,8 +133,11 @@ class SingleNames:
         if held and scene.is_frame(thing):
             ends = dict.fromkeys(self.short(x) or "" for x in (held[0], held[-1]))
             yield f"the {looks[-1][0]} around {listed(list(ends))}"
-        for description in self._by_look(thing):
-            yield from self._singled_out(*description)
+        for name in (name for description in self._by_look(thing) for name in self._singled_out(*description)):
+            # Among many solids a reader sees other faces and other colours, and counts otherwise.
+            if isinstance(thing, Node) and thing.form == "cuboid" and len(looks[0][1]) > MAX_SHAPES and "“" not in name:
+                self.roundabout.add(name)
+            yield name
 
     def _descriptions(self, thing: Thing, short: bool) -> Iterator[Description]:
         scene = self.scene

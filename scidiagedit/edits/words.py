@@ -12,7 +12,7 @@ from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.forms import is_cloud, narrowing
 from scidiagedit.scene.ink import is_coloured, is_tinted
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
-from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.scene import Scene, is_under
 from scidiagedit.scene.spelling import is_number
 
 Side = tuple[int, int]
@@ -168,6 +168,10 @@ def title_of(thing: Thing, scene: Scene) -> Label | None:
     }
     outer = [x for x in captions if rims[x] < 1.5 * x.size and x not in scene.lines_under]
     outer = [x for x in outer if any(map(str.isalpha, x.glyphs)) and not is_number(x.glyphs)]
+    # Where several shapes have words under them, the last one's are no title.
+    bare = [x for x in scene.children(thing) if isinstance(x, Node | Picture) and not scene.children(x)]
+    under = [x for x in captions if any(is_under(x, shape) for shape in bare)]
+    outer = [x for x in outer if not (x in under and under[1:])]
     inputs = {ends[0].target for x, ends in scene.ends.items() if x.heads == 1} if outer[1:] else set()
     return max(outer, key=lambda x: (x not in inputs, x.live and x.main.bold, round(x.size / 3)), default=None)
 

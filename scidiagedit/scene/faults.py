@@ -76,7 +76,8 @@ def loose_arrows(scene: Scene) -> list[Fault]:
 
 def _meets_a_bus(edge: Edge, tip: tuple[float, float], scene: Scene) -> bool:
     point, buses = shapely.Point(tip), (x for x in scene.edges if x is not edge and not x.heads)
-    return any(x.geometry.distance(point) < x.width + 3 < x.geometry.boundary.distance(point) / 2 for x in buses)
+    reaches = ((x.geometry, x.width + max(3, scene.em / 2)) for x in buses)
+    return any(bus.distance(point) < reach < bus.boundary.distance(point) / 2 for bus, reach in reaches)
 
 
 def _is_nothing(target: Thing | None, edge: Edge, tip: tuple[float, float]) -> bool:

@@ -1,6 +1,6 @@
 """Pictures: rasters, heaps of shapes, and whatever ink no other object accounts for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from statistics import median
 
@@ -86,7 +86,9 @@ def sort_out(
     heaped: set[Node | Edge] = set()
     heaped |= _heaped([node for node in nodes if node not in named])
     shapes: list[Node | Edge] = [*nodes, *edges]
-    icons = list(_icons([each for each in shapes if each not in named], median([x.size for x in labels] or [0])))
+    wires = _wires(edges, named)
+    unnamed = [each for each in shapes if each not in named and each not in wires]
+    icons = list(_icons(unnamed, median([x.size for x in labels] or [0])))
     heaped.update(*icons)
     shapes = [each for each in shapes if each not in heaped]
     shapes = sorted(shapes, key=lambda each: (each not in named, -_extent(each)))[:MAX_OBJECTS]
@@ -113,7 +115,7 @@ def sort_out(
     footprint((shape for shape in shapes if isinstance(shape, Edge)), lines, 1.5)
     rest[lines > 0] = 0
     areas = _blots(rest)
-    loose = [each for each in shapes if each not in named]
+    loose = [each for each in shapes if each not in named and each not in wires]
     parts = _parts_of(areas, loose, [*labels, *named])
     for panel in panels:
         # A few boxes or bars on a photograph mark something in it. More are a part of it, and so are those on an icon.
@@ -159,6 +161,18 @@ def _named(nodes: Sequence[Node], labels: Sequence[Label]) -> set[Node]:
     centres = shapely.points(np.array([label.box.centre for label in labels]).reshape(-1, 2))
     inside = shapely.STRtree([node.geometry for node in nodes]).query(centres, "within").T.tolist()
     return {nodes[j] for i, j in inside if nodes[j].box.area > 0.6 * labels[i].box.area}
+
+
+def _wires(edges: Sequence[Edge], named: Collection[Node]) -> set[Edge]:
+    """Straight lines that lead out of a labelled box, and so are no strokes of an icon."""
+    boxes = shapely.STRtree([x.geometry for x in named])
+    lines = [x for x in edges if not x.traced and not x.heads and x.detour < 1 and x.geometry.length > LETTER / 2]
+    return {
+        x
+        for x in lines
+        for at in boxes.query(x.geometry.boundary, "dwithin", 1)
+        if boxes.geometries[at].distance(x.geometry.centroid) > 0.4 * x.geometry.length
+    }
 
 
 def _heaped(nodes: Sequence[Node]) -> set[Node]:

@@ -323,7 +323,8 @@ def _shades(panel: Panel, patch: Patch) -> bool:
     reach = 2 * SHADOW + 0.25 * min(patch.box.width, patch.box.height)
     offsets = np.subtract(panel.box, patch.box)
     # A soft one lies all around its shape, and a hard one is a copy of it a little lower.
-    is_hard = offsets.min() > 1 and offsets.max() < SHADOW and patch.stroke is not None
+    is_its_copy = patch.stroke is not None or np.ptp(offsets) < 1.5
+    is_hard = offsets.min() > 1 and offsets.max() < SHADOW and is_its_copy
     is_near = is_hard or (np.abs(offsets).max() < reach and panel.box.grown(2).contains(patch.box))
     return bool(panel.order < patch.order and is_near and overlap_share(panel.area, patch.geometry) > 0.2)
 

@@ -197,7 +197,7 @@ class Scene:
         """The line that a label is written on, for each that plainly is on one."""
         joined = {end.target for ends in self.ends.values() for end in ends}
         free = [label for label in self.labels if self.whole(label) is label and label not in joined]
-        free = [x for x in free if not any(_is_under(x, y) for y in self.pictures if y.pictorial)]
+        free = [x for x in free if not any(is_under(x, y) for y in self.pictures if y.pictorial)]
         tree, found = shapely.STRtree([edge.geometry for edge in self.edges]), dict[Thing, Edge]()
         for label in free:
             near = tree.query(label.geometry, "dwithin", (ON_A_LINE + 0.3) * self.em).tolist()
@@ -222,10 +222,10 @@ class Scene:
         return [edge for edge, ends in self.ends.items() if thing in (ends[0].target, ends[1].target)]
 
 
-def _is_under(label: Label, picture: Picture) -> bool:
+def is_under(label: Label, thing: Thing) -> bool:
     """As its caption."""
-    is_centred = abs(label.box.centre[0] - picture.box.centre[0]) < label.size
-    return is_centred and -label.size / 4 < label.box.y0 - picture.box.y1 < label.size
+    is_centred = abs(label.box.centre[0] - thing.box.centre[0]) < label.size
+    return is_centred and -label.size / 4 < label.box.y0 - thing.box.y1 < label.size
 
 
 def _holds(node: Node, thing: Thing) -> bool:

@@ -89,3 +89,22 @@ def test_new_words_with_an_unread_symbol_between_them_are_not_quoted():
     words = '<text x="261" y="151" font-size="14">rated<tspan x="307">twice</tspan></text>'
     found = revision(SOURCES, [*SOURCES, words, star])
     assert found.open and not any("rated twice" in edit.sentence for edit in found.edits)
+
+
+def test_a_frame_is_not_named_after_the_caption_of_its_last_shape():
+    def figure(fill):
+        frame = f'<rect x="250" y="20" width="120" height="222" fill="{fill}" stroke="#333"/>'
+        cells = [node("", 310, y, width=50) + label(f"Sensor {n}", 310, y + 36) for n, y in ((1, 80), (2, 195))]
+        return [*SOURCES, frame, *cells]
+
+    (sentence,) = said(figure("#f4f4f4"), figure("#fff2cc"))
+    assert "“Sensor 2” panel" not in sentence
+
+
+def test_a_part_whose_words_others_have_too_is_told_by_their_rank():
+    def tree(x):
+        leaves = [node(text, x + dx, 200, width=60) for text, dx in (("yes", -45), ("no", 45))]
+        return [node("", x, 80, width=60), *leaves, *(arrow((x, 100), (x + dx, 179)) for dx in (-45, 45))]
+
+    (sentence,) = said([node("Data", 60, 80), *tree(240), *tree(480)], [node("Data", 60, 80), *tree(240)])
+    assert "the right “yes”" in sentence

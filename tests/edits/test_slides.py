@@ -10,6 +10,11 @@ from PIL import Image
 from scidiagedit.annotation.draft import draft
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.core.pictures import decode, png_bytes
+from scidiagedit.edits.comparison import compare
+from scidiagedit.edits.output import Output
+from scidiagedit.edits.readings import Readings
+from scidiagedit.edits.reference import Reference
+from scidiagedit.edits.untidiness import untidiness
 from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from tests.support.diagrams import arrow, diagram, label, node, svg
@@ -85,3 +90,37 @@ def test_the_label_of_a_new_arrow_may_take_its_colour():
 
     task = task_of(diagram(), feedback("black"))
     assert [score_output(task, feedback(ink)).solved for ink in ("#c00000", "#00a000")] == [1, 0]
+
+
+def test_the_hard_shadow_of_a_bar_with_no_outline_is_not_traced():
+    shadow = '<image href="shadow.png" x="102" y="22" width="60" height="250" preserveAspectRatio="none"/>'
+    bar = '<rect x="100" y="20" width="60" height="250" fill="#fbe5d6"/>' + label("Audit", 130, 150)
+    drawn = Figure.from_svg(svg([shadow, bar]), {"shadow.png": png_bytes(Image.new("RGB", (60, 80), "#999999"))})
+    assert not read_scene(drawn).rasters
+
+
+def test_words_that_keep_their_size_are_not_larger_because_many_small_things_shrank():
+    def drawn(scale, *more):
+        cells = "".join(node(f"Unit {n}", 100 + n % 2 * 100, 90 + n // 2 * 55, width=80) for n in range(6))
+        panel = '<rect x="20" y="20" width="260" height="260" fill="#f4f4f4" stroke="#333"/>'
+        block = '<rect x="310" y="20" width="270" height="260" fill="#e2f0d9" stroke="#333"/>'
+        shrunk = f'<g transform="translate(150 150) scale({scale}) translate(-150 -150)">{cells}</g>'
+        return figure(panel, shrunk, block, label("Scheduler", 445, 150), label("Workers", 150, 45), *more)
+
+    sentences = [edit.sentence for edit in Readings(drawn(1), drawn(0.8)).revision.edits]
+    assert any("smaller" in x for x in sentences)
+    assert not any("larger" in x for x in sentences)
+
+
+@pytest.mark.parametrize("is_an_icon_in_both", [True, False])
+def test_a_frame_collides_only_with_what_is_an_icon_in_both_figures(is_an_icon_in_both):
+    icon = '<path d="M280 260l20 -40l20 40l-20 -12z" fill="#e06010"/><circle cx="300" cy="240" r="6" fill="#2060e0"/>'
+
+    def framed(right):
+        frame = f'<rect x="30" y="200" width="{right - 30}" height="80" fill="none" stroke="#c00000"/>'
+        return read_scene(diagram(icon=icon, frame=frame))
+
+    before = read_scene(diagram(icon=icon))
+    before = replace(before, pictures=tuple(replace(x, pictorial=is_an_icon_in_both) for x in before.pictures))
+    output = Output(Reference.of(compare(before, framed(250))), framed(300))
+    assert any(x.kind == "collision" for x in untidiness(output, ())) == is_an_icon_in_both

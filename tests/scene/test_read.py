@@ -439,3 +439,17 @@ def test_strokes_beside_words_are_an_icon_and_those_between_words_are_not(x, is_
     box = '<rect x="150" y="110" width="280" height="70" fill="#eee" stroke="#333"/>'
     scene = read_scene(Figure.from_svg(svg([box, strokes, label("name", 230, 150), label("value", 370, 150)])))
     assert scene.is_frame(max(scene.nodes, key=lambda each: each.box.area)) == is_frame
+
+
+def test_a_letter_with_an_accent_that_is_set_by_itself_is_one_character():
+    hatted = '<text x="100" y="100" font-size="20">d<tspan x="102" y="94">ˆ</tspan></text>'
+    assert texts(hatted) == texts(label("d\u0302", 100, 100, 20)) == ["d\u0302"]
+
+
+def test_the_wires_between_two_gates_are_no_icon():
+    wires = "".join(f'<path d="M155 {y}h30" stroke="black"/>' for y in (114, 120, 130))
+    control = '<circle cx="170" cy="130" r="5"/><path d="M170 130v26" stroke="black"/>'
+    target = '<circle cx="170" cy="162" r="6" fill="none" stroke="black"/>'
+    scene = read_scene(Figure.from_svg(svg([node("Mix", 100, 120), node("Undo", 240, 120), wires, control, target])))
+    assert not scene.pictures
+    assert sum(all(end.target for end in ends) for ends in scene.ends.values()) >= 2

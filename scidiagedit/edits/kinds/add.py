@@ -113,7 +113,8 @@ def adding_label(label: Label, revision: Revision) -> Iterator[Edit]:
         revision.introduce(label)
         if formula := _formula_under(label, revision):
             styled = f"the {look.phrase} " if look.phrase != "label" else ""
-            sentence = f"Replace the formula {place.words} with {styled}{quoted(label.text)}{look.clause}."
+            where = place.words + "," * ("," in place.words)
+            sentence = f"Replace the formula {where} with {styled}{quoted(label.text)}{look.clause}."
             conditions.append(Gone(roles=revision.roles(formula)))
         yield Edit(
             "add_label", "relabel" if formula else "add_element", sentence, conditions, question, None, label.text

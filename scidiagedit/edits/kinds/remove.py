@@ -203,9 +203,10 @@ def _part(things: Sequence[Thing], revision: Revision) -> Iterator[Edit]:
         key=lambda x: (len(revision.names.twins(x)) > 1, -round(x.size), len(x.text) < 4),
     )
     telling = [x for x in labels if not any(key(y.text) == key(x.text) for y in revision.after.labels)]
-    examples = (
-        listed([quoted(text) for text in list(dict.fromkeys(x.text for x in telling or labels))[:2]]) if labels else ""
-    )
+    # Words that another part has too need their rank.
+    ranked = (name for x in labels[:4] if (name := revision.names.short(x)) and name.endswith(quoted(x.text)))
+    names = [quoted(x.text) for x in telling] or list(ranked)
+    examples = listed(list(dict.fromkeys(names))[:2]) if names else ""
     side = side_of(box, Box.union(x.box for x in staying))
     is_across = any(
         box[at + 2] - box[at] > (scene.extent[at + 2] - scene.extent[at]) / 3 for at in (0, 1) if not side[at]

@@ -32,7 +32,14 @@ def untidiness(page: Page) -> Iterator[Suspect]:
         ids = (name for thing in fault.things for name in thing.ids[:1])
         kind = "off_canvas" if fault.kind == "cut_off" else fault.kind
         finding = page.finding(kind, ids, message[0].upper() + message[1:], fault.box)
-        yield Suspect(finding, fault.things, fault.amount, kind == "collision" and _is_one_drawing(fault, page))
+        yield Suspect(finding, fault.things, fault.amount, _may_be_meant(fault, page))
+
+
+def _may_be_meant(fault: faults.Fault, page: Page) -> bool:
+    """A box that no line joins may stand on one: as its label, as a gain, or as a legend on a grid."""
+    if fault.kind == "run_through":
+        return not page.scene.edges_at(fault.things[1])
+    return fault.kind == "collision" and _is_one_drawing(fault, page)
 
 
 def _is_one_drawing(collision: faults.Fault, page: Page) -> bool:

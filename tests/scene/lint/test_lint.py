@@ -6,6 +6,7 @@ from scidiagedit.scene import faults
 from scidiagedit.scene.lint import lint
 from scidiagedit.scene.lint.untidiness import MESSAGES
 from tests.support.diagrams import arrow, diagram, label, node
+from tests.support.sentences import figure
 
 STRIP = "0 90 600 60"
 """The diagram's middle row, which is quick to draw."""
@@ -174,3 +175,17 @@ def test_words_that_are_printed_on_other_words_overlap_though_they_read_as_one_l
     old, new = (text(name, words, 300, 125) for name, words in (("old", "Self attention"), ("new", "Cross modules")))
     (finding,) = row(attention=node("", 300, 120), old=old, new=new)
     assert (finding.kind, set(finding.ids)) == ("overlap", {"old", "new"})
+
+
+def test_a_box_that_no_line_joins_may_stand_on_an_arrow():
+    through = arrow((155, 120), (444, 120)) + node("gain", 300, 120, width=60)
+    assert not row(attention=None, first=None, second=through)
+
+
+def test_a_message_that_stops_just_short_of_a_lifeline_is_not_loose():
+    lifeline = '<path d="M420 20V280" stroke="#888" stroke-dasharray="4 3"/>'
+    assert not [
+        x
+        for x in lint(figure(node("Client", 100, 150), lifeline, arrow((155, 150), (415, 150))))
+        if x.kind == "loose_arrow"
+    ]
