@@ -293,6 +293,7 @@ def _insert(sheet: Sheet, action: given.InsertBetween) -> Sheet:
     one, other, like = (scene.whole(survey.find(x)) for x in (action.first, action.second, action.like or action.first))
     if one is other or any(isinstance(x, Edge) for x in (one, other, like)):
         raise ItemError("name two boxes or labels, and a third or one of them as `like`.")
+    sheet.refuse_pixels(one, other)
     links = {
         survey.names[edge]: [survey.names[end.target] for end in ends if end.target]
         for edge, ends in scene.ends.items()

@@ -32,6 +32,7 @@ from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.groups import grouped
 from scidiagedit.geometry.paths import transformed, transformed_box
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.svg.typeset import face_at, pieces
 
 MOST_NAMED = 25
 # Pixels by which two readings of one place differ.
@@ -218,6 +219,9 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     if is_set_anew:
         yield f"it is set anew as text, in the nearest font that there is: {stated(are)}"
         return
+    slanted = [_italics(names, survey) for names, survey in ((old, before), (new, after))]
+    if all(slanted) and set(were["italic"]) == set(are["italic"]) == {"yes", "no"} and slanted[0] != slanted[1]:
+        yield f"its italic letters {slanted[0]} → {slanted[1]}"
     # Dashes may be loose pieces, and a line a filled outline. The elements then state no pen.
     if getattr(thing, "dashed", False):
         were["dashed"] = ["yes"]
@@ -239,6 +243,11 @@ def _words(names: Sequence[str], survey: Survey) -> str:
     texts = [(survey.boxes[name], x.element) for name in names for x in survey.leaves[name] if x.tag == "text"]
     rows = grouped(texts, lambda a, b: a[0].y0 < b[0].centre[1] < a[0].y1 or b[0].y0 < a[0].centre[1] < b[0].y1)
     return "\n".join(" ".join(wording(x) for _, x in sorted(row, key=lambda each: each[0].x0)) for row in rows)
+
+
+def _italics(names: Sequence[str], survey: Survey) -> str:
+    texts = (x.element for name in names for x in survey.leaves[name] if x.tag == "text")
+    return "".join(words.strip() for text in texts for span, _, words in pieces(text) if face_at(span).italic)
 
 
 def _widths(names: Sequence[str], survey: Survey) -> list[str]:
@@ -288,7 +297,7 @@ def _reshaped(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     elif not is_shared and (isinstance(thing, Edge) or not old or before.place_of(old) != after.place_of(new)):
         yield f"it is drawn in {written(after.place_of(new))}"
         if thing and heirs:
-            yield f"it is now listed in pieces or with other ink, as {few([after.names[x] for x in heirs])}"
+            yield f"list-objects now has it under {few([after.names[x] for x in heirs])}"
 
 
 def _has_left(old: Edge, new: Edge, at: int, overlay: Overlay, *, is_new: bool) -> bool:

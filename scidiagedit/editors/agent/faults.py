@@ -141,9 +141,9 @@ def _cramped(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Iter
 
 
 def _joins_in(name: str, line: str, survey: Survey) -> bool:
-    """Whether it is a part of an arrow that runs into the same head as that line."""
-    ours, theirs = ([x.route[-1] for x in survey.owners.get(each, ()) if isinstance(x, Edge)] for each in (name, line))
-    return any(math.dist(one, other) < JITTER for one in ours for other in theirs)
+    """Whether it is a part of an arrow that runs into the same head as that line, or leaves by the same trunk."""
+    ours, theirs = ([x for x in survey.owners.get(each, ()) if isinstance(x, Edge)] for each in (name, line))
+    return any(math.dist(x.route[at], y.route[at]) < JITTER for x in ours for y in theirs for at in (0, -1))
 
 
 def _is_an_outline(name: str, survey: Survey) -> bool:
@@ -188,8 +188,10 @@ def _crossings(survey: Survey) -> Iterator[Suspect]:
         for line in (lines[at] for at in tree.query(arrow.geometry, "crosses")):
             met = shapely.get_parts(arrow.geometry.intersection(line.geometry))[0]
             is_later = not getattr(line, "heads", 0) or order[arrow] > order[line]
+            is_merging = arrow.geometry.intersection(line.geometry.buffer(JITTER)).length > 2 * scene.em
             if (
                 is_later
+                and not is_merging
                 and not shapely.dwithin([arrow.geometry.boundary, line.geometry.boundary], met, scene.em / 2).any()
             ):
                 message = f"{called(arrow, survey)} crosses {called(line, survey)}. Lead it around, if there is a way."
@@ -203,7 +205,7 @@ def _stranded(before: Survey, after: Survey, olds: Mapping[Thing, Thing]) -> Ite
     tips = [end for x, (_, end) in before.scene.ends.items() if x.heads and isinstance(end.target, Node)]
     gaps = [gap_to(end.target, end.point, before) for end in tips]
     usual = min(REACHED, median(gaps or [0]) + LOOSER)
-    for edge in (edge for edge in after.scene.edges if after.own(edge)):
+    for edge in (edge for edge in after.scene.edges if after.own(edge) and edge not in after.details):
         # Matching takes an arrow that has come loose for a new one.
         was = olds.get(edge) or named.get(after.names[edge])
         for at, target in enumerate(joined(after, edge)):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain, cycle
 
 import numpy as np
 from fontTools.misc.transform import Identity
@@ -20,6 +21,7 @@ from scidiagedit.scene.ink import contrast
 from scidiagedit.scene.lines import baseline
 from scidiagedit.scene.objects import Label, Line, Thing
 from scidiagedit.scene.scene import Scene
+from scidiagedit.svg.document import Element
 from scidiagedit.svg.fonts import face_of, text_width
 from scidiagedit.svg.typeset import inherited
 
@@ -27,6 +29,8 @@ ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 """Each with the share of a line's length at which it lies."""
 # Ems from a box's centre within which a label is centred in it.
 CENTRED = 0.35
+# Ems within which the edges of lines are in one place.
+FLUSH = 0.25
 # In choosing a font. It is small because the size of a line of pixels is known only roughly.
 WIDTH_WEIGHT = 0.1
 # The labels of a figure by which a font is chosen.
@@ -58,6 +62,8 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     name, *others = names = sheet.survey.own(label)
     sheet.remove(others)
     reword(sheet.source[name], text, anchor, [sheet.survey.prepared[each] for each in names], pitch_of(label))
+    if anchor == "start":
+        _indent_like(sheet.source[name], label)
     if (points := sheet.measured([name]).get(name)) is None:
         return
     was = _upright(np.array([point for each in names for point in sheet.survey.points[each]]), label)
@@ -73,6 +79,14 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     across *= abs(across) > 0.15 * label.size
     if across or down:
         sheet.transform([name], Identity.translate(*turned((across, down), label.main.angle)))
+
+
+def _indent_like(element: Element, old: Label) -> None:
+    """Each line as the old one in its place was, and any further line as the last."""
+    indents = [(line.upright.x0 - old.lines[0].upright.x0) / old.size for line in old.lines[1:]]
+    for span, indent in zip(element.iterfind("*[@x][@dy]"), chain(indents, cycle(indents[-1:])), strict=False):
+        if abs(indent) > FLUSH and "dx" not in span.attrib:
+            span.set("dx", f"{indent:.2f}em")
 
 
 def pitch_of(label: Label) -> float:
@@ -183,7 +197,7 @@ def is_centred(label: Label, scene: Scene, axis: int) -> bool:
 
 
 def _are_flush(lines: Sequence[Box], share: float, em: float) -> bool:
-    return bool(np.ptp([line.x0 + share * line.width for line in lines]) < 0.25 * em)
+    return bool(np.ptp([line.x0 + share * line.width for line in lines]) < FLUSH * em)
 
 
 def _upright(points: Points, label: Label) -> Box:

@@ -28,7 +28,7 @@ from scidiagedit.scene.scene import BADGE
 # Pixels. A smaller shift is the rounding of a box that the listing gave.
 STILL = 0.5
 # A label lies on another if they share this much of the smaller.
-ON_TOP = 0.5
+ON_TOP = 0.1
 
 
 def move(sheet: Sheet, things: Sequence[Thing], offset: Point) -> None:

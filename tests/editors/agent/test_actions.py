@@ -496,3 +496,16 @@ def test_a_dashed_arrow_does_not_take_the_dots_of_a_frame():
     edited = Edited(frame + BOXES + MARKED + box("c", 160, "Loss", y=120), "0 0 400 160")
     edited.do("connect", source="b", target="c", dashed=True)
     assert "stroke-dasharray:5.6 4.2" in edited.figure.svg
+
+
+def test_new_words_keep_the_indent_of_a_list():
+    lines = (("Dropped:", 20, 30), ("Too short (4)", 28, 44), ("No consent (9)", 28, 58))
+    edited = Edited("".join(f'<text id="t{y}" x="{x}" y="{y}" font-size="12">{words}</text>' for words, x, y in lines))
+    edited.do("relabel", object="t30", text="Dropped:\nToo short (5)\nNo consent (9)\nMoved away (2)", align="start")
+    first, *others = survey_of(edited.figure, ocr=False).scene.lines
+    assert [(x.box.x0 - first.box.x0) / first.size for x in others] == pytest.approx([8 / 12] * 3, abs=0.2)
+
+
+def test_words_are_not_moved_partly_onto_other_words():
+    with pytest.raises(ItemError, match="would lie on b-words"):
+        Edited(BOXES).do("move", objects=["a-words"], by=[105, 0])

@@ -209,3 +209,18 @@ def test_an_end_that_slides_along_a_frame_has_not_left_it_for_a_box_inside():
     body = frame + BOXES + box("c", 300, "Head", y=55) + MARKED.replace("M110 35H160", "M253 75H300")
     report = Edited(body).do("reroute", arrow="link", source_point=[253, 35], shape="straight").report
     assert "Changed link arrow: route" in report
+
+
+def test_a_letter_that_becomes_italic_is_told_though_the_words_also_move():
+    def formula(x, sample):
+        return f'<text id="t" x="{x}" y="40" font-size="14"><tspan font-style="italic">k</tspan> of {sample}</text>'
+
+    report = reported(formula(20, "N"), {"id": "t", "replace": formula(30, '<tspan font-style="italic">N</tspan>')})
+    assert "its italic letters k → kN" in report
+
+
+def test_an_arrow_that_merges_with_another_does_not_cross_it():
+    trunk = '<path d="M110 35H135V90H300" fill="none" stroke="#333333" marker-end="url(#head)"/>'
+    branch = '<path d="M205 50V89.8L240 90.2H300" fill="none" stroke="#333333" marker-end="url(#head)"/>'
+    body = BOXES + trunk + '<rect id="c" x="300" y="75" width="60" height="30" fill="#eee" stroke="black"/>'
+    assert "crosses" not in reported(body, {"id": "c", "insert_before": branch})
