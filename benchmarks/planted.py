@@ -15,8 +15,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from scidiagedit.benchmark.score import score_output
-from tests.support.planted import DEFECTS, KINDS, ROUTES, STYLES, VARIATIONS, plant, spoil, vary
-from tests.support.planted.trial import drafted_task, figure_of, mismatch
+from tests.support.planted import DEFECTS, ROUTES, VARIATIONS, spoil, vary
+from tests.support.planted.trial import chosen, drafted_task, figure_of, mismatch
 
 OUTCOMES = (
     "exact",
@@ -31,12 +31,8 @@ OUTCOMES = (
 
 def trial(seed, route):
     """Counts by outcome, and a line for each thing that went wrong."""
-    chance, names = random.Random(seed), list(KINDS)
-    # Few diagrams can take `renumber` beside other edits, and looking for one is slow.
-    others = chance.sample([kind for kind in names if kind != "renumber"], chance.choice([0, 0, 1, 2]))
-    style = chance.choice(list(STYLES))
     try:
-        planted = plant(seed, list(dict.fromkeys([names[seed % len(names)], *others])))
+        planted, style = chosen(seed)
     except ValueError:
         return Counter(), []
     task, made = drafted_task(planted, style, route)
@@ -44,7 +40,7 @@ def trial(seed, route):
         return Counter(["held back" if made.held_back else "exported with other edits"]), [f"{seed} {route}: {wrong}"]
     counts, notes = Counter(["exact"]), []
     for word, change, ways in (("defects", spoil, DEFECTS), ("variations", vary, VARIATIONS)) if route == "svg" else ():
-        for way in chance.sample(list(ways), 2):
+        for way in random.Random(seed).sample(list(ways), 2):
             if diagram := change(planted, seed, way):
                 score = score_output(task, figure_of(diagram, style, route))
                 counts.update({word: 1, f"{word} solved": int(score.solved)})

@@ -15,7 +15,7 @@ from scidiagedit.edits.untidiness import untidiness
 from scidiagedit.edits.words import WAYS, capital, mention, sign_of, state
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.objects import Edge, Label, Thing
-from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.scene import ON_A_LINE, Scene
 from scidiagedit.scene.spelling import key
 
 # If more than this share of the labels is in another font, the figure was typeset anew, which spoils nothing.
@@ -80,11 +80,19 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         seen = [(view, each) for view, each in sides if view.pairs.get(each) is thing]
         line = scene.lines_under.get(role.thing)
         is_free = (number, "place") in asked or (line and (reference.numbers[line], "route") in asked)
-        if is_whole and not is_free and (shift := _plain_shift(seen)):
+        if is_whole and not is_free and (shift := _plain_shift(seen)) and not _keeps_to_its_line(number, output):
             way = WAYS[sign_of((0, 0), shift.offset)]
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
             )
+
+
+def _keeps_to_its_line(number: int, output: Output) -> bool:
+    """A label may slide along its arrow, also to where another arrow passes as near."""
+    reference, label = output.reference, output.reference.roles[number].before
+    line = label and reference.before.lines_under.get(label)
+    own = line and output.cast.get(reference.numbers[line])
+    return bool(own and output.cast[number].geometry.distance(own.geometry) < ON_A_LINE * output.scene.em)
 
 
 def _run_together(output: Output) -> set[Thing]:

@@ -1,6 +1,9 @@
 """Differences that are real, but were not read well enough for an instruction to state."""
 
 from collections.abc import Iterator
+from statistics import median
+
+import shapely
 
 from scidiagedit.edits.comparison import Comparison
 from scidiagedit.edits.reliability import is_traced, joins_boxes
@@ -17,13 +20,15 @@ from scidiagedit.scene.witness import look_alike, shows
 ARROWS = "←→↑↓⇐⇒"
 # A picture is compared by its look with this many shapes.
 MOST_COMPARED = 12
+# Pixels. A head that reaches less far from its line is lost among dashes.
+SMALL_HEAD = 5.5
 
 
 def doubts(found: Comparison) -> set[Thing]:
     return (
         found.doubtful
         | (set(_rerouted(found)) - found.bridged)
-        | {*_regrouped(found), *_gapped(found), *_copied(found)}
+        | {*_regrouped(found), *_gapped(found), *_copied(found), *_mistraced(found)}
     )
 
 
@@ -39,6 +44,43 @@ def _rerouted(found: Comparison) -> Iterator[Thing]:
             has_followed = all(target in twins for target in targets) and not moved.isdisjoint(targets)
             if (has_followed and not is_plain) or any(scene.is_frame(x) and x in unsure for x in targets):
                 yield edge
+
+
+def _mistraced(found: Comparison) -> Iterator[Thing]:
+    """What tracing is known to get wrong, among the things that came, went or have other heads."""
+    for scene, _, _, things, _ in found.sides:
+        yield from (x for x in things if _is_suspect(x, scene))
+        # OCR reads a flask as an A.
+        signs = (x for x in things if isinstance(x, Label) and not x.live and len(x.glyphs) == 1)
+        yield from (each for x in signs if _is_odd(icon := scene.whole(x)) for each in (x, icon))
+    for old in (x for x, traits in found.changed.items() if "heads" in traits):
+        if _is_suspect(old, found.a) or _is_suspect(found.pairs[old], found.b):
+            yield from (old, found.pairs[old])
+
+
+def _is_odd(thing: Thing) -> bool:
+    return isinstance(thing, Node) and thing.traced and thing.form in ("irregular", "polygon")
+
+
+def _is_suspect(thing: Thing, scene: Scene) -> bool:
+    if not (isinstance(thing, Edge) and thing.traced):
+        return False
+    # Lines that cross a frame tear it, and one of them may be read on along its rest.
+    is_astray = any(x.target and _is_odd(x.target) and scene.is_frame(x.target) for x in scene.ends[thing])
+    return is_astray or _may_be_a_fork(thing, scene) or _may_hide_a_head(thing, scene)
+
+
+def _may_be_a_fork(edge: Edge, scene: Scene) -> bool:
+    """Two lines that leave one point look like a head, and two branches like one arrow with a head at each end."""
+    others = [x.geometry for x in scene.edges if x is not edge and x.geometry.length > scene.em]
+    return edge.heads == 2 and bool(shapely.dwithin(others, edge.geometry.boundary, scene.em / 2).any())
+
+
+def _may_hide_a_head(edge: Edge, scene: Scene) -> bool:
+    """Where most connections have a head, and a small one."""
+    links = [x for x in scene.edges if not x.dashed and joins_boxes(x, scene)] if edge.dashed and not edge.heads else []
+    spreads = [x.spread for x in links if x.heads]
+    return 2 * len(spreads) > len(links) and median(spreads) < SMALL_HEAD
 
 
 def _copied(found: Comparison) -> Iterator[Thing]:

@@ -183,7 +183,8 @@ def _of_nodes(a: Node, b: Node, scale: float) -> Iterator[Trait]:
 def _other_form(a: Node, b: Node, scale: float) -> bool:
     if "brace" in (a.form, b.form) or (a.form == b.form and a.form not in ("irregular", "polygon")):
         return a.form != b.form or points_another_way(a, b)
-    if {a.form, b.form} in ({"cylinder", "polygon"}, {"cylinder", "rectangle"}) and not (a.traced or b.traced):
+    is_drum = "cylinder" in (a.form, b.form)
+    if is_drum and ("rectangle" in (a.form, b.form) or ("polygon" in (a.form, b.form) and not (a.traced or b.traced))):
         return True  # though a flat cylinder fills much the same area
     if {a.form, b.form} == {"rectangle", "rounded"}:
         slack = 24 if a.dashed or b.dashed else 7 if a.traced or b.traced else 4  # a corner may fall on a gap

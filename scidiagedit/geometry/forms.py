@@ -139,3 +139,9 @@ def _polygon_form(corners: Points, box: Box) -> Form:
     if parallel == 2:
         return "rectangle" if abs(a @ b) < 0.07 else "parallelogram"
     return "trapezoid" if parallel else "polygon"
+
+
+def is_a_star(area: shapely.Polygon) -> bool:
+    """Whether it has five or more deep notches of one size."""
+    notches = shapely.area(shapely.get_parts(area.convex_hull - area))
+    return bool(np.count_nonzero(notches > max(0.8 * notches.max(initial=0), 0.05 * area.area)) >= 5)

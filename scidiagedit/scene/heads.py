@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from scidiagedit.geometry.colours import distance
+from scidiagedit.geometry.forms import is_a_star
 from scidiagedit.geometry.paths import Points, Vector, along_and_aside, area_of, heading, hull_of, overlap_share, unit
 from scidiagedit.scene.marks import MAX_WIDTH, SAME_INK, Head, Mark, Patch, Stroke
 from scidiagedit.svg.markers import MARKER
@@ -75,6 +76,8 @@ def block_arrow(patch: Patch) -> tuple[Points, int, float, float] | None:
     """A broad arrow's route, its number of heads, its width and its spread."""
     area = patch.geometry
     if not 0.03 < area.area / (area.convex_hull.area or 1) < 0.95 or shapely.count_coordinates(area.simplify(0.7)) > 24:
+        return None
+    if is_a_star(area):
         return None
     outline, middle = _dense(patch), shapely.get_coordinates(area.centroid)[0]
     readings: list[tuple[float, tuple[Points, int, float, float]]] = []

@@ -11,6 +11,7 @@ import shapely
 from fontTools.misc.transform import Identity
 
 from scidiagedit.geometry.box import Box
+from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.geometry.paths import overlap_share, wiggles
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.chains import join_dashes
@@ -25,12 +26,13 @@ from scidiagedit.scene.edges import (
 )
 from scidiagedit.scene.formulas import ellipses, join_formulas
 from scidiagedit.scene.frames import with_frames
-from scidiagedit.scene.ink import Pixels, erase_text, is_on_paper, is_photograph, paint_over, steepness
+from scidiagedit.scene.ink import Pixels, commonest, erase_text, is_on_paper, is_photograph, paint_over, steepness
 from scidiagedit.scene.labels import join_lines
 from scidiagedit.scene.lines import join_words
 from scidiagedit.scene.marks import Mark, Patch, Stroke
 from scidiagedit.scene.nodes import (
     SHADOW,
+    UNFILLED,
     as_brace,
     as_highlight,
     as_node,
@@ -69,6 +71,8 @@ SHORTEST_LINE = 6
 TRACED_EM, COARSEST = 26, 3.0
 # One that turns from side to side this often is a signal or a scribble, and is known by its look.
 SQUIGGLE = 5
+# The share of its rim at which a blank box on a coloured ground shows.
+ALL_ROUND = 0.85
 
 
 def read_scene(figure: Figure, *, ocr: bool = True) -> Scene:
@@ -218,6 +222,16 @@ class Reading:
         is_labelled = any(panel.box.contains(line.box) for line in self.live_lines) and is_on_paper(pixels)
         return (is_labelled or panel.area.area > LARGE_RASTER * self.canvas.area) and not is_photograph(pixels)
 
+    def _is_an_erasure(self, patch: Patch) -> bool:
+        """Whether it covers a part of a raster with the colour of its paper, and runs out into that paper."""
+        is_bare = patch.stroke is None and any(x.box.overlap(patch.box) for x in self.drawings)
+        is_blank = is_bare and patch.fill is not None and distance(patch.fill, self._paper) < UNFILLED
+        return is_blank and Surroundings(self.backdrop, patch.geometry).shown < ALL_ROUND
+
+    @cached_property
+    def _paper(self) -> Colour:
+        return commonest(self.picture[::4, ::4])
+
     def _marks(self, lines: Sequence[Line]) -> tuple[list[Stroke], list[Patch]]:
         """The marks that can be seen, and are no letters."""
         read = [line.box.grown(1 + 0.12 * line.size) for line in lines if not line.live]
@@ -240,6 +254,7 @@ class Reading:
         patches = [patch for patch in self.vectors.patches if not is_lettering(patch)]
         if not self.drawings:
             return strokes, patches
+        patches = [patch for patch in patches if not self._is_an_erasure(patch)]
         where: Bits = np.zeros(self.picture.shape[:2], np.uint8)
         known = where.copy()
         for panel in self.drawings:

@@ -15,6 +15,7 @@ from scidiagedit.core.files import digest
 from scidiagedit.core.pictures import open_picture
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.forms import is_a_star
 from scidiagedit.geometry.groups import clusters, grouped
 from scidiagedit.geometry.paths import Points, area_of, bounds, distances_along, transformed, unit, wiggles
 from scidiagedit.scene.heads import shaft_and_heads, solid_heads
@@ -218,7 +219,7 @@ class _Element:
             )
         elif (axis := _axis_of_bar(area)) is not None:
             self.found.strokes.append(Stroke(axis[0], colour, axis[1] + patch.width, ids=patch.ids))
-        elif patch.length < LETTER or area.area > 0.6 * area.convex_hull.area:
+        elif patch.length < LETTER or area.area > 0.6 * area.convex_hull.area or is_a_star(area):
             self.found.patches.append(patch)
         else:
             heads = solid_heads(area, thickness)

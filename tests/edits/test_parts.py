@@ -40,7 +40,7 @@ def test_blank_space_divides_a_figure_and_an_arrow_joins_it():
 def test_a_middle_part_with_no_words_of_its_own_goes_in_one_sentence():
     before = [network(100, last="gold"), network(300, last="plum"), network(500, last="tan")]
     after = [network(100, last="gold"), network(500, last="tan")]
-    assert instruction(before, after).startswith("Remove the whole middle part of the figure (the part with")
+    assert instruction(before, after) == "Remove the whole middle part of the figure."
 
 
 def test_a_shape_is_named_by_its_panel():

@@ -8,6 +8,7 @@ from scidiagedit.scene.read import read_scene
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import render_png
 from tests.support.diagrams import arrow, label, node, parts, svg
+from tests.support.planted.trial import chosen, drafted_task, mismatch
 
 
 def revision(before, after):
@@ -161,3 +162,10 @@ def test_a_line_that_has_lost_a_leg_is_not_passed_over_beside_another_edit():
 
     found = revision(fed("V250H400"), fed("V250") | {"title": label("Inference pipeline", 300, 36, 18)})
     assert found.open or len(found.edits) > 1
+
+
+@pytest.mark.parametrize("seed", [5024, 5026, 5035, 5041, 5043, 5046, 5061])
+def test_a_fork_a_torn_frame_or_a_hairline_that_is_mistraced_makes_no_wrong_task(seed):
+    planted, style = chosen(seed)
+    _, made = drafted_task(planted, style, "png")
+    assert made.held_back or not mismatch(planted, made)

@@ -132,3 +132,14 @@ def test_a_label_goes_from_an_arrow_that_is_removed_to_the_one_that_replaces_it(
     assert "move the label “distil” to it" in task.annotation.instruction
     assert task.annotation.checklist[0].text == "Does the figure have an arrow from “A” to “B”?"
     assert [score_output(task, taught(220, at)).solved for at in (218, 60)] == [1, 0]
+
+
+@pytest.mark.parametrize(("y", "solved"), [(144, 1), (100, 0)])
+def test_a_label_may_slide_along_its_arrow_up_to_one_that_crosses_it(y, solved):
+    def drawn(x, y, *more):
+        ends = [node("Client", 70, 150), node("Server", 530, 150), node("Log", 380, 40), node("Disk", 380, 260)]
+        return figure(*ends, arrow((125, 150), (474, 150)), label("request", x, y), *more)
+
+    link = arrow((380, 60), (380, 239))
+    task = task_of(drawn(200, 144), drawn(200, 144, link))
+    assert score_output(task, drawn(353, y, link)).solved == solved

@@ -453,3 +453,20 @@ def test_the_wires_between_two_gates_are_no_icon():
     scene = read_scene(Figure.from_svg(svg([node("Mix", 100, 120), node("Undo", 240, 120), wires, control, target])))
     assert not scene.pictures
     assert sum(all(end.target for end in ends) for ends in scene.ends.values()) >= 2
+
+
+@pytest.mark.parametrize("radius", [7, 14, 30])
+def test_a_star_is_no_arrow(radius):
+    corners = (100 + 100j + radius * (1 - 0.6 * (at % 2)) * -1j * np.exp(1j * np.pi * at / 5) for at in range(10))
+    star = f'<polygon points="{" ".join(f"{x.real:.1f},{x.imag:.1f}" for x in corners)}" fill="#c00"/>'
+    assert not read_scene(Figure.from_svg(svg([star, node("Report", 300, 100)]))).edges
+
+
+def test_a_blank_patch_between_two_boxes_of_a_raster_is_no_box():
+    raster = as_png(
+        Figure.from_svg(svg([node("Draft", 200, 150), node("Final", 340, 150), arrow((255, 150), (284, 150))]))
+    )
+    side = 1536 / 600
+    patch = f'<rect x="{256 * side}" y="{130 * side}" width="{28 * side}" height="{40 * side}" fill="white"/>'
+    scene = read_scene(Figure.from_svg(raster.svg.replace("</svg>", f"{patch}</svg>"), raster.panels))
+    assert (len(scene.nodes), len(scene.edges)) == (2, 0)

@@ -1,12 +1,13 @@
 """A planted pair put through the product, and what came back against what was planted."""
 
+import random
 from collections import Counter
 
 from scidiagedit.annotation.draft import draft
 from scidiagedit.benchmark.task import Pair, Provenance, Task
 from scidiagedit.convert.convert import vectorize_bytes
 from scidiagedit.svg.render import render_png
-from tests.support.planted import export
+from tests.support.planted import KINDS, STYLES, export, plant
 
 # The kinds of edit by which each planted kind may rightly come back. A swap of two boxes' words, for instance, looks
 # just like a swap of the boxes if they are alike.
@@ -41,6 +42,15 @@ KINDS_BACK = {
 }
 # A new box may come with an arrow, and a copy with its original's. Those are sentences of their own.
 WITH_ARROWS = {"add_node": 1, "place_picture": 1, "duplicate": 3}
+
+
+def chosen(seed):
+    """One to three edits, and a style of export. Raises `ValueError` if no diagram takes those edits."""
+    chance, names = random.Random(seed), list(KINDS)
+    # Few diagrams can take `renumber` beside other edits, and looking for one is slow.
+    others = chance.sample([kind for kind in names if kind != "renumber"], chance.choice([0, 0, 1, 2]))
+    style = chance.choice(list(STYLES))
+    return plant(seed, list(dict.fromkeys([names[seed % len(names)], *others]))), style
 
 
 def figure_of(diagram, style, route):
