@@ -9,7 +9,7 @@ from scidiagedit.edits.traits import Trait, is_mixed, is_rough, other_style
 from scidiagedit.geometry import colours
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.forms import is_cloud, narrowing
+from scidiagedit.geometry.forms import is_a_star, is_cloud, narrowing
 from scidiagedit.scene.ink import is_coloured, is_tinted
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene, is_under
@@ -113,6 +113,8 @@ def form_noun(node: Node) -> str:
     is_even = 0.87 < node.box.width / (node.box.height or 1) < 1.15
     if node.form == "irregular" and is_cloud(node.geometry):
         return "cloud"
+    if node.form == "irregular" and is_a_star(node.geometry):
+        return "star"
     return "circle" if node.form == "ellipse" and is_even else NOUNS.get(node.form, node.form)
 
 

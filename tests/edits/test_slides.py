@@ -124,3 +124,20 @@ def test_a_frame_collides_only_with_what_is_an_icon_in_both_figures(is_an_icon_i
     before = replace(before, pictures=tuple(replace(x, pictorial=is_an_icon_in_both) for x in before.pictures))
     output = Output(Reference.of(compare(before, framed(250))), framed(300))
     assert any(x.kind == "collision" for x in untidiness(output, ())) == is_an_icon_in_both
+
+
+def test_a_star_is_called_one():
+    corners = (300 + 240j + 28 * (1 - 0.6 * (at % 2)) * -1j * np.exp(1j * np.pi * at / 5) for at in range(10))
+    star = shapely.Polygon([(x.real, x.imag) for x in corners])
+    (sentence,) = said(diagram(new=shape(star, "#eeeeee")), diagram(new=shape(star, "#e06666")))
+    assert sentence.startswith("Fill the star")
+
+
+def test_a_group_that_moves_to_one_side_may_stand_further_off_than_the_authors():
+    def drawn(x):
+        column = [node(words, x, y, width=120) for words, y in (("Parse", 60), ("Check", 130), ("Emit", 200))]
+        rest = [node(words, 330, y, "#fde9c9", width=60) for words, y in (("Disk", 60), ("Net", 130), ("GPU", 200))]
+        return figure(*column, *rest, label("Compiler and its devices", 330, 280), label("Stages", 330, 20))
+
+    task = task_of(drawn(480), drawn(235))
+    assert score_output(task, drawn(150)).verified == 1

@@ -116,6 +116,8 @@ def _added(born: Sequence[str], overlay: Overlay) -> Iterator[str]:
         parts, place = after.parts(thing), place_of(thing, after)
         own = after.own(thing) or parts
         left |= dict.fromkeys(left.keys() & parts, f"which is listed together with other ink, as {after.names[thing]}")
+        if isinstance(thing, Label) and not thing.live and any(x.overlap(thing.box) for x in after.scene.rasters):
+            continue  # it is read from pixels, whatever lies on them
         # A copy may stand just where its model stood, and change no pixel.
         # An arrow may share an old head.
         if own and fresh.issuperset(own[:1] if isinstance(thing, Edge) and after.sharers(thing) else own):
@@ -227,7 +229,9 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
         were["dashed"] = ["yes"]
         are["dashed"] = ["yes"] if any(getattr(x, "dashed", False) for x in _heirs(new, after)) else are["dashed"]
     pen = [f"{thing.width / before.reading.scale:.2g}"] if isinstance(thing, Edge) else []
-    were["width"], are["width"] = _unmatched(_widths(old, before) or pen, _widths(new, after))
+    # A head that is drawn anew may be made in another way, and look the same.
+    shaft = [x for x in new if x in old or not x.startswith(f"{owner_of(x)}.head")]
+    were["width"], are["width"] = _unmatched(_widths(old, before) or pen, _widths(shaft, after))
     for key in (key for key in {**were, **are} if set(were[key]) != set(are[key])):
         # A head that keeps its colour must be told of, unlike a coat of paint that lies under a box's fill.
         kept = set() if isinstance(thing, Edge) else set(were[key]) & set(are[key])

@@ -14,7 +14,7 @@ from scidiagedit.editors.sheet.arrows import head_areas, joined
 from scidiagedit.editors.sheet.markup import owner_of
 from scidiagedit.editors.sheet.survey import Survey
 from scidiagedit.edits.comparison import compare
-from scidiagedit.edits.reliability import LOOSER, is_known
+from scidiagedit.edits.reliability import LOOSER, is_known, joins_boxes
 from scidiagedit.edits.words import capital
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import unit
@@ -35,8 +35,6 @@ STRUCK = 0.04
 GRAZED = 0.5
 # Ems from words to the side of their shape, within which they touch it.
 CRAMPED = 0.08
-# Where arrows cross this often, one more crossing is no news.
-WOVEN = 3
 # A new canvas can bring these where no pixel has changed.
 OF_THE_CANVAS = ("blank_band", "off_canvas", "small_text")
 # These depend on places alone, so neither new paint nor a move of both things brings them.
@@ -61,14 +59,13 @@ def new_findings(before: Survey, after: Survey) -> tuple[list[Finding], list[Fin
         return finding.kind in OF_THE_CANVAS or is_edited or (is_near and not have_stayed)
 
     known: dict[object, float] = {}
-    crossings = list(_crossings(before))
     # Nothing is known of what crosses a label in pixels, so that excuses nothing.
     proven = (x for x in _suspects(before) if x.finding.kind != "obscured" or getattr(x.about[0], "live", True))
-    for each in (*proven, *crossings):
+    for each in (*proven, *_crossings(before)):
         known[_key(each, {})] = max(each.amount, known.get(_key(each, {}), 0))
     new: list[Finding] = []
     old: list[Finding] = []
-    for each in (*_suspects(after), *(() if len(crossings) >= WOVEN else _crossings(after))):
+    for each in (*_suspects(after), *_crossings(after)):
         was = known.get(_key(each, olds))
         # What an author may have meant is a fault if the edit did it: hidden words, or a cut corner.
         is_spoilt = each.finding.kind == "obscured" and each.amount >= HIDDEN and getattr(each.about[0], "live", True)
@@ -176,7 +173,7 @@ def _suspects(survey: Survey) -> Iterator[Suspect]:
 
 
 def _crossings(survey: Survey) -> Iterator[Suspect]:
-    """Of an arrow with a line or a brace, away from their ends. One may be needed, and so is told of only when new."""
+    """Of a connection with a line or a brace, away from their ends. One may be needed, so only a new one is told."""
     scene = survey.scene
     lines: list[Thing] = [*scene.edges, *(x for x in scene.nodes if x.form == "brace")]
     lines = [
@@ -184,16 +181,17 @@ def _crossings(survey: Survey) -> Iterator[Suspect]:
     ]
     order = {x: survey.order[own[0]] if (own := survey.own(x)) else -1 for x in lines}
     tree = shapely.STRtree([x.geometry for x in lines])
-    for arrow in (x for x in lines if getattr(x, "heads", 0) and x.ids):
+    links = [x for x in lines if isinstance(x, Edge) and x.ids and (x.heads or joins_boxes(x, scene))]
+    for arrow in links:
         for line in (lines[at] for at in tree.query(arrow.geometry, "crosses")):
             met = shapely.get_parts(arrow.geometry.intersection(line.geometry))[0]
-            is_later = not getattr(line, "heads", 0) or order[arrow] > order[line]
-            is_merging = arrow.geometry.intersection(line.geometry.buffer(JITTER)).length > 2 * scene.em
-            if (
-                is_later
-                and not is_merging
-                and not shapely.dwithin([arrow.geometry.boundary, line.geometry.boundary], met, scene.em / 2).any()
-            ):
+            ends = [arrow.geometry.boundary, line.geometry.boundary]
+            # Lines that merge run on together to the end of one of them.
+            shared = arrow.geometry.intersection(line.geometry.buffer(JITTER))
+            stretch = min(shapely.get_parts(shared), key=met.distance)
+            if (line not in links or order[arrow] > order[line]) and not shapely.dwithin(
+                ends, stretch, scene.em / 2
+            ).any():
                 message = f"{called(arrow, survey)} crosses {called(line, survey)}. Lead it around, if there is a way."
                 found = survey.finding("run_through", (arrow.ids[0], *line.ids[:1]), capital(message), Box(*met.bounds))
                 yield Suspect(found, (arrow, line), may_be_meant=True)

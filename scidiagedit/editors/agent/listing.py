@@ -22,6 +22,8 @@ from scidiagedit.svg.units import numbers
 
 # A route with more corners is a curve, of which a few points are enough.
 MOST_CORNERS = 8
+# Ems. A line that stops this far from a thing only points at it.
+APART = 2.0
 PIXELS, UNSURE = "(pixels)", "(may be misread)"
 
 
@@ -65,7 +67,11 @@ def stated(facts: Mapping[str, Sequence[str]]) -> str:
 def course_of(edge: Edge, survey: Survey) -> dict[str, object]:
     ends = zip(survey.scene.ends[edge], joined(survey, edge), strict=True)
     targets = (end.target if isinstance(met, Edge) and end.target in survey.things else met for end, met in ends)
-    start, end = (survey.names[x] if x else "nothing" for x in targets)
+    gaps = (
+        (x, x.geometry.distance(tip) if x else 0)
+        for x, tip in zip(targets, shapely.points(edge.points[[0, -1]]), strict=True)
+    )
+    start, end = (survey.names[x] if x and gap < APART * survey.scene.em else "nothing" for x, gap in gaps)
     slacks = (1 + edge.width / 2, 6, 12, 24, edge.geometry.length)
     routes = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in slacks)
     corners = transformed(next(each for each in routes if len(each) <= MOST_CORNERS), survey.to_units)

@@ -84,7 +84,9 @@ class Beside(Placing):
                 max(low - end, start - high) > ASIDE * em or self.towards * (low + high - start - end) < 0
             ):
                 return False
-        return box.gap(anchor) < 1.5 * gap * output.with_after.scale + FURTHER * em
+        # A group needs a lane of its own, which may be further off.
+        lane = max(box.width * abs(self.side[0]), box.height * abs(self.side[1])) / 2 if self.roles[2:] else 0
+        return box.gap(anchor) < 1.5 * gap * output.with_after.scale + FURTHER * em + lane
 
 
 class Between(Placing):

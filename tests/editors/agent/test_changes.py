@@ -224,3 +224,16 @@ def test_an_arrow_that_merges_with_another_does_not_cross_it():
     branch = '<path d="M205 50V89.8L240 90.2H300" fill="none" stroke="#333333" marker-end="url(#head)"/>'
     body = BOXES + trunk + '<rect id="c" x="300" y="75" width="60" height="30" fill="#eee" stroke="black"/>'
     assert "crosses" not in reported(body, {"id": "c", "insert_before": branch})
+
+
+def test_a_plain_line_that_crosses_another_is_told():
+    boxes = BOXES + box("c", 20, "Loss", y=75) + box("d", 160, "Head", y=75)
+    one, other = (
+        f'<path id="{name}" d="M110 {y}L160 {125 - y}" stroke="black"/>' for name, y in (("ad", 35), ("cb", 90))
+    )
+    assert "crosses the line" in reported(boxes + one, {"id": "ad", "insert_before": other})
+
+
+def test_an_arrow_that_stops_far_from_a_box_is_not_listed_as_joining_it():
+    sample = '<path id="key" d="M277 35h40" stroke="#333333" marker-end="url(#head)"/>'
+    assert "from=nothing" in Edited(BOXES + MARKED + sample).line("key")
