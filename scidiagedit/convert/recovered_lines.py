@@ -17,7 +17,7 @@ from scidiagedit.convert.weights import OUTLINE_GAIN
 from scidiagedit.core.pictures import decode, on_white
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
-from scidiagedit.geometry.fidelity import Mask
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.ocr.read import OcrLine
 from scidiagedit.svg import fonts
 

@@ -16,8 +16,8 @@ from scidiagedit.convert.photos import find_photos
 from scidiagedit.core.errors import ItemError
 from scidiagedit.core.pictures import decode, open_picture, png_bytes
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.fidelity import Fidelity, Mask, compare, wrong_pixels
-from scidiagedit.geometry.masks import blots_in, spread
+from scidiagedit.geometry.fidelity import Fidelity, compare, wrong_pixels
+from scidiagedit.geometry.masks import Mask, blots_in, spread
 from scidiagedit.llm.failures import BadReply, Rejected
 from scidiagedit.llm.messages import Message
 from scidiagedit.llm.prompts import Prompts

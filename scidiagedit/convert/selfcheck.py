@@ -17,7 +17,8 @@ from scidiagedit.convert.drawing import Drawing, Glyph
 from scidiagedit.convert.labels import Label
 from scidiagedit.convert.paths import Affine
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.fidelity import WINDOW, Fidelity, Mask, compare, wrong_pixels
+from scidiagedit.geometry.fidelity import WINDOW, Fidelity, compare, wrong_pixels
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import DEFAULT_SIZE, render
 

@@ -13,8 +13,8 @@ from scidiagedit.convert.letterforms import Ink
 from scidiagedit.convert.paths import Affine
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.fidelity import Mask, strongest_channel
-from scidiagedit.geometry.masks import blots_in, spread
+from scidiagedit.geometry.fidelity import strongest_channel
+from scidiagedit.geometry.masks import Mask, blots_in, spread
 from scidiagedit.ocr.read import OcrLine
 
 HEIGHT = 64

@@ -141,7 +141,7 @@ def _polygon_form(corners: Points, box: Box) -> Form:
     return "trapezoid" if parallel else "polygon"
 
 
-def is_a_star(area: shapely.Polygon) -> bool:
+def is_a_star(area: BaseGeometry) -> bool:
     """Whether it has five or more deep notches of one size."""
     notches = shapely.area(shapely.get_parts(area.convex_hull - area))
     return bool(np.count_nonzero(notches > max(0.8 * notches.max(initial=0), 0.05 * area.area)) >= 5)

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 
+Mask = NDArray[np.bool_]
+
 # Pixels around a drawing that was cropped to its ink; and out of 255, the darkest page that is taken to be white.
 MARGIN, PAPER = 12, 245
 

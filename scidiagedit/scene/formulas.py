@@ -10,8 +10,9 @@ from scipy.spatial import KDTree
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.geometry.skeleton import Bits
-from scidiagedit.scene.ink import VISIBLE, Mask, Pixels, colours_at, commonest, strongest
+from scidiagedit.scene.ink import VISIBLE, Pixels, colours_at, commonest, strongest
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Line
 from scidiagedit.scene.scene import USUAL_EM

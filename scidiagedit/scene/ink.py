@@ -11,9 +11,9 @@ from shapely.geometry.base import BaseGeometry
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
 from scidiagedit.geometry.fidelity import strongest_channel
+from scidiagedit.geometry.masks import Mask
 
 Pixels = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
 
 # A smaller difference in every colour channel is anti-aliasing or compression noise.
 VISIBLE = 24

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import grouped
-from scidiagedit.geometry.masks import blots_in
-from scidiagedit.scene.ink import Mask, Pixels, contrast, glyph_ink
+from scidiagedit.geometry.masks import Mask, blots_in
+from scidiagedit.scene.ink import Pixels, contrast, glyph_ink
 from scidiagedit.scene.lines import DESCENDING, SHORT, scripted
 from scidiagedit.scene.objects import Line
 

@@ -10,8 +10,9 @@ from PIL import Image
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import GREY_CHROMA, Colour, chroma
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.ocr.read import OcrLine, read_text
-from scidiagedit.scene.ink import Mask, Pixels, as_colour, commonest, contrast, erase_text, glyph_ink, strongest
+from scidiagedit.scene.ink import Pixels, as_colour, commonest, contrast, erase_text, glyph_ink, strongest
 from scidiagedit.scene.letters import CHINESE, ITALIC, slant_of, with_scripts, without_rims
 from scidiagedit.scene.lines import DESCENDING, SHORT
 from scidiagedit.scene.objects import CUT_ANGLES, Line, Span

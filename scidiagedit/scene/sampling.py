@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.geometry.paths import Points, distances_along, points_at, transformed
-from scidiagedit.scene.ink import Mask, Pixels, as_colour, colours_at, contrast
+from scidiagedit.scene.ink import Pixels, as_colour, colours_at, contrast
 from scidiagedit.scene.marks import Stroke
 from scidiagedit.scene.objects import Edge, Line, Node, Thing
 

@@ -11,12 +11,12 @@ import shapely
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.geometry.fidelity import strongest_channel
-from scidiagedit.geometry.masks import with_margin
+from scidiagedit.geometry.masks import Mask, with_margin
 from scidiagedit.geometry.paths import along_and_aside, hull_of, resampled, unit
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.broad_arrows import broad_arrows
 from scidiagedit.scene.head_fitting import Cover
-from scidiagedit.scene.ink import Mask, Pixels, as_colour, colours_at, commonest, paint_over, steepness
+from scidiagedit.scene.ink import Pixels, as_colour, colours_at, commonest, paint_over, steepness
 from scidiagedit.scene.marks import MAX_WIDTH, Head, Mark, Patch, Stroke
 from scidiagedit.scene.regions import DASH, FLAT, blots, holds_text, read_regions
 from scidiagedit.scene.sampling import is_ridge

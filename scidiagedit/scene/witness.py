@@ -11,10 +11,11 @@ from fontTools.misc.transform import Transform
 
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.fidelity import changed_pixels
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.geometry.paths import transformed, transformed_box
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.alignment import onto
-from scidiagedit.scene.ink import Mask, Pixels, colours_at, steepness
+from scidiagedit.scene.ink import Pixels, colours_at, steepness
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.pictures import footprint
 from scidiagedit.scene.sampling import ink_across

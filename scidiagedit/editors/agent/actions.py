@@ -17,6 +17,7 @@ from scidiagedit.editors.sheet.room import make_room
 from scidiagedit.editors.sheet.routes import is_deep_in, is_square
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.slots import lane_of, slot_between, stacks_without
+from scidiagedit.editors.sheet.terminals import terminal
 from scidiagedit.geometry.box import Box, Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import resampled, transformed_box
@@ -238,7 +239,7 @@ def _routed(
     if ends[0] == ends[1] and not action.via:
         raise ItemError("a line from a thing to itself needs points to pass through (`via`).")
     sides = (action.source_side, action.target_side)
-    terminals = [replace(arrows.terminal(sheet.survey, ends[at], like, at, kept[at]), side=sides[at]) for at in (0, 1)]
+    terminals = [replace(terminal(sheet.survey, ends[at], like, at, kept[at]), side=sides[at]) for at in (0, 1)]
     via = [_point(sheet, each) for each in action.via or ()]
     if like.block and action.shape not in (None, "straight"):
         raise ItemError("a broad arrow can only be straight. Draw another with edit-elements.")
@@ -320,7 +321,7 @@ def _lead_through(sheet: Sheet, edge: Edge, steps: Sequence[Thing]) -> None:
     """A line that passes through the new step is cut there, and any other is routed anew."""
     halves = []
     for at, ends in enumerate(pairwise(steps)):
-        area = arrows.terminal(sheet.survey, steps[1], edge, 1 - at).area
+        area = terminal(sheet.survey, steps[1], edge, 1 - at).area
         pieces = shapely.get_parts(edge.geometry.difference(area))
         if len(pieces) == 2 and is_square(edge.points):
             halves.append(arrows.along(edge, shapely.get_coordinates(pieces[at])))

@@ -219,7 +219,7 @@ def _restyled(thing: Thing | None, old: Sequence[str], new: Sequence[str], overl
     if now != (words_of(thing) if isinstance(thing, Label) and is_set_anew else was):
         yield f"it reads {json.dumps(now, ensure_ascii=False)}"
     if is_set_anew:
-        yield f"it is set anew as text, in the nearest font that there is: {stated(are)}"
+        yield f"it is set anew as text of one style, in the nearest font that there is: {stated(are)}"
         return
     slanted = [_italics(names, survey) for names, survey in ((old, before), (new, after))]
     if all(slanted) and set(were["italic"]) == set(are["italic"]) == {"yes", "no"} and slanted[0] != slanted[1]:

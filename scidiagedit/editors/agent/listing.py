@@ -65,17 +65,16 @@ def stated(facts: Mapping[str, Sequence[str]]) -> str:
 
 
 def course_of(edge: Edge, survey: Survey) -> dict[str, object]:
-    ends = zip(survey.scene.ends[edge], joined(survey, edge), strict=True)
-    targets = (end.target if isinstance(met, Edge) and end.target in survey.things else met for end, met in ends)
-    gaps = (
-        (x, x.geometry.distance(tip) if x else 0)
-        for x, tip in zip(targets, shapely.points(edge.points[[0, -1]]), strict=True)
-    )
-    start, end = (survey.names[x] if x and gap < APART * survey.scene.em else "nothing" for x, gap in gaps)
+    names = []
+    for end, met, tip in zip(survey.scene.ends[edge], joined(survey, edge), edge.points[[0, -1]], strict=True):
+        target = end.target if isinstance(met, Edge) and end.target in survey.things else met
+        is_branch = isinstance(met, Edge)
+        is_met = target and (is_branch or target.geometry.distance(shapely.Point(tip)) < APART * survey.scene.em)
+        names.append(survey.names[target] if target and is_met else "nothing")
     slacks = (1 + edge.width / 2, 6, 12, 24, edge.geometry.length)
     routes = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in slacks)
     corners = transformed(next(each for each in routes if len(each) <= MOST_CORNERS), survey.to_units)
-    return {"from": start, "to": end, "route": "".join(map(written, corners)), "heads": edge.heads}
+    return {"from": names[0], "to": names[1], "route": "".join(map(written, corners)), "heads": edge.heads}
 
 
 def paints_of(names: Sequence[str], survey: Survey, thing: Thing | None = None) -> dict[str, list[str]]:

@@ -17,36 +17,31 @@ from scidiagedit.editors.sheet.markup import number, part_name, path_data, set_s
 from scidiagedit.editors.sheet.routes import Ground, Shape, Terminal, is_square, route
 from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.editors.sheet.survey import Survey
-from scidiagedit.edits.reliability import TOUCHING, joins_boxes
+from scidiagedit.edits.reliability import TOUCHING, is_bent, joins_boxes
 from scidiagedit.geometry.box import Point
 from scidiagedit.geometry.colours import distance, to_hex
 from scidiagedit.geometry.paths import (
     Points,
     Vector,
     along_and_aside,
-    area_of,
     as_points,
     distances_along,
     heading,
-    hull_of,
     points_at,
     transformed,
     unit,
 )
 from scidiagedit.scene.ends import JUNCTION, REACH
-from scidiagedit.scene.ink import Pixels, contrast
 from scidiagedit.scene.marks import SAME_INK, Mark, Patch, Stroke
-from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Thing
 from scidiagedit.scene.rims import SLACK
-from scidiagedit.scene.sampling import FAINTEST, Surroundings, inked_along
+from scidiagedit.scene.sampling import inked_along
 from scidiagedit.scene.walk import paint
 from scidiagedit.svg.document import SVG, name_of
 from scidiagedit.svg.markers import MARKER
 from scidiagedit.svg.typeset import inherited
 from scidiagedit.svg.units import numbers
 
-# Ems between a line's end and words, and the most that a new line keeps from a shape.
-CLEARANCE = 0.35
 # Dash and gap, in widths of the line, where the figure has none to copy.
 DASHES = (4, 3)
 # A dash no longer than this many widths is a dot.
@@ -275,44 +270,6 @@ def usual_arrow(survey: Survey, near: Point) -> Edge:
     return best[0] if best else Edge(((0, 0), (1, 0)), 1, (0, 0, 0), survey.scene.em / 12)
 
 
-def terminal(survey: Survey, thing: Thing | Point, like: Edge, at: int, near: Point | None = None) -> Terminal:
-    """For the start (0) or the end (1) of a line, which keeps off a shape only as far as all lines do."""
-    if isinstance(thing, tuple):
-        return Terminal(shapely.Point(thing))
-    if isinstance(thing, Edge):
-        return Terminal(thing.geometry.interpolate(0.5, normalized=True))
-    most = CLEARANCE * survey.scene.em
-    if at and like in survey.barred:
-        return Terminal(thing.geometry.buffer(most, join_style="mitre"), near=near)
-    if isinstance(thing, Label) or (isinstance(thing, Node) and thing.form == "brace"):
-        return Terminal(shapely.box(*thing.box.grown(most)), near=near)
-    ends = [end for pair in survey.scene.ends.values() for end in pair]
-    # An end that stays on its shape keeps its own gap.
-    ends = [x for x in ends if near and x.target is thing and x.point == like.route[-at]] or ends
-    shapes = ((x.target, shapely.Point(x.point)) for x in ends if isinstance(x.target, Node) or x.target is thing)
-    gap = min((_body(survey, shape).distance(point) for shape, point in shapes if shape), default=0)
-    margin = max(at * getattr(thing, "width", 0) / 2, min(most, gap))
-    return Terminal(_body(survey, thing).buffer(margin, join_style="mitre"), near=near)
-
-
-def _body(survey: Survey, thing: Thing) -> BaseGeometry:
-    """The scene outlines a picture loosely, and its elements do so exactly."""
-    if isinstance(thing, Picture) and thing.ids:
-        return _inked(thing, survey.scene.picture)
-    parts = survey.parts(thing) if isinstance(thing, Picture) else []
-    hull = shapely.MultiPoint([point for name in parts for point in survey.points[name]]).convex_hull
-    return hull if hull.area else thing.geometry
-
-
-def _inked(raster: Picture, picture: Pixels) -> BaseGeometry:
-    """Without the clear corners that a slanted photograph or a round icon has in its file."""
-    window = raster.box.grown(-1).pixels()
-    ground = Surroundings(picture, area_of(raster.outline)).ground()
-    inked = np.argwhere(contrast(picture[window], ground) > FAINTEST)[:, ::-1] + (window[1].start, window[0].start)
-    hull = hull_of(inked + 0.5).intersection(raster.geometry) if len(inked) > 2 else raster.geometry
-    return hull if 0.3 < hull.area / raster.geometry.area < 0.9 else raster.geometry
-
-
 def course(
     survey: Survey,
     ends: Sequence[Terminal],
@@ -336,7 +293,10 @@ def course(
             obstacles += [x for x in heads if not (like in without and x.intersects(like.geometry))]
         elif not is_around:
             obstacles.append(geometry.buffer(0.15 * scene.em, quad_segs=1))
-    slants = like.box.area > 4 * like.width and not is_square(like.points)
+    links = [x for x in scene.edges if joins_boxes(x, scene)]
+    elbows = sum(is_square(x.points) and is_bent(x) for x in links)
+    is_slanted = like.box.area > 4 * like.width and not is_square(like.points)
+    slants = is_slanted or sum(not is_square(x.points) for x in links) > 2 * elbows
     return route(ends[0], ends[1], Ground(obstacles, lines, scene.em, slants, HEAD_ROOM * like.spread), shape, via)
 
 

@@ -10,9 +10,9 @@ from scidiagedit.editors.sheet.sheet import Sheet
 from scidiagedit.edits.doubts import ARROWS
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import to_hex
-from scidiagedit.geometry.masks import blots_in
+from scidiagedit.geometry.masks import Mask, blots_in
 from scidiagedit.geometry.paths import Points, transformed
-from scidiagedit.scene.ink import VISIBLE, Mask, Pixels, contrast, paint_over
+from scidiagedit.scene.ink import VISIBLE, Pixels, contrast, paint_over
 from scidiagedit.scene.objects import Label, Line
 
 # Ems by which a letter may reach out of the box that OCR gave its line.

@@ -10,10 +10,11 @@ from fontTools.misc.transform import Identity
 from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.core.errors import ItemError
-from scidiagedit.editors.sheet.arrows import along, corners_of, course, head_of, joined, redraw, terminal
+from scidiagedit.editors.sheet.arrows import along, corners_of, course, head_of, joined, redraw
 from scidiagedit.editors.sheet.routes import Shape, is_square, slid
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
 from scidiagedit.editors.sheet.survey import Survey
+from scidiagedit.editors.sheet.terminals import terminal
 from scidiagedit.geometry.paths import (
     Points,
     distances_along,

@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.core.errors import ItemError
 from scidiagedit.geometry.box import Box, Point
-from scidiagedit.geometry.fidelity import Mask
+from scidiagedit.geometry.masks import Mask
 from scidiagedit.geometry.paths import Points, Vector, distances_along, unit
 
 Side = Literal["left", "right", "top", "bottom"]

@@ -9,7 +9,8 @@ from PIL import Image
 
 from scidiagedit.core.pictures import decode, on_white
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.fidelity import WINDOW, Mask, wrong_pixels
+from scidiagedit.geometry.fidelity import WINDOW, wrong_pixels
+from scidiagedit.geometry.masks import Mask
 
 # Where a figure may lie on a canvas that has grown: at its start, in its middle or at its end.
 ANCHORS = (0.0, 0.5, 1.0)

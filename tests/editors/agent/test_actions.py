@@ -509,3 +509,10 @@ def test_new_words_keep_the_indent_of_a_list():
 def test_words_are_not_moved_partly_onto_other_words():
     with pytest.raises(ItemError, match="would lie on b-words"):
         Edited(BOXES).do("move", objects=["a-words"], by=[105, 0])
+
+
+def test_an_arrow_stays_straight_in_a_figure_whose_arrows_slant():
+    fan = box("c", 160, "Loss", y=90) + box("d", 160, "Head", y=150)
+    fan += "".join(f'<path d="M90 50L160 {y}" stroke="#333333" marker-end="url(#head)"/>' for y in (100, 160))
+    edited = Edited(BOXES + MARKED + fan, "0 -80 400 270").do("move", objects=["b"], by=[60, -80])
+    assert re.search(r"route=(\[[^]]*\]){2} heads", edited.line("link"))
