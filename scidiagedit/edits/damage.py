@@ -80,19 +80,20 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         seen = [(view, each) for view, each in sides if view.pairs.get(each) is thing]
         line = scene.lines_under.get(role.thing)
         is_free = (number, "place") in asked or (line and (reference.numbers[line], "route") in asked)
-        if is_whole and not is_free and (shift := _plain_shift(seen)) and not _keeps_to_its_line(number, output):
+        if is_whole and not is_free and (shift := _plain_shift(seen)) and not _gives_way(number, output):
             way = WAYS[sign_of((0, 0), shift.offset)]
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
             )
 
 
-def _keeps_to_its_line(number: int, output: Output) -> bool:
-    """A label may slide along its arrow, also to where another arrow passes as near."""
-    reference, label = output.reference, output.reference.roles[number].before
-    line = label and reference.before.lines_under.get(label)
-    own = line and output.cast.get(reference.numbers[line])
-    return bool(own and output.cast[number].geometry.distance(own.geometry) < ON_A_LINE * output.scene.em)
+def _gives_way(number: int, output: Output) -> bool:
+    """The only label of an arrow may slide along it where another line passes near."""
+    before, scene = output.reference.before, output.scene
+    line = before.lines_under.get(label) if (label := output.reference.roles[number].before) else None
+    own = line and output.cast.get(output.reference.numbers[line])
+    near = [x for x in scene.edges if x.geometry.distance(output.cast[number].geometry) < ON_A_LINE * scene.em]
+    return own in near and len(near) > 1 and sum(x is line for x in before.lines_under.values()) == 1
 
 
 def _run_together(output: Output) -> set[Thing]:

@@ -21,8 +21,9 @@ def scale_of(matching: Matching, pairs: Mapping[Thing, Thing]) -> float:
         return scale
 
     def support(each: float) -> float:
-        kept = (x for x, y in shapes.items() if all(abs(ratio - 1) < ALIKE for ratio in growth(x, y, each)))
-        return sum(math.sqrt(x.box.area) for x in kept)
+        kept = [x for x, y in shapes.items() if all(abs(ratio - 1) < ALIKE for ratio in growth(x, y, each))]
+        # A frame around everything gives the figure its size, and is no witness to it.
+        return sum(math.sqrt(x.box.area) for x in kept) * (sum(not matching.a.is_frame(x) for x in kept) > 2)
 
     return max(scale, math.sqrt(wide * tall), key=support)
 

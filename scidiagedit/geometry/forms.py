@@ -142,6 +142,9 @@ def _polygon_form(corners: Points, box: Box) -> Form:
 
 
 def is_a_star(area: BaseGeometry) -> bool:
-    """Whether it has five or more deep notches of one size."""
-    notches = shapely.area(shapely.get_parts(area.convex_hull - area))
-    return bool(np.count_nonzero(notches > max(0.8 * notches.max(initial=0), 0.05 * area.area)) >= 5)
+    """Whether it has five or more sharp points, all as far from its middle, and a deep notch between each two."""
+    tips, corners = (shapely.get_coordinates(x.simplify(1))[:-1] for x in (area.convex_hull, area))
+    if len(tips) < 5 or len(corners) != 2 * len(tips):
+        return False
+    radii = np.linalg.norm(tips - area.centroid.coords[0], axis=1)
+    return bool(radii.min() > 0.8 * radii.max() and area.area < 0.75 * area.convex_hull.area)

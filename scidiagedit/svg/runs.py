@@ -51,7 +51,8 @@ def _place(text: Element) -> None:
             run = etree.Element(f"{SVG}tspan", baselines, x=f"{characters[start].start:.7g}")
             run.text = content[start:end]
             if characters[start].rise:
-                run.set("baseline-shift", f"{characters[start].rise:.7g}")
+                # With any spacing, the renderer drops a run that has no width.
+                run.attrib.update({"baseline-shift": f"{characters[start].rise:.7g}", "letter-spacing": "0"})
             span.insert(0 if before is None else span.index(before) + 1, run)
     etree.strip_attributes(text, "text-anchor")
     text.set("text-anchor", "start")

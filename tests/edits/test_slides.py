@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
+import shapely.affinity
 from PIL import Image
 
 from scidiagedit.annotation.draft import draft
@@ -141,3 +142,18 @@ def test_a_group_that_moves_to_one_side_may_stand_further_off_than_the_authors()
 
     task = task_of(drawn(480), drawn(235))
     assert score_output(task, drawn(150)).verified == 1
+
+
+def test_a_frame_that_grows_around_everything_makes_no_text_smaller():
+    def drawn(width, height):
+        frame = f'<rect x="{300 - width / 2}" y="{150 - height / 2}" width="{width}" height="{height}" fill="#eee"/>'
+        return figure(frame, *(node(words, x, 150) for words, x in (("Read", 160), ("Sort", 300), ("Write", 440))))
+
+    assert not [x for x in Readings(drawn(440, 200), drawn(528, 240)).revision.edits if "smaller" in x.sentence]
+
+
+def test_a_gear_is_no_star():
+    teeth = (shapely.affinity.rotate(shapely.box(270, 235, 330, 245), turn) for turn in (0, 60, 120))
+    gear = shapely.union_all([shapely.Point(300, 240).buffer(18), *teeth])
+    (sentence,) = said(diagram(new=shape(gear, "#eeeeee")), diagram(new=shape(gear, "#e06666")))
+    assert "star" not in sentence

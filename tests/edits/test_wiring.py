@@ -143,3 +143,12 @@ def test_a_label_may_slide_along_its_arrow_up_to_one_that_crosses_it(y, solved):
     link = arrow((380, 60), (380, 239))
     task = task_of(drawn(200, 144), drawn(200, 144, link))
     assert score_output(task, drawn(353, y, link)).solved == solved
+
+
+def test_labels_that_swap_ends_on_one_arrow_are_damage():
+    def drawn(title, first, last):
+        ends = [node("Client", 70, 150), node("Server", 530, 150), label(title, 300, 40)]
+        return figure(*ends, arrow((125, 150), (474, 150)), label(first, 160, 142), label(last, 440, 142))
+
+    task = task_of(drawn("Opening", "SYN", "ACK"), drawn("Handshake", "SYN", "ACK"))
+    assert not score_output(task, drawn("Handshake", "ACK", "SYN")).solved

@@ -10,6 +10,7 @@ TEXTS = [
     '<text x="9" y="50" font-family="Arial">Café 👩\u200d🔧 ✅ 👍🏽 🇩🇪 end</text>',
     '<text x="100" y="50" text-anchor="middle" font-family="cmr10">x\u0302 θ\u0302 → office</text>',
     '<text x="9" y="50" font-family="Arial">the <tspan font-family="Calibri">office fit</tspan> हिंदी</text>',
+    '<text x="9" y="50" font-family="Times" letter-spacing="0.3">θ\u0302 = 1</text>',
     '<text x="150" y="50" text-anchor="end">wide<tspan dx="20">gap</tspan></text>',
     '<text x="100" y="50" text-anchor="middle" font-family="Arial" font-weight="bold">AVATAR office</text>',
     '<text x="190" y="50" text-anchor="end" letter-spacing="2">spaced  out </text>',

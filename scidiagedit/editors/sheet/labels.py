@@ -62,7 +62,7 @@ def relabel(sheet: Sheet, label: Label, text: str, anchor: str | None = None) ->
     name, *others = names = sheet.survey.own(label)
     sheet.remove(others)
     reword(sheet.source[name], text, anchor, [sheet.survey.prepared[each] for each in names], pitch_of(label))
-    if anchor == "start":
+    if anchor == "start" and not any(_are_flush([x.upright for x in label.lines], at, label.size) for at in (0.5, 1)):
         _indent_like(sheet.source[name], label)
     if (points := sheet.measured([name]).get(name)) is None:
         return

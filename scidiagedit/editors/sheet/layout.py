@@ -55,8 +55,9 @@ def _refuse_burial(survey: Survey, going: Sequence[Thing], offset: Point) -> Non
     """Words under other words could no longer be named, and the next move would take both."""
     staying = [x for x in survey.scene.labels if x not in going]
     for label, other in product((x for x in going if isinstance(x, Label)), staying):
-        most = ON_TOP * min(label.box.area, other.box.area)
-        if label.box.overlap(other.box) < most < label.box.shifted(*offset).overlap(other.box):
+        most, pairs = ON_TOP * min(label.box.area, other.box.area), list(product(label.lines, other.lines))
+        was, now = (sum(x.box.shifted(*shift).overlap(y.box) for x, y in pairs) for shift in ((0, 0), offset))
+        if was < most < now:
             advice = "Remove that first, or relabel it" if survey.is_pixels(other) else "Move that aside first"
             raise ItemError(f"{survey.names[label]} would lie on {survey.names[other]}. {advice}.")
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from fontTools.misc.transform import Identity
 
+from scidiagedit.editors.sheet.arrows import joined
 from scidiagedit.editors.sheet.labels import is_centred
 from scidiagedit.editors.sheet.layout import arrange, shifting
 from scidiagedit.editors.sheet.sheet import Sheet, Warp
@@ -56,6 +57,8 @@ def make_room(
             # One that leaves the span would be torn there, and follows what it joins instead.
             if len(set((low <= across) & (across <= high))) < 2:
                 lines[thing] = field if whole is thing else shifting(step * goes)
+            elif not any(joined(survey, thing)):
+                lines[thing] = shifting(step * goes)
         elif _is_centred_on(thing, boxes, survey, axis):
             shifts[thing] = step / 2
         elif goes:

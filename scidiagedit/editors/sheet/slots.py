@@ -73,15 +73,15 @@ def slot_between(scene: Scene, one: Thing, other: Thing, box: Box) -> Slot:
 
 def lane_of(scene: Scene, one: Thing, other: Thing, axis: int) -> tuple[float, float] | None:
     """The span of their own panel or part of the figure, if others stand beside that and need no room."""
-    panels = [x.box for x in scene.ancestors(one) if x in scene.ancestors(other) and not scene.is_page(x)]
-    if panels:
-        return panels[-1][1 - axis], panels[-1][3 - axis]
-    parts = sorted(parts_of(scene).values(), key=lambda part: one not in part)
-    if not parts:
+    frames = [x for x in scene.nodes if scene.is_frame(x) and x not in scene.parents]
+    if frames[1:] and (panel := next((x for x in frames if {one, other} <= set(scene.contents(x))), None)):
+        own, others = panel.box, [x.box for x in frames if x is not panel]
+    elif (parts := sorted(parts_of(scene).values(), key=lambda part: one not in part)) and one in parts[0]:
+        own, *others = (Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts)
+    else:
         return None
-    own, *others = (Box.union(x.box for x in part if not isinstance(x, Label)) for part in parts)
     is_beside = any(own[axis] < each[axis + 2] and each[axis] < own[axis + 2] for each in others)
-    return (own[1 - axis], own[3 - axis]) if is_beside and one in parts[0] else None
+    return (own[1 - axis], own[3 - axis]) if is_beside else None
 
 
 def stacks_without(scene: Scene, one: Thing, other: Thing) -> dict[Thing, Box]:

@@ -516,3 +516,11 @@ def test_an_arrow_stays_straight_in_a_figure_whose_arrows_slant():
     fan += "".join(f'<path d="M90 50L160 {y}" stroke="#333333" marker-end="url(#head)"/>' for y in (100, 160))
     edited = Edited(BOXES + MARKED + fan, "0 -80 400 270").do("move", objects=["b"], by=[60, -80])
     assert re.search(r"route=(\[[^]]*\]){2} heads", edited.line("link"))
+
+
+def test_centred_lines_that_are_set_flush_left_get_no_indent():
+    spans = '<tspan x="100">Multi-head attention</tspan><tspan x="100" dy="15">block</tspan>'
+    edited = Edited(f'<text id="t" y="30" font-size="13" text-anchor="middle">{spans}</text>')
+    edited.do("relabel", object="t", text="Cross attention\nblock", align="start")
+    first, second = survey_of(edited.figure, ocr=False).scene.lines
+    assert first.box.x0 == pytest.approx(second.box.x0, abs=3)

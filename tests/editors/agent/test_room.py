@@ -43,3 +43,16 @@ def test_the_captions_of_panels_stay_in_line_when_one_grows():
     edited.do("insert-between", first="a", second="b", text="Norm")
     assert edited.label("(a) In").y0 == pytest.approx(edited.label("(b) Net").y0, abs=1)
     assert edited.label("(b) Net").y0 > edited.box("net").y1
+
+
+def test_what_follows_a_lone_panel_shifts_whole():
+    inner = panel("net", 10, 10, 250, 50) + box("a", 20, "Load") + box("b", 160, "Clean") + link("ab", "M110 35H160")
+    outer = box("c", 300, "Fit") + box("d", 300, "Test", y=110) + link("bc", "M250 35H300") + link("cd", "M345 50V110")
+    edited = Edited(inner + outer, "0 0 400 150").do("insert-between", first="a", second="b", text="Split")
+    assert edited.box("c").x0 == pytest.approx(edited.box("d").x0, abs=0.5)
+
+
+def test_a_free_line_that_leaves_the_span_goes_whole():
+    edited = Edited(box("a", 20, "Load") + box("b", 160, "Clean") + link("axis", "M300 20V100"))
+    edited.do("make-room", axis="x", at=135, amount=60, span=[10, 60])
+    assert edited.box("axis").centre[0] == pytest.approx(360, abs=1)
