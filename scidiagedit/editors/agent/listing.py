@@ -65,16 +65,21 @@ def stated(facts: Mapping[str, Sequence[str]]) -> str:
 
 
 def course_of(edge: Edge, survey: Survey) -> dict[str, object]:
-    names = []
-    for end, met, tip in zip(survey.scene.ends[edge], joined(survey, edge), edge.points[[0, -1]], strict=True):
-        target = end.target if isinstance(met, Edge) and end.target in survey.things else met
-        is_branch = isinstance(met, Edge)
-        is_met = target and (is_branch or target.geometry.distance(shapely.Point(tip)) < APART * survey.scene.em)
-        names.append(survey.names[target] if target and is_met else "nothing")
+    start, end = (survey.names[x] if (x := _met_at(edge, at, survey)) else "nothing" for at in (0, 1))
     slacks = (1 + edge.width / 2, 6, 12, 24, edge.geometry.length)
     routes = (shapely.get_coordinates(edge.geometry.simplify(slack)) for slack in slacks)
     corners = transformed(next(each for each in routes if len(each) <= MOST_CORNERS), survey.to_units)
-    return {"from": names[0], "to": names[1], "route": "".join(map(written, corners)), "heads": edge.heads}
+    return {"from": start, "to": end, "route": "".join(map(written, corners)), "heads": edge.heads}
+
+
+def _met_at(edge: Edge, at: int, survey: Survey) -> Thing | None:
+    """At its start (0) or end (1). A branch leads on to where its trunk does, unless it points at the trunk."""
+    met, beyond = joined(survey, edge)[at], survey.scene.ends[edge][at].target
+    tip = shapely.Point(edge.route[-at])
+    if isinstance(met, Edge):
+        is_aimed = edge.heads > 1 - at and met.geometry.boundary.distance(tip) > survey.scene.em
+        return beyond if beyond in survey.things and not is_aimed else met
+    return met if met and met.geometry.distance(tip) < APART * survey.scene.em else None
 
 
 def paints_of(names: Sequence[str], survey: Survey, thing: Thing | None = None) -> dict[str, list[str]]:

@@ -524,3 +524,8 @@ def test_centred_lines_that_are_set_flush_left_get_no_indent():
     edited.do("relabel", object="t", text="Cross attention\nblock", align="start")
     first, second = survey_of(edited.figure, ocr=False).scene.lines
     assert first.box.x0 == pytest.approx(second.box.x0, abs=3)
+
+
+def test_an_arrow_that_points_at_another_is_listed_as_ending_on_it():
+    edited = Edited(BOXES + MARKED + box("c", 90, "Age", y=75)).do("connect", source="c", target="link", name="mod")
+    assert "from=c to=link" in edited.line("mod")
