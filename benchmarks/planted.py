@@ -31,8 +31,9 @@ OUTCOMES = (
 
 def trial(seed, route):
     """Counts by outcome, and a line for each thing that went wrong."""
+    chance = random.Random(seed)
     try:
-        planted, style = chosen(seed)
+        planted, style = chosen(seed, chance)
     except ValueError:
         return Counter(), []
     task, made = drafted_task(planted, style, route)
@@ -40,7 +41,7 @@ def trial(seed, route):
         return Counter(["held back" if made.held_back else "exported with other edits"]), [f"{seed} {route}: {wrong}"]
     counts, notes = Counter(["exact"]), []
     for word, change, ways in (("defects", spoil, DEFECTS), ("variations", vary, VARIATIONS)) if route == "svg" else ():
-        for way in random.Random(seed).sample(list(ways), 2):
+        for way in chance.sample(list(ways), 2):
             if diagram := change(planted, seed, way):
                 score = score_output(task, figure_of(diagram, style, route))
                 counts.update({word: 1, f"{word} solved": int(score.solved)})

@@ -1,5 +1,7 @@
 """What is said of small invented revisions that are pixels."""
 
+import random
+
 import pytest
 
 from scidiagedit.convert.convert import vectorize_bytes
@@ -166,6 +168,6 @@ def test_a_line_that_has_lost_a_leg_is_not_passed_over_beside_another_edit():
 
 @pytest.mark.parametrize("seed", [5024, 5026, 5035, 5041, 5043, 5046, 5061])
 def test_a_fork_a_torn_frame_or_a_hairline_that_is_mistraced_makes_no_wrong_task(seed):
-    planted, style = chosen(seed)
+    planted, style = chosen(seed, random.Random(seed))
     _, made = drafted_task(planted, style, "png")
     assert made.held_back or not mismatch(planted, made)

@@ -1,6 +1,5 @@
 """A planted pair put through the product, and what came back against what was planted."""
 
-import random
 from collections import Counter
 
 from scidiagedit.annotation.draft import draft
@@ -44,9 +43,9 @@ KINDS_BACK = {
 WITH_ARROWS = {"add_node": 1, "place_picture": 1, "duplicate": 3}
 
 
-def chosen(seed):
+def chosen(seed, chance):
     """One to three edits, and a style of export. Raises `ValueError` if no diagram takes those edits."""
-    chance, names = random.Random(seed), list(KINDS)
+    names = list(KINDS)
     # Few diagrams can take `renumber` beside other edits, and looking for one is slow.
     others = chance.sample([kind for kind in names if kind != "renumber"], chance.choice([0, 0, 1, 2]))
     style = chance.choice(list(STYLES))
