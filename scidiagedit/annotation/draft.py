@@ -1,7 +1,7 @@
 """One pair's annotation, made with no model: its edits as claims, and checks that are proved on both figures."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
@@ -21,16 +21,16 @@ from scidiagedit.edits.proof import prove
 from scidiagedit.edits.readings import Readings
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.tiers import tier_of
-from scidiagedit.edits.words import quotations
+from scidiagedit.edits.words import listed, quotations, quoted
 from scidiagedit.svg.render import renderer_id
 
 ORDER_NOTE = "Labels are named as they read before any of these changes."
 PLACES_NOTE = "Things are named by where they stood before any of these changes."
 RANKED = re.compile(r"the (left|right|upper|lower|\w+most|lowest)(?! of)\b|from the (left|top)")
 SCRIPTS_NOTES = {
-    "_": "In these labels, _ starts a subscript.",
-    "^": "In these labels, ^ starts a superscript.",
-    "^_": "In these labels, _ starts a subscript and ^ a superscript.",
+    "_": "_ starts a subscript",
+    "^": "^ starts a superscript",
+    "^_": "_ starts a subscript and ^ a superscript",
 }
 
 
@@ -86,11 +86,18 @@ def draft(pair: Pair, read: Readings | None = None) -> Drafted:
 
 def instruction(revision: Revision) -> str:
     text = " ".join(edit.sentence for edit in revision.edits)
-    scripted = [x.text for scene in (revision.before, revision.after) for x in scene.labels if x.text != x.glyphs]
-    quoted = "".join(quote for quote in quotations(text) if any(quote in label for label in scripted))
-    note = SCRIPTS_NOTES.get("".join(sorted(set(quoted) & set("_^"))))
     notes = [ORDER_NOTE] * _is_chained(revision.edits) + [PLACES_NOTE] * _is_rearranged(revision.edits)
-    return " ".join([text, *notes, *filter(None, [note])])
+    return " ".join([text, *notes, *_scripts_note(text, revision)])
+
+
+def _scripts_note(text: str, revision: Revision) -> Iterator[str]:
+    scripted = [x.text for scene in (revision.before, revision.after) for x in scene.labels if x.text != x.glyphs]
+    quotes = dict.fromkeys(quotations(text))
+    formulas = [quote for quote in quotes if any(quote in label for label in scripted)]
+    if marks := set("".join(formulas)) & set("_^"):
+        typed = [quoted(quote) for quote in quotes if marks & set(quote) and quote not in formulas]
+        exception = f", except in {listed(typed)}" if typed else ""
+        yield f"In these labels, {SCRIPTS_NOTES[''.join(sorted(marks))]}{exception}."
 
 
 def _is_rearranged(edits: Sequence[Edit]) -> bool:

@@ -18,6 +18,7 @@ from scidiagedit.benchmark.info import INFO_FILE, History, Info, Origin
 from scidiagedit.benchmark.listing import IDS_FILE, LISTINGS_FILE, Listing, listing_of, read_listings, write_ids
 from scidiagedit.benchmark.rows import Row, content_hash, features, from_row, require_file_name, to_row
 from scidiagedit.benchmark.task import SPLITS, Split, Task
+from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.svg.render import renderer_id
 
@@ -36,6 +37,10 @@ class Dataset:
         folder = Path(folder)
         if (folder / UNFINISHED).exists():
             raise UserError(f"writing the dataset {folder} was interrupted. Run the command that makes it again.")
+        if not folder.exists():
+            raise UserError(f"there is no dataset at {folder}. Check the path, or make one with `scidiagedit build`.")
+        if Work(folder).ledger.is_file():
+            raise UserError(f"{folder} is a work folder. Name the dataset that `build` or `export` made from it.")
         if not (folder / INFO_FILE).is_file():
             raise UserError(
                 f"{folder} is not a scidiagedit dataset. Make one with `scidiagedit build`, `export` or `import`."

@@ -65,7 +65,8 @@ def submit(
     made = submit_run(run, out, dataset=dataset, name=name, by=by, url=url, note=note)
     print(f"Result:  {made.result}\nArchive: {made.archive}")
     if made.sealed:
-        print(f"Outputs sealed because of their figures' licences: {made.sealed}. Only the dataset opens them.")
+        print(f"Sealed outputs: {made.sealed}. Their figures' licences are unknown or forbid sharing.")
+        print("Anyone who has the dataset can open and verify them.")
     print("To enter the public leaderboard, add both to leaderboard/results/ in a pull request.")
 
 
@@ -99,7 +100,8 @@ def verify(
         except StopRun:
             raise
         except UserError as error:
-            verdict, lines, sound = "not verified", [str(error)], isinstance(error, OtherScorer)
+            verdict, lines = "not verified", [str(error).replace(str(path), "it")]
+            sound = isinstance(error, OtherScorer)
         else:
             verdict, lines = ("rejected", found.problems) if found.problems else ("accepted", list(found.lines()))
             sound = not found.problems

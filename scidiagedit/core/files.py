@@ -78,7 +78,7 @@ def locked(folder: Path) -> Iterator[None]:
 def first_problem(error: ValidationError) -> str:
     """The first thing wrong with a validated value, as `field: reason`."""
     problem = error.errors()[0]
-    return ": ".join(filter(None, (".".join(map(str, problem["loc"])), problem["msg"])))
+    return ": ".join(filter(None, (".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))))
 
 
 class Record(BaseModel):

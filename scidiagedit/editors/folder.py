@@ -74,4 +74,6 @@ def _near_miss(folder: Path, missing: list[str]) -> str:
     names = re.compile("|".join(map(re.escape, missing[:_MOST_LOOKED_FOR])), re.IGNORECASE)
     visible = (entry for entry in entries if not entry.startswith((".", "__MACOSX")))
     near = min((entry for entry in visible if names.search(entry)), key=lambda e: not e.endswith(".svg"), default=None)
+    if near and "/" in near and _stem(Path(near)) in missing and Path(near).suffix.lower() in SUFFIXES:
+        return f" It has {near}, but subfolders are not read: did you mean folder:{(folder / near).parent}?"
     return f" It has {near}, which is not read." if near else ""

@@ -1,6 +1,7 @@
 """An editor's output beside a task's two figures: which of its objects plays which role."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 
 from scidiagedit.edits.comparison import Comparison, compare
@@ -8,7 +9,7 @@ from scidiagedit.edits.reference import Reference, Role
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.paths import transformed_box
 from scidiagedit.scene.idioms import as_meant
-from scidiagedit.scene.objects import Edge, Label, Picture, Thing
+from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import agree, similarity
@@ -83,6 +84,11 @@ class Output:
         old = None if self.is_the_authors or before is None else self.with_before.pairs.get(before)
         return old is not None and old not in self.roles and before not in self.with_before.changed
 
+    def astray(self, number: int) -> Thing | None:
+        """What has a role's words and plays none, as it is too far off."""
+        wanted = self.reference.roles[number].after
+        return next((x for _, x in self._namesakes(wanted) if x not in self.roles), None) if wanted else None
+
     def is_inked(self, number: int) -> bool:
         """Whether the author's very ink is there, though it was not read as that object."""
         return self.reference.roles[number].after in self.with_after.misread
@@ -119,7 +125,21 @@ class Output:
     def _unlike(found: Comparison, thing: Thing | None) -> float:
         traits = found.changed.get(thing, set()) if thing else set()
         has_moved = any(thing in shift.things for shift in found.shifts if not shift.slight)
-        return len(traits) + ("text" in traits) + 0.5 * has_moved
+        captions = found.a.captions(thing) if isinstance(thing, Node) else ()
+        has_other_words = any("text" in found.changed.get(x, ()) for x in (thing, *captions) if x)
+        return len(traits) + has_other_words + 0.5 * has_moved
+
+    def _namesakes(self, wanted: Thing) -> Iterator[tuple[Label, Thing]]:
+        """The labels that have the words of an author's label or box, each with itself or its box."""
+        words = [x for x in (wanted, *self.reference.after.captions(wanted)) if isinstance(x, Label)]
+        for label in (x for x in self.scene.labels if any(agree(x, y) for y in words)):
+            if type(thing := label if isinstance(wanted, Label) else self.scene.whole(label)) is type(wanted):
+                yield label, thing
+
+    def _is_reworded(self, label: Label) -> bool:
+        """Whether it was matched with a label of the author's that has other words."""
+        view = self.with_after
+        return label in view.back and "text" in view.changed.get(view.back[label], ())
 
     def _typed_for(self, number: int, cast: dict[int, Thing]) -> Label | None:
         """The editor's new words in the place of ink of the author's that was not read."""
@@ -130,9 +150,11 @@ class Output:
     def _stand_in(self, wanted: Thing, cast: dict[int, Thing]) -> Thing | None:
         """What the editor made for a role, if it is too unlike the author's or too far from it to have been matched."""
         number, taken = self.reference.numbers[wanted], set(cast.values())
+        # A new step at the wrong place in a row may have been matched with the old one that the author has there.
+        misplaced = (x for label, x in self._namesakes(wanted) if self._is_reworded(label))
         spare = [
             x
-            for x in self.with_after.new
+            for x in (*self.with_after.new, *misplaced)
             if type(x) is type(wanted) and x not in taken and x not in self.with_before.misread
         ]
         is_new = self.reference.roles[number].before is None

@@ -18,6 +18,7 @@ from scidiagedit.edits.reliability import LOOSER, TOUCHING, gap_at
 from scidiagedit.edits.traits import growth, is_rough, other_ink
 from scidiagedit.edits.words import capital, main_colour, mention, side_of, state
 from scidiagedit.geometry import colours
+from scidiagedit.geometry.box import Box
 from scidiagedit.scene.ends import End
 from scidiagedit.scene.faults import Fault, Kind, faults
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
@@ -186,8 +187,9 @@ def _were_in_line(one: Role, other: Role, axis: int, em: float) -> bool:
 def _misshapen(output: Output) -> Iterator[Damage]:
     scene, reference = output.scene, output.reference
 
-    def filled(each: Scene) -> NDArray[np.float64]:
-        return np.array((each.extent.width / each.width, each.extent.height / each.height))
+    def filled(each: Scene, *more: Box) -> NDArray[np.float64]:
+        extent = Box.union([each.extent, *more])
+        return np.array((extent.width / each.width, extent.height / each.height))
 
     def stretch(view: Comparison) -> float:
         shapes = ((x, y) for x, y in view.pairs.items() if isinstance(x, Node | Picture) and not view.a.is_frame(x))
@@ -195,7 +197,9 @@ def _misshapen(output: Output) -> Iterator[Damage]:
         ratios = (growth(x, y, 1) for x, y in shapes if not scene.rasters or min(y.box.width, y.box.height) > scene.em)
         return abs(median([math.log(wide / tall) for wide, tall in ratios] or [0]))
 
-    if (filled(scene) < EMPTIEST * np.minimum(filled(reference.before), filled(reference.after))).any():
+    # The blank that a missing thing leaves is not a second fault.
+    places = (output.place(at) for at, role in enumerate(reference.roles) if role.after)
+    if (filled(scene, *places) < EMPTIEST * np.minimum(filled(reference.before), filled(reference.after))).any():
         yield Damage("canvas", "The canvas fits the drawing.", "Much of it is blank.", scene.canvas, frozenset())
     # Boxes that were made wider or flatter around words that were not have only made room.
     same = [

@@ -198,7 +198,8 @@ def state(thing: Thing, trait: Trait, scene: Scene) -> str:
     """What a thing is like in one trait, as it follows its name."""
     match thing, trait:
         case Label(), "text":
-            return f"reads {quoted(thing.text)}"
+            typed = [mark for mark in "_^" if thing.live and mark in thing.glyphs]
+            return f"reads {quoted(thing.text)}" + (f", with a visible {listed(typed)}" if typed else "")
         case Label(), "colour" | "bold" | "italic" if is_mixed(thing, trait):
             usual = max(thing.words, key=lambda x: sum(not other_style(x, y, trait) for y in thing.words))
             odd = phrases(thing, [x for x in thing.words if other_style(usual, x, trait)], trait)[:3]

@@ -104,4 +104,4 @@ def _follows(check: CheckResult, first: CheckResult) -> bool:
 
 def _misses(check: CheckResult) -> bool:
     """A condition of any kind says this of an object that it cannot find."""
-    return (check.found or "").endswith(" is not there.")
+    return (check.found or "").endswith((" is not there.", " is far from its place."))

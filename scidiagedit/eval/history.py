@@ -12,7 +12,7 @@ from pathlib import Path
 from scidiagedit.core.files import Document, digest, write_atomic
 from scidiagedit.editors.base import Editor
 from scidiagedit.editors.stamps import is_script, stamps
-from scidiagedit.eval.records import Run
+from scidiagedit.eval.records import EditorUsed, Run
 
 log = logging.getLogger(__name__)
 
@@ -46,18 +46,28 @@ def rounds_of(run: Path) -> list[Round]:
     return sorted(map(Round.load, run.glob(f"{HISTORY}/*/round.json")), key=lambda each: -each.number)
 
 
-def keep_outputs_of_no_round(folder: Path) -> None:
-    """Format 1 had no rounds, and only its results say which output is which task's. They become `history/0`."""
-    if not (folder / "run.json").is_file() or rounds_of(folder):
+def keep_outputs_of_no_round(folder: Path, successor: EditorUsed) -> None:
+    """Only the results say which of these outputs is which task's, and they are about to go.
+
+    Those of format 1, which had no rounds, become `history/0`. A folder's are kept since its files may be gone.
+    """
+    if not (folder / "run.json").is_file():
         return
-    run, kept = Run.open(folder), folder / HISTORY / "0"
-    if run.manifest.editor.control or run.manifest.editor.spec.startswith("folder:"):
+    run, history = Run.open(folder), folder / HISTORY
+    kind, _, source = (last := run.manifest.editor).spec.partition(":")
+    if kind == "folder" and last.spec != successor.spec and Path(source).parent != history.resolve():
+        why = f"this run's outputs came from {source}, and are replaced"
+    elif kind != "folder" and not (last.control or rounds_of(folder)):
+        why = "an earlier release's outputs are not reused"
+    else:
         return
-    outputs = {result.task_id: path for result in run.results() if (path := run.output(result)) and path.is_file()}
-    for task_id, path in outputs.items():
-        write_atomic(kept / f"{task_id}{path.suffix}", path.read_bytes())
+    outputs = {f"{r.task_id}{path.suffix}": path for r in run.results() if (path := run.output(r)) and path.is_file()}
+    stored = [(name, path.name) for name, path in outputs.items()]
+    kept = history / (f"folder-{digest(stored)[:8]}" if kind == "folder" else "0")
+    for name, path in outputs.items():
+        write_atomic(kept / name, path.read_bytes())
     if outputs:
-        log.warning("an earlier release's outputs are not reused. They stay: --editor folder:%s scores them.", kept)
+        log.warning("%s. They stay: --editor folder:%s scores them.", why, kept)
 
 
 def round_for(

@@ -85,6 +85,11 @@ def paired_difference(first: Iterable[Sample], second: Iterable[Sample], *, conf
     return _with_unseen_papers(found, DIFFERENCE, confidence) if pass_or_fail else found
 
 
+def papers_to_separate(confidence: float) -> int:
+    """The fewest on which passing every task is reliably better than passing none."""
+    return math.floor(math.log2(2 / (1 - confidence))) + 1
+
+
 def pass_at(k: int, tries: int, passes: int) -> float:
     """The chance that k of the tries, drawn at random, include a pass: the unbiased estimate of pass@k."""
     return 1 - math.comb(tries - passes, k) / math.comb(tries, k)

@@ -50,7 +50,9 @@ def submit(run: Path, out: Path | None = None, *, dataset: Path | None = None, *
     with locked(run):
         result = _described(Result.of(opened), about)
         if result.partial:
-            raise UserError(f"{run} is partial: {result.partial}. Run its `eval` command again, with no --limit.")
+            is_limited = len(opened.manifest.task_ids) < result.dataset.tasks
+            how = ", with no --limit or --task" if is_limited else ", and correct what that reports"
+            raise UserError(f"{run} is partial: {result.partial}. Run its `eval` command again{how}.")
         if not has_this_scorer(result):
             raise UserError(f"another release scored {run}. Score it again first: scidiagedit eval DATASET --out {run}")
         data = dataset_for(result.dataset, dataset or _where_it_was(opened))

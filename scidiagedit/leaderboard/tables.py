@@ -7,7 +7,7 @@ from typing import Literal
 
 from scidiagedit.core.phrases import counted
 from scidiagedit.eval.records import CHECK_SCORES, RANKING_SCORES
-from scidiagedit.eval.statistics import MIN_PAPERS, Estimate
+from scidiagedit.eval.statistics import MIN_PAPERS, Estimate, papers_to_separate
 from scidiagedit.leaderboard import meanings
 from scidiagedit.leaderboard.board import Board
 from scidiagedit.leaderboard.ranking import outcome
@@ -100,7 +100,7 @@ def describe(board: Board) -> str:
     dataset, judge = board.dataset, board.judge
     judged = f"Judge {judge.model} ({judge.evidence} evidence, id {judge.id[:SHORT_HASH]})" if judge else "No judge"
     return (
-        f"Dataset {dataset.name}, hash {dataset.hash[:SHORT_HASH]}, split {dataset.split}, "
+        f"On “{dataset.name}”, hash {dataset.hash[:SHORT_HASH]}, split {dataset.split}, "
         f"{counted(dataset.tasks, 'task')}: {dataset.origin_phrase}. {judged}."
     )
 
@@ -216,6 +216,8 @@ def _ranking(board: Board) -> Table:
         note += f" Only {scored} of the {board.dataset.tasks} tasks have a {board.ranked_by} score."
     if papers < MIN_PAPERS:
         note += f" With fewer than {MIN_PAPERS} papers, intervals are too narrow, and no difference counts as clear."
+    elif board.ranked_by == "solved" and papers < (needed := papers_to_separate(board.paired_confidence)):
+        note += f" Among this many editors, even a win on every task is clear only with {needed} papers or more."
     columns, cells = _measurements(board, rows)
     lines = (
         TableRow((_rank_cell(row), Cell(row.name), *rest, verification_cell(row)), row.page, row.editor.control)

@@ -39,8 +39,8 @@ class Verification:
     """What the verifier's own copy is called."""
     problems: list[str] = field(default_factory=list)
     """Why the submission is rejected. With none, it is accepted."""
-    like_target: int = 0
-    """How many outputs draw exactly as the author's revision."""
+    like_target: list[str] = field(default_factory=list)
+    """The tasks whose outputs draw exactly as the author's revision."""
     rejudged: dict[str, Rejudged] = field(default_factory=dict)
 
     def lines(self) -> Iterator[str]:
@@ -59,8 +59,9 @@ class Verification:
             yield f"That {result.judge.model} gave these verdicts is the submitter's word."
             yield "A leaderboard ranks someone else's judged result only once --judge has tested that."
         if self.like_target and not result.editor.control:
-            alike = counted(self.like_target, "output")
-            yield f"The author's revision draws exactly as {alike}. Only simple edits should."
+            alike, first = counted(len(self.like_target), "task"), min(self.like_target)
+            yield f"In {alike} (first: {first}), the output is the author's revision, pixel for pixel."
+            yield "A simple edit can give that; otherwise the editor may have seen the answer."
 
 
 def submissions_in(path: Path) -> list[Path]:
@@ -195,7 +196,7 @@ def _confirm_tasks(found: Verification, files: ArchiveReader, dataset: Dataset, 
             found.problems.append(f"{task.task_id}: {likeness}")
         else:
             like_input += likeness.to_input
-            found.like_target += likeness.to_target
+            found.like_target += [task.task_id] * likeness.to_target
     found.problems.sort()
-    if result.editor.control and not found.problems and len(stated) not in (like_input, found.like_target):
+    if result.editor.control and not found.problems and len(stated) not in (like_input, len(found.like_target)):
         found.problems.append("it is marked as a control, but its outputs are neither the inputs nor the revisions")

@@ -50,6 +50,8 @@ class LocalFiles:
                 if _sides(path) != (None, None):
                     self._add_pair(path)
                     found = True
+                elif any(file.suffix.lower() in FIGURE_SUFFIXES for file in path.iterdir()):
+                    log.warning("%s is skipped. Name its two figures before.* and after.*.", path)
             elif reference := paper_file(path):
                 self.add_file(path, reference)
                 found = True

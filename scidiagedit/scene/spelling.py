@@ -69,8 +69,15 @@ def has_other_word(a: str, b: str) -> bool:
     return any(x not in key(b) for x in was) and any(x not in key(a) for x in now)
 
 
+def typed_scripts(a: Label, b: Label) -> str:
+    """Those of `_` and `^` that `a` shows as characters, where `b` has a real subscript or superscript."""
+    return "".join(x for x in "^_" if a.live and b.glyphs.count(x) < a.glyphs.count(x) <= key(b.text).count(x))
+
+
 def agree(a: Label, b: Label) -> bool:
     """Whether they say the same, as far as the way they were read can tell."""
+    if typed_scripts(a, b) or typed_scripts(b, a):
+        return False
     if key(a.text) == key(b.text):
         return True
     if not (a.live and b.live):
@@ -108,9 +115,8 @@ def similarity(a: str, b: str) -> float:
 
 def differs_only_in_citations(a: str, b: str) -> bool:
     """Reference numbers shift when the bibliography does. Nobody edited the figure."""
-    return CITATION.sub("[]", key(a)) == CITATION.sub("[]", key(b)) and (
-        any(map(str.isalpha, a)) or bool(re.fullmatch(r"\[\d+\]", key(a)))
-    )
+    is_citing = any(map(str.isalpha, a)) or bool(re.fullmatch(r"\[\d+\]", key(a)))
+    return is_citing and key(a) != key(b) and CITATION.sub("[]", key(a)) == CITATION.sub("[]", key(b))
 
 
 def is_number(text: str) -> bool:

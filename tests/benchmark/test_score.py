@@ -377,3 +377,52 @@ def test_a_script_that_closes_up_to_its_letter_is_not_lost():
 
     wanted = task_of(diagram(gain=gain(9)), diagram(gain=gain(9), note=None))
     assert score_output(wanted, diagram(gain=gain(1), note=None)).solved == 1
+
+
+def formula(words):
+    return f'<text x="280" y="200" font-size="15">{words}</text>'
+
+
+SUBSCRIPT = 'state z<tspan dy="4" font-size="10">t</tspan>'
+
+
+@pytest.mark.parametrize(("authors", "other"), [(SUBSCRIPT, "state z_t"), ("state z_t", SUBSCRIPT)])
+def test_a_typed_underscore_is_not_a_subscript(authors, other):
+    task = task_of(diagram(new=formula("noise")), diagram(new=formula(authors)))
+    assert score_output(task, retypeset(task.target)).solved == 1
+    (failed,) = (x for x in score_output(task, diagram(new=formula(other))).results if not x.passed)
+    assert (failed.statement + failed.found).count("with a visible _") == 1
+
+
+def test_making_a_typed_underscore_a_subscript_is_an_edit():
+    task = task_of(diagram(new=formula("state z_t")), diagram(new=formula(SUBSCRIPT)))
+    assert task.annotation.instruction.startswith("Set “state z_t” with a real subscript.")
+    assert (score_output(task, task.input).verified, score_output(task, task.target).solved) == (0, 1)
+
+
+def test_the_note_on_subscripts_excepts_typed_underscores():
+    task = task_of(diagram(new=formula("noise")), diagram(new=formula(SUBSCRIPT), loss=node("val_loss", 500, 240)))
+    assert task.annotation.instruction.endswith("_ starts a subscript, except in “val_loss”.")
+
+
+def test_the_blank_that_a_lost_title_leaves_is_not_a_second_fault():
+    high = {"title": label("Training pipeline", 300, -170, 18), "view": "0 -200 600 480"}
+    task = task_of(diagram(**high), diagram(**high, **EDITS["relabel"]))
+    found = score_output(task, diagram(**high | {"title": None}, **EDITS["relabel"]))
+    assert [x.kind for x in found.results if not x.passed] == ["lost"]
+
+
+def steps(*names):
+    boxes = [node(name, 70 + 160 * at, 120, width=100) for at, name in enumerate(names)]
+    arrows = [arrow((120 + 160 * at, 120), (179 + 160 * at, 120)) for at in range(len(names) - 1)]
+    return Figure.from_svg(svg([label("Workflow", 400, 30, 18), *boxes, *arrows], "0 0 800 260"))
+
+
+@pytest.mark.parametrize("place", [0, 2, 4])
+def test_a_step_at_the_wrong_place_is_not_said_to_be_missing(place):
+    names = ["Reads", "Alignment", "Counting", "DE test"]
+    task = task_of(steps(*names), steps(names[0], "Trimming", *names[1:]))
+    found = score_output(task, steps(*names[:place], "Trimming", *names[place:]))
+    failed = next(x for x in found.results if not x.passed)
+    assert found.verified == 0 and "is far" in failed.found
+    assert failed.box.centre[0] == pytest.approx((70 + 160 * place) / 800, abs=0.01)

@@ -1,6 +1,7 @@
 """When a plugin's or a command's saved outputs are used, and that none is lost."""
 
 import json
+import shutil
 from functools import partial
 
 import pytest
@@ -100,3 +101,16 @@ def test_but_not_after_a_change(asked, plugin, tmp_path, change):
 def test_scoring_one_task_again_does_not_shrink_what_the_run_holds(asked, run):
     asked()
     assert [run(None, task_ids=[SECOND]).tasks, run(None).tasks] == [1, 2]
+
+
+def test_a_folders_outputs_can_still_be_scored_after_another_editor_has_taken_its_run(run, out, tmp_path, caplog):
+    run("oracle", limit=2, report=False)
+    for result in results_in(out):
+        write(tmp_path / "made" / f"{result.task_id}.svg", (out / "tasks" / result.task_id / "output.svg").read_text())
+    run(f"folder:{tmp_path / 'made'}", limit=2, report=False)
+    shutil.rmtree(tmp_path / "made")
+    run("identity", limit=2, report=False)
+    (kept,) = (out / "history").iterdir()
+    assert f"--editor folder:{kept}" in caplog.text and verified(out) == 0
+    run(f"folder:{kept}", limit=2, report=False)
+    assert verified(out) == 1

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from scidiagedit.eval.statistics import Sample, estimate, paired_difference, pass_at
+from scidiagedit.eval.statistics import Sample, estimate, paired_difference, papers_to_separate, pass_at
 
 
 def samples(values, per_paper=1):
@@ -81,3 +81,13 @@ def test_pairing_needs_the_same_tasks():
 def test_pass_at_k_is_the_share_of_all_draws_of_k_tries_that_hold_a_pass(k, passes):
     draws = list(combinations([True] * passes + [False] * (5 - passes), k))
     assert pass_at(k, 5, passes) == pytest.approx(sum(map(any, draws)) / len(draws))
+
+
+@pytest.mark.parametrize("confidence", [0.95, 1 - 0.05 / 7, 1 - 0.05 / 30])
+def test_the_papers_said_to_separate_two_editors_do_and_one_fewer_does_not(confidence):
+    def lead(papers):
+        wins, losses = ([Sample(str(at), str(at), value) for at in range(papers)] for value in (1, 0))
+        return paired_difference(wins, losses, confidence=confidence)
+
+    needed = papers_to_separate(confidence)
+    assert lead(needed - 1).low < 0 < lead(needed).low

@@ -131,7 +131,7 @@ def test_from_inputs_to_a_verified_submission(dataset, tmp_path):
     assert (run / "tasks" / CLOSED.task_id / "supplied" / NAME).read_bytes() == SECRET
 
     submission = sde.submit(run)
-    assert sde.verify(submission.result).like_target == 2
+    assert len(sde.verify(submission.result).like_target) == 2
     with zipfile.ZipFile(submission.archive) as archive:
         assert not any(holds(archive.read(name), SECRET) for name in archive.namelist())
     site = sde.build_leaderboard([run, submission.result], tmp_path / "site")

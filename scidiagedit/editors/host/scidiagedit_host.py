@@ -82,6 +82,8 @@ class Host:
             self._witness = Witness(module)
         except Misfit as error:
             return {"problem": str(error)}
+        except ModuleNotFoundError as error:
+            return {"problem": f"{_described(error)}. Install it, or name the editor's own environment with --python."}
         except (Exception, SystemExit) as error:
             return {"problem": _described(error)}
         return {"file": str(module.__file__)}

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from scidiagedit.core.errors import ItemError
@@ -12,7 +12,7 @@ from scidiagedit.editors.sheet.labels import add_label, braced, relabel
 from scidiagedit.editors.sheet.layout import remove
 from scidiagedit.editors.sheet.restyle import Look, restyle
 from scidiagedit.editors.sheet.sheet import Sheet
-from scidiagedit.edits.words import SIDES
+from scidiagedit.edits.words import SIDES, quotations
 from scidiagedit.scene.objects import Label, Node
 
 SENTENCE = re.compile(r"(?:“[^”]*”|\"[^\"]*\"|`[^`]*`|[^.])+")
@@ -22,9 +22,8 @@ TYPE = {"bold": Look(bold=True), "regular weight": Look(bold=False), "italic": L
 
 
 def edit(request: EditRequest) -> str:
-    rules = Rules(
-        Sheet(request.figure, ocr=False), scripts=bool(re.search("starts a su(b|per)script", request.instruction))
-    )
+    note = re.search("starts a su(?:b|per)script(.*)", request.instruction)
+    rules = Rules(Sheet(request.figure, ocr=False), scripts=bool(note), typed=quotations(note[1]) if note else ())
     for sentence in SENTENCE.findall(request.instruction):
         with suppress(ItemError):
             rules.apply(sentence.strip())
@@ -34,9 +33,9 @@ def edit(request: EditRequest) -> str:
 class Rules:
     """A rule does nothing unless every name in its sentence is understood."""
 
-    def __init__(self, sheet: Sheet, *, scripts: bool) -> None:
-        """With `scripts`, `_` and `^` in new words start subscripts and superscripts."""
-        self.sheet, self._scene, self._scripts = sheet, sheet.scene, scripts
+    def __init__(self, sheet: Sheet, *, scripts: bool, typed: Collection[str]) -> None:
+        """With `scripts`, `_` and `^` start subscripts and superscripts in new words other than the `typed`."""
+        self.sheet, self._scene, self._scripts, self._typed = sheet, sheet.scene, scripts, typed
         self._resolve = References(sheet.scene).resolve
 
     def apply(self, sentence: str) -> None:
@@ -88,7 +87,7 @@ class Rules:
         relabel(self.sheet, label, self._written("\n".join(lines)))
 
     def _written(self, text: str) -> str:
-        return braced(text) if self._scripts else text
+        return braced(text) if self._scripts and text.replace("\n", " ") not in self._typed else text
 
     def _remove(self, who: str, with_more: str | None) -> None:
         things = self._resolve(who)

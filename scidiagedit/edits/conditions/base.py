@@ -48,4 +48,7 @@ def named(number: int, reference: Reference) -> str:
 
 
 def missing(number: int, output: Output) -> Finding:
-    return Finding(f"{capital(named(number, output.reference))} is not there.", output.expected_box(number))
+    name = capital(named(number, output.reference))
+    if astray := output.astray(number):
+        return Finding(f"{name} is far from its place.", astray.box)
+    return Finding(f"{name} is not there.", output.expected_box(number))
