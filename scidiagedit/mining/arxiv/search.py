@@ -1,16 +1,17 @@
 """arXiv's search API, through the `arxiv` package.
 
 On its own that package has a pace of its own, no timeout and no back-off, retries a ban, and takes a web page for
-a search with no results. So its requests are made by our `Connection`, and each page is checked before it sees it.
+a search with no results. So it only writes the addresses and reads the pages, and our `Connection` fetches them.
+It has no public way to do that, which is why pyproject.toml holds it to the releases that were tried.
 """
 
 import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from types import SimpleNamespace
 
 import arxiv
+from arxiv._feed import parse as parse_feed
 
 from scidiagedit.benchmark.ids import parse_arxiv
 from scidiagedit.core.errors import ItemError, StopRun, UserError
@@ -74,7 +75,7 @@ class Search:
 
 
 class _Pages:
-    """One search's entries. It stands in for the package's HTTP session."""
+    """One search's entries."""
 
     def __init__(self, connection: Connection, search: arxiv.Search) -> None:
         self._connection = connection
@@ -82,23 +83,17 @@ class _Pages:
         self.total = 0
 
     def __iter__(self) -> Iterator[Entry]:
-        client = arxiv.Client(page_size=PAGE_SIZE, delay_seconds=0, num_retries=0)
+        client = arxiv.Client()
         client.query_url_format = f"{self._connection.settings.api_url}?{{}}"
-        client._session = self
         received = empty = 0
         while empty < MOST_EMPTY_PAGES:
-            before = received
-            with suppress(arxiv.UnexpectedEmptyPageError):
-                for result in client.results(self._search, offset=received):
-                    received += 1
-                    if entry := _entry(result):
-                        yield entry
+            url = client._format_url(self._search, received, PAGE_SIZE)
+            results = parse_feed(self._connection.get(url, self._whole_feed, Search.lane)).results
+            yield from filter(None, map(_entry, results))
+            received += len(results)
             if received >= self.total:
                 return
-            empty = empty + 1 if received == before else 1
-
-    def get(self, url: str, headers: object) -> SimpleNamespace:
-        return SimpleNamespace(status_code=200, content=self._connection.get(url, self._whole_feed, Search.lane))
+            empty = 0 if results else empty + 1
 
     def _whole_feed(self, reply: Reply) -> bytes:
         feed = read_xml(reply, "feed")
