@@ -9,7 +9,7 @@ from scidiagedit.edits.revision import Revision
 from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import GREY_CHROMA, chroma
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.geometry.paths import as_points
+from scidiagedit.geometry.paths import as_points, dilated
 from scidiagedit.scene.ink import is_coloured
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
@@ -120,7 +120,7 @@ def _extent(box: Box) -> float:
 
 def _hull(group: Collection[Thing]) -> shapely.Polygon:
     margin = 1 + max(getattr(x, "width", 0) for x in group) / 2
-    return shapely.GeometryCollection([x.geometry for x in group]).convex_hull.buffer(margin, quad_segs=1)
+    return dilated(shapely.GeometryCollection([x.geometry for x in group]).convex_hull, margin, quad_segs=1)
 
 
 def _collapsed(scene: Scene, groups: Sequence[Sequence[Thing]]) -> Scene:

@@ -10,7 +10,16 @@ import shapely.affinity
 from shapely.geometry.base import BaseGeometry
 
 from scidiagedit.geometry.box import Box
-from scidiagedit.geometry.paths import Points, along_and_aside, area_of, hull_of, overlap_share, resampled, unit
+from scidiagedit.geometry.paths import (
+    Points,
+    along_and_aside,
+    area_of,
+    dilated,
+    hull_of,
+    overlap_share,
+    resampled,
+    unit,
+)
 
 Form = Literal[
     "rectangle", "rounded", "ellipse", "diamond", "triangle", "parallelogram", "trapezoid", "hexagon", "polygon",
@@ -61,7 +70,8 @@ def ideal(area: shapely.Polygon, form: Form) -> shapely.Polygon:
     """The exact box or ellipse that an outline stands for. Any other stays as it is."""
     box = Box(*area.bounds)
     if form == "ellipse":
-        return shapely.affinity.scale(shapely.Point(box.centre).buffer(1, quad_segs=24), box.width / 2, box.height / 2)
+        circle = dilated(shapely.Point(box.centre), 1, quad_segs=24)
+        return shapely.affinity.scale(circle, box.width / 2, box.height / 2)
     if form == "rounded":
         return _rounded(box, min(corner_radius(area), box.width / 2, box.height / 2), steps=12)
     return shapely.box(*box) if form == "rectangle" and area.area > 0.9 * box.area else area
@@ -105,7 +115,7 @@ def is_brace(route: Points) -> bool:
 
 def _rounded(box: Box, radius: float, steps: int = 5) -> shapely.Polygon:
     inner = box.grown(-0.999 * radius)
-    return shapely.box(*inner).buffer(radius, quad_segs=steps)
+    return dilated(shapely.box(*inner), radius, quad_segs=steps)
 
 
 def _corners(hull: BaseGeometry, short: float) -> Points:

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from functools import cache, lru_cache
+from typing import Any, cast
 
 import numpy as np
 import shapely
@@ -132,6 +133,11 @@ def area_of(points: ArrayLike) -> shapely.Polygon:
     parts = shapely.get_parts(shapely.make_valid(polygon, method="structure", keep_collapsed=False))
     largest: shapely.Polygon = max(parts, key=lambda part: part.area, default=shapely.Polygon())
     return largest
+
+
+def dilated(shape: BaseGeometry, margin: float, **style: Any) -> shapely.Polygon:
+    """The buffer around a connected shape, which is of one piece too."""
+    return cast("shapely.Polygon", shape.buffer(margin, **style))
 
 
 def hull_of(points: ArrayLike) -> BaseGeometry:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from scidiagedit.geometry.colours import Colour
-from scidiagedit.geometry.paths import Points, along_and_aside, area_of, hull_of, unit
+from scidiagedit.geometry.paths import Points, along_and_aside, area_of, dilated, hull_of, unit
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.heads import block_arrow
 from scidiagedit.scene.ink import Pixels, as_colour, contrast
@@ -62,7 +62,7 @@ def _as_arrow(area: shapely.Polygon, fill: Colour, backdrop: Pixels) -> Patch | 
     outlines = (cv2.approxPolyDP(ring, least + share * breadth, closed=True)[:, 0] for least, share in UNEVEN)
     for corners in (x for x in outlines if len(x) in CORNERS):
         stroke, width = Surroundings(backdrop, area_of(corners)).outline(fill)
-        whole = area_of(corners).buffer(0.5 + width / 2, join_style="mitre", mitre_limit=3)
+        whole = dilated(area_of(corners), 0.5 + width / 2, join_style="mitre", mitre_limit=3)
         arrow = Patch(shapely.get_coordinates(whole)[:-1], fill, stroke, width, traced=True)
         if found := block_arrow(arrow):
             route, heads, shaft, _ = found

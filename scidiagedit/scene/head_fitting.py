@@ -12,7 +12,7 @@ import shapely
 from numpy.typing import NDArray
 
 from scidiagedit.geometry.box import turned
-from scidiagedit.geometry.paths import Points, Vector, heading
+from scidiagedit.geometry.paths import Points, Vector, dilated, heading
 from scidiagedit.scene.marks import Head
 
 Cover = NDArray[np.float32]
@@ -51,11 +51,11 @@ class Fit:
     @property
     def reach(self) -> shapely.Polygon:
         """All of its ink is in this."""
-        return self.area.buffer(1.5 + 0.08 * self.head.length, quad_segs=2)
+        return dilated(self.area, 1.5 + 0.08 * self.head.length, quad_segs=2)
 
     @property
     def surroundings(self) -> shapely.Polygon:
-        return self.area.buffer(4 + 0.4 * self.head.length, quad_segs=2)
+        return dilated(self.area, 4 + 0.4 * self.head.length, quad_segs=2)
 
 
 def fit_head(route: Points, width: float, cover: Cover) -> Fit | None:

@@ -12,7 +12,7 @@ from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.colours import Colour, distance
 from scidiagedit.geometry.forms import form_of
 from scidiagedit.geometry.groups import clusters
-from scidiagedit.geometry.paths import area_of, resampled
+from scidiagedit.geometry.paths import area_of, dilated, resampled
 from scidiagedit.geometry.skeleton import Bits
 from scidiagedit.scene.ink import Pixels, as_colour
 from scidiagedit.scene.marks import Patch
@@ -44,7 +44,7 @@ class _Region:
         grown = cv2.dilate(np.pad(self.mask, 2), np.ones((3, 3), np.uint8))
         contours, _ = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         outline = max(contours, key=cv2.contourArea).reshape(-1, 2) + np.subtract(self.corner, 1.5)
-        return shapely.Polygon(area_of(outline).buffer(0.5, join_style="mitre").exterior)
+        return shapely.Polygon(dilated(area_of(outline), 0.5, join_style="mitre").exterior)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -164,7 +164,7 @@ def _patch(region: _Region, backdrop: Pixels, text: Sequence[Box], page: Colour)
     is_unfilled = is_page or distance(region.colour, around.ground(width)) < SAME_PAINT
     if is_unfilled and (not stroke or not canvas.grown(-1).contains(box) or _is_gap(region, area, around.shown, text)):
         return None
-    outline = shapely.get_coordinates(area.buffer(width / 2, join_style="mitre").exterior)[:-1]
+    outline = shapely.get_coordinates(dilated(area, width / 2, join_style="mitre").exterior)[:-1]
     return Patch(outline, region.colour, stroke, width, traced=True)
 
 

@@ -11,6 +11,7 @@ from scidiagedit.benchmark.dataset import Dataset, write_dataset
 from scidiagedit.benchmark.rows import features, from_row, to_row
 from scidiagedit.benchmark.splits import split_of
 from scidiagedit.benchmark.task import Annotation, Claim, Provenance, Question
+from scidiagedit.benchmark.work import Work
 from scidiagedit.core.errors import UserError
 from scidiagedit.svg.figure import Figure
 from tests.support.plain_tasks import plain_task, png, reworded, svg
@@ -171,6 +172,12 @@ def test_data_that_no_longer_fits_the_hash_is_refused(tmp_path):
     (tmp_path / "b" / other.data["test"]).replace(tmp_path / "a" / ours.data["test"])
     with pytest.raises(UserError, match="has changed since"):
         Dataset.open(tmp_path / "a").tasks()
+
+
+def test_a_work_folder_is_told_from_a_dataset(tmp_path):
+    Work(tmp_path).ledger.touch()
+    with pytest.raises(UserError, match="is a work folder"):
+        Dataset.open(tmp_path)
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

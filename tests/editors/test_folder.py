@@ -27,6 +27,12 @@ def test_missing_outputs_are_reported_and_fail(tmp_path, caplog):
     assert "(1).svg, which is not read" in caplog.text
 
 
+def test_outputs_one_folder_down_are_pointed_out(tmp_path):
+    write(tmp_path / "svg" / f"{ID}.svg", FIRST.svg)
+    with pytest.raises(UserError, match=r"did you mean folder:.*svg\?"):
+        folder_editor(tmp_path)
+
+
 def test_a_folder_with_no_output_at_all_is_the_wrong_folder(tmp_path):
     write(tmp_path / "svg" / f"{ID}.svg", FIRST.svg)
     with pytest.raises(UserError, match=f"It has svg/{ID}.svg"):

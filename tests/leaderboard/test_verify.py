@@ -46,14 +46,14 @@ def add(altered):
 
 def test_the_commands_submit_accept_unpack_and_reject(judged, tmp_path, command):  # noqa: F811
     folder = tmp_path / "results"
-    assert "sealed" in command("submit", judged.run, "--out", folder).stdout
+    assert "Sealed outputs: 1." in command("submit", judged.run, "--out", folder).stdout
     forged = Altered.of(judged.submission)
     drop(forged, FAILED)
     forged.save(folder, cover_up=True)
     done = command("verify", folder, "--outputs", tmp_path / "outputs", check=False)
     assert (done.returncode, done.stdout.count(": accepted"), done.stdout.count("altered.json: rejected")) == (1, 1, 1)
     assert "gave these verdicts is the submitter's word" in done.stdout
-    assert "The author's revision draws exactly as 1 output." in done.stdout
+    assert "In 1 task (first: " in done.stdout and "the output is the author's revision" in done.stdout
     assert "1 of 2 were not accepted" in done.stderr
     assert len(list((tmp_path / "outputs").glob("*/*.svg"))) == 3
 

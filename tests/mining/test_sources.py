@@ -31,9 +31,10 @@ def test_versions_are_gathered_across_folders_and_files(files, caplog):
     assert "x.pdf is skipped" in caplog.text
 
 
-def test_before_and_after_folders_are_pairs(files):
+def test_before_and_after_folders_are_pairs(files, caplog):
     files("p/one/before.png", "p/one/Before.SVG", "p/one/after.pdf", "p/half/after.png", "p/other/x.png")
     half, one = read_sources(["p"]).pairs
+    assert "other is skipped. Name its two figures" in caplog.text
     assert (one.name, one.before.name, one.after.name) == ("one", "Before.SVG", "after.pdf")
     assert "no before" in half.error
     assert read_sources(["p/one"]).pairs == [one]
