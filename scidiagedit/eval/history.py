@@ -46,7 +46,7 @@ def rounds_of(run: Path) -> list[Round]:
     return sorted(map(Round.load, run.glob(f"{HISTORY}/*/round.json")), key=lambda each: -each.number)
 
 
-def keep_outputs_of_no_round(folder: Path, successor: EditorUsed) -> None:
+def keep_outputs_of_no_round(folder: Path, successor: EditorUsed | None) -> None:
     """Only the results say which of these outputs is which task's, and they are about to go.
 
     Those of format 1, which had no rounds, become `history/0`. A folder's are kept since its files may be gone.
@@ -55,19 +55,24 @@ def keep_outputs_of_no_round(folder: Path, successor: EditorUsed) -> None:
         return
     run, history = Run.open(folder), folder / HISTORY
     kind, _, source = (last := run.manifest.editor).spec.partition(":")
-    if kind == "folder" and last.spec != successor.spec and Path(source).parent != history.resolve():
-        why = f"this run's outputs came from {source}, and are replaced"
-    elif kind != "folder" and not (last.control or rounds_of(folder)):
-        why = "an earlier release's outputs are not reused"
-    else:
-        return
-    outputs = {f"{r.task_id}{path.suffix}": path for r in run.results() if (path := run.output(r)) and path.is_file()}
-    stored = [(name, path.name) for name, path in outputs.items()]
-    kept = history / (f"folder-{digest(stored)[:8]}" if kind == "folder" else "0")
+    if kind == "folder":
+        if Path(source).parent != history.resolve() and (outputs := _outputs(run)):
+            kept = history / f"folder-{digest([(name, path.name) for name, path in outputs.items()])[:8]}"
+            _copy(outputs, kept)
+            if successor and successor.spec != last.spec:
+                log.warning("the last outputs from %s stay: --editor folder:%s scores them.", source, kept)
+    elif successor and not (last.control or rounds_of(folder)) and (outputs := _outputs(run)):
+        _copy(outputs, kept := history / "0")
+        log.warning("an earlier release's outputs are not reused. They stay: --editor folder:%s scores them.", kept)
+
+
+def _outputs(run: Run) -> dict[str, Path]:
+    return {f"{x.task_id}{path.suffix}": path for x in run.results() if (path := run.output(x)) and path.is_file()}
+
+
+def _copy(outputs: dict[str, Path], folder: Path) -> None:
     for name, path in outputs.items():
-        write_atomic(kept / name, path.read_bytes())
-    if outputs:
-        log.warning("%s. They stay: --editor folder:%s scores them.", why, kept)
+        write_atomic(folder / name, path.read_bytes())
 
 
 def round_for(

@@ -50,8 +50,7 @@ def evaluate(dataset: Path | str, editor: str | EditorSettings | None, out: Path
 
 def _begin(plan: Plan) -> None:
     """Remove what an earlier run concluded. It is quick to make again from the stages' own records, if they hold."""
-    if plan.editor:
-        keep_outputs_of_no_round(plan.run.folder, plan.run.manifest.editor)
+    keep_outputs_of_no_round(plan.run.folder, plan.run.manifest.editor if plan.editor else None)
     for run in plan.run.repeats():
         (run.folder / "summary.json").unlink(missing_ok=True)
         remove_report(run.folder)

@@ -103,14 +103,17 @@ def test_scoring_one_task_again_does_not_shrink_what_the_run_holds(asked, run):
     assert [run(None, task_ids=[SECOND]).tasks, run(None).tasks] == [1, 2]
 
 
-def test_a_folders_outputs_can_still_be_scored_after_another_editor_has_taken_its_run(run, out, tmp_path, caplog):
+@pytest.mark.parametrize("narrowed", [False, True])
+def test_a_folders_outputs_can_be_scored_after_another_editor_has_taken_its_run(run, out, tmp_path, caplog, narrowed):
     run("oracle", limit=2, report=False)
     for result in results_in(out):
         write(tmp_path / "made" / f"{result.task_id}.svg", (out / "tasks" / result.task_id / "output.svg").read_text())
     run(f"folder:{tmp_path / 'made'}", limit=2, report=False)
     shutil.rmtree(tmp_path / "made")
+    if narrowed:
+        run(None, task_ids=[result.task_id], report=False)
     run("identity", limit=2, report=False)
-    (kept,) = (out / "history").iterdir()
-    assert f"--editor folder:{kept}" in caplog.text and verified(out) == 0
+    (kept,) = (x for x in (out / "history").iterdir() if len(list(x.iterdir())) == 2)
+    assert f"--editor folder:{out / 'history'}" in caplog.text and verified(out) == 0
     run(f"folder:{kept}", limit=2, report=False)
     assert verified(out) == 1

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -11,11 +10,10 @@ from scidiagedit.edits.edit import Asked, Edit
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.words import quoted
 from scidiagedit.scene.objects import Label
-from scidiagedit.scene.spelling import key, typed_scripts
+from scidiagedit.scene.spelling import key
 
 # A label of more words than this is not quoted whole if one phrase of it changes.
 LONG = 9
-SCRIPTS = {"_": "subscript", "^": "superscript"}
 
 Rewording = tuple[Label, Label]
 
@@ -36,9 +34,7 @@ def detect(revision: Revision) -> Iterator[Edit]:
                 and old.text.count(was) == 1
                 and len(was) < len(old.text) / 2
             )
-            if key(old.text) == key(new.text) and (marks := typed_scripts(old, new)):
-                yield _typesetting(name, marks, group, revision)
-            elif is_local:
+            if is_local:
                 yield relabelling(f"In {name}, change {quoted(was)} to {quoted(now)}.", group, revision)
             elif "…" not in name or "…" in old.text or len(revision.names.twins(old)) == 1:
                 yield relabelling(f"Change {name} to {quoted(new.text)}.", group, revision)
@@ -52,7 +48,6 @@ def rewordings(revision: Revision) -> list[Rewording]:
         for old, new in pairs
         if isinstance(new, Label) and (new.sure or (new.glyphs + old.glyphs).isdecimal())
         if old not in revision.ticks and new not in revision.doubtful
-        if not (key(old.text) == key(new.text) and typed_scripts(new, old))  # both would be quoted alike
     ]
 
 
@@ -79,13 +74,6 @@ def relabelling(sentence: str, group: list[Rewording], revision: Revision, kind:
     condition = Has(roles=revision.roles(label for label, _ in group), trait="text")
     was, now = (side.pop() if len(side) == 1 else None for side in (olds, news))
     return Edit(kind, "relabel", sentence, [condition], question, was, now)
-
-
-def _typesetting(name: str, marks: str, group: list[Rewording], revision: Revision) -> Edit:
-    """The same words, whose `_` or `^` was a character."""
-    scripts = " and ".join(SCRIPTS[mark] for mark in marks)
-    edit = relabelling(f"Set {name} with a real {scripts}.", group, revision)
-    return replace(edit, question=Asked(f"Is {name} set with a real {scripts}, and no visible {' or '.join(marks)}?"))
 
 
 def _replacements(revision: Revision) -> Iterator[Edit]:
