@@ -1,7 +1,7 @@
 """One pair's annotation, made with no model: its edits as claims, and checks that are proved on both figures."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
@@ -14,6 +14,7 @@ from scidiagedit.benchmark.task import Annotation, Claim, Pair
 from scidiagedit.benchmark.work import Completion
 from scidiagedit.core.files import digest
 from scidiagedit.core.identity import code_id
+from scidiagedit.edits.doubts import new_wordings
 from scidiagedit.edits.edit import Edit
 from scidiagedit.edits.kinds.place_picture import offers
 from scidiagedit.edits.liveness import Liveness, liveness
@@ -22,6 +23,8 @@ from scidiagedit.edits.readings import Readings
 from scidiagedit.edits.revision import Revision
 from scidiagedit.edits.tiers import tier_of
 from scidiagedit.edits.words import listed, quotations, quoted
+from scidiagedit.scene.objects import Label
+from scidiagedit.scene.spelling import scripted_words, typed_words
 from scidiagedit.svg.render import renderer_id
 
 ORDER_NOTE = "Labels are named as they read before any of these changes."
@@ -91,11 +94,17 @@ def instruction(revision: Revision) -> str:
 
 
 def _scripts_note(text: str, revision: Revision) -> Iterator[str]:
-    scripted = [x.text for scene in (revision.before, revision.after) for x in scene.labels if x.text != x.glyphs]
-    quotes = dict.fromkeys(quotations(text))
-    formulas = [quote for quote in quotes if any(quote in label for label in scripted)]
+    def words(kind: Callable[[Label], set[str]], labels: Iterable[Label]) -> set[str]:
+        return {word for label in labels for word in kind(label)}
+
+    labels = (*revision.before.labels, *revision.after.labels)
+    # Where a word is drawn both ways, the note speaks of the one that is to be written.
+    scripted = words(scripted_words, labels) - words(typed_words, new_wordings(revision.found))
+    plain = words(typed_words, labels) - scripted
+    quotes = dict.fromkeys(" ".join(quotations(text)).replace("…", " ").split())
+    formulas = [x for x in quotes if x not in plain and any(x in word for word in scripted)]
     if marks := set("".join(formulas)) & set("_^"):
-        typed = [quoted(quote) for quote in quotes if marks & set(quote) and quote not in formulas]
+        typed = [quoted(x) for x in quotes if marks & set(x) and x not in formulas]
         exception = f", except in {listed(typed)}" if typed else ""
         yield f"In these labels, {SCRIPTS_NOTES[''.join(sorted(marks))]}{exception}."
 

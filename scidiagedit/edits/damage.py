@@ -1,18 +1,22 @@
 """What an output has spoilt: things that should have stayed, stray things, and untidiness that is not the author's."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 import shapely
 
 from scidiagedit.edits.arrangement import Shift
 from scidiagedit.edits.comparison import Comparison
+from scidiagedit.edits.conditions.placing import is_in_line
 from scidiagedit.edits.harm import Damage
 from scidiagedit.edits.output import Output
 from scidiagedit.edits.reference import Fact, Role
 from scidiagedit.edits.traits import Trait, differing
 from scidiagedit.edits.untidiness import untidiness
 from scidiagedit.edits.words import WAYS, capital, mention, sign_of, state
+from scidiagedit.geometry.box import Box
 from scidiagedit.geometry.groups import clusters
 from scidiagedit.scene.objects import Edge, Label, Thing
 from scidiagedit.scene.scene import ON_A_LINE, Scene
@@ -26,7 +30,7 @@ def damage(output: Output, asked: Collection[Fact], *, is_whole: bool = True) ->
     """`asked` is what the checks answer for. If that is not the whole edit, only what the author kept counts."""
     pieces = [] if output.is_the_authors else [*_spoilt(output, asked, is_whole), *(_stray(output) if is_whole else ())]
     if is_whole:
-        pieces += [*_miscaptioned(output, asked), *untidiness(output, asked)]
+        pieces += [*_miscaptioned(output, asked), *_out_of_order(output), *untidiness(output, asked)]
     owners: dict[object, int] = {}
     links = [(at, owners.setdefault(cause, at)) for at, piece in enumerate(pieces) for cause in piece.causes]
     return [pieces[group[0]] for group in sorted(clusters(len(pieces), links))]
@@ -117,6 +121,27 @@ def _plain_shift(seen: Sequence[tuple[Comparison, Thing]]) -> Shift | None:
     is_nearer_the_authors = math.hypot(*last.offset) < math.hypot(*first.offset) / 2
     has_traded = last.flips and any(s.flips for s in seen[0][0].shifts) and not is_nearer_the_authors
     return last if has_traded or not any(s and s.slight for s in shifts) else None
+
+
+def _out_of_order(output: Output) -> Iterator[Damage]:
+    """Neighbours that stand in the same order in both of the author's figures, however they moved or were renamed."""
+    reference, after, scene = output.reference, output.reference.after, output.scene
+    copies = Counter(key(label.text) for label in after.labels)
+    boxes = {
+        thing: (role.before.box, role.after.box, thing.box)
+        for number, thing in output.cast.items()
+        if (role := reference.roles[number]).before and role.after and after.whole(role.after) is role.after
+        if any(isinstance(x, Label) and copies[key(x.text)] == 1 for x in (role.after, *after.captions(role.after)))
+    }
+    ems = reference.before.em, after.em, scene.em
+    for along, across in ((0, 1), (1, 0)):
+        places = {x: (round(box.centre[across] / after.em), box.centre[along]) for x, (_, box, _) in boxes.items()}
+        for first, second in pairwise(sorted(places, key=places.__getitem__)):
+            old, new, own = pairs = list(zip(boxes[first], boxes[second], strict=True))
+            is_row = all(is_in_line(a, b, across, em / 2) for (a, b), em in zip(pairs, ems, strict=True))
+            if is_row and all(a[along + 2] < b[along] for a, b in (old, new, own[::-1])):
+                expected = f"{capital(mention(first, scene))} comes before {mention(second, scene)}."
+                yield Damage("moved", expected, "They have changed places.", Box.union(own), frozenset([first, second]))
 
 
 def _miscaptioned(output: Output, asked: Collection[Fact]) -> Iterator[Damage]:

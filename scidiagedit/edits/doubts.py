@@ -14,6 +14,7 @@ from scidiagedit.scene.letters import is_borne_out
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.sampling import has_ink_between_words
 from scidiagedit.scene.scene import Scene
+from scidiagedit.scene.spelling import differ_in_scripts, scripted_words, typed_words
 from scidiagedit.scene.witness import look_alike, shows
 
 # OCR reads an arrow that is drawn beside a label as a part of it.
@@ -28,7 +29,7 @@ def doubts(found: Comparison) -> set[Thing]:
     return (
         found.doubtful
         | (set(_rerouted(found)) - found.bridged)
-        | {*_regrouped(found), *_gapped(found), *_copied(found), *_mistraced(found)}
+        | {*_regrouped(found), *_gapped(found), *_copied(found), *_mistraced(found), *_unquotable(found)}
     )
 
 
@@ -108,13 +109,27 @@ def _is_on_a_dashed_line(sign: Label, scene: Scene) -> bool:
     return scene.whole(sign) is sign and any(x.dashed and x.geometry.intersects(sign.geometry) for x in scene.edges)
 
 
+def new_wordings(found: Comparison) -> list[Label]:
+    reworded = (found.pairs[x] for x, traits in found.changed.items() if "text" in traits)
+    return [y for y in (*found.new, *reworded) if isinstance(y, Label)]
+
+
+def _unquotable(found: Comparison) -> Iterator[Thing]:
+    """A typed `z_t` and one with a real subscript are quoted alike, and OCR could not check which was drawn."""
+    labels = new_wordings(found)
+    scripted = set().union(*map(scripted_words, labels))
+    for label in labels:
+        old = found.back.get(label)
+        if typed_words(label) & scripted or (isinstance(old, Label) and differ_in_scripts(old, label)):
+            yield label
+
+
 def _gapped(found: Comparison) -> Iterator[Thing]:
     """New words are not known if their ink does not bear them out, or has more in it or attached to it."""
-    reworded = (found.pairs[x] for x, traits in found.changed.items() if "text" in traits)
     pieces = [*(y for y in found.new if isinstance(y, Picture | Edge)), *(y for y in found.b.labels if not y.sure)]
     # The other figure has these too, and may have them as a part of the label.
     apart = [y for y in (*found.b.labels, *found.b.pictures) if y in found.misread and y not in found.back]
-    for label in (y for y in (*found.new, *reworded) if isinstance(y, Label)):
+    for label in new_wordings(found):
         old = found.back.get(label)
         kept = [line.text for line in old.lines] if isinstance(old, Label) else []
         lines, picture = (line for line in label.lines if line.text not in kept), found.b.picture

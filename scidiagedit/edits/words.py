@@ -13,7 +13,7 @@ from scidiagedit.geometry.forms import is_a_star, is_cloud, narrowing
 from scidiagedit.scene.ink import is_coloured, is_tinted
 from scidiagedit.scene.objects import Edge, Label, Line, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene, is_under
-from scidiagedit.scene.spelling import is_number
+from scidiagedit.scene.spelling import is_number, scripted_words, typed_words
 
 Side = tuple[int, int]
 """Each of x and y is -1, 0 or 1."""
@@ -199,7 +199,8 @@ def state(thing: Thing, trait: Trait, scene: Scene) -> str:
     match thing, trait:
         case Label(), "text":
             typed = [mark for mark in "_^" if thing.live and mark in thing.glyphs]
-            return f"reads {quoted(thing.text)}" + (f", with a visible {listed(typed)}" if typed else "")
+            where = f" in {listed(sorted(map(quoted, typed_words(thing))))}" if typed and scripted_words(thing) else ""
+            return f"reads {quoted(thing.text)}" + (f", with a visible {listed(typed)}{where}" if typed else "")
         case Label(), "colour" | "bold" | "italic" if is_mixed(thing, trait):
             usual = max(thing.words, key=lambda x: sum(not other_style(x, y, trait) for y in thing.words))
             odd = phrases(thing, [x for x in thing.words if other_style(usual, x, trait)], trait)[:3]

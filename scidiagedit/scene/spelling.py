@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 
 from rapidfuzz import fuzz
@@ -20,7 +22,7 @@ SAME_SIGN = str.maketrans(
         "✔": "✓",
     }
 )
-AS_SCRIPTS = {ord(x): f"{mark}{x}" for mark, digits in (("_", "₀₁₂₃₄₅₆₇₈₉"), ("^", "⁰¹²³⁴⁵⁶⁷⁸⁹")) for x in digits}
+AS_SCRIPT = re.compile("(?P<low>[₀-₎ₐ-ₜᵢᵣᵤᵥⱼ]+)|[⁰¹²³⁴-⁾ⁱⁿ]+")
 # What OCR cannot tell apart by shape.
 SAME_SHAPE = str.maketrans("Il|!OoCcSsVvWwXxZzUuKkPp×", "111100ccssvvwwxxzzuukkppx")
 SAME_SHAPE_OF_BOX = 1.06
@@ -40,10 +42,15 @@ ACCENTS = dict(
 CITATION = re.compile(r"\[\d+(?:[,;-]\d+)*\]")
 
 
+def _marked(script: re.Match[str]) -> str:
+    """Unicode's own scripts, in the form that the scene gives real ones."""
+    return ("_" if script["low"] else "^") + (f"{{{script[0]}}}" if script[0][1:] else script[0])
+
+
 @lru_cache(maxsize=8192)
 def key(text: str) -> str:
     """The text without what depends on the font or on the wrapping."""
-    text = text.translate(AS_SCRIPTS)
+    text = AS_SCRIPT.sub(_marked, text)
     return "".join(unicodedata.normalize("NFKC", text).translate(SAME_SIGN).split()).lstrip(BULLETS) or text
 
 
@@ -69,17 +76,30 @@ def has_other_word(a: str, b: str) -> bool:
     return any(x not in key(b) for x in was) and any(x not in key(a) for x in now)
 
 
-def typed_scripts(a: Label, b: Label) -> str:
-    """Those of `_` and `^` that `a` shows as characters, where `b` has a real subscript or superscript."""
-    return "".join(x for x in "^_" if a.live and b.glyphs.count(x) < a.glyphs.count(x) <= key(b.text).count(x))
+def typed_words(label: Label) -> set[str]:
+    """Those in which `_` or `^` is drawn as a character."""
+    return {word for word, drawn in _as_drawn(label) if "_" in drawn or "^" in drawn}
+
+
+def scripted_words(label: Label) -> set[str]:
+    """Those in which `_` or `^` stands for a real subscript or superscript."""
+    return {word for word, drawn in _as_drawn(label) if word != drawn}
+
+
+def _as_drawn(label: Label) -> Iterator[tuple[str, str]]:
+    return zip(label.text.split(), label.glyphs.split(), strict=False)
+
+
+def differ_in_scripts(a: Label, b: Label) -> bool:
+    """Whether they are written alike, but one draws a `_` or `^` where the other has a real script."""
+    ours, theirs = (Counter(map(key, re.findall(r"[_^].?", "".join(x.glyphs.split())))) for x in (a, b))
+    return bool((a.live and ours - theirs) or (b.live and theirs - ours)) and key(a.text) == key(b.text)
 
 
 def agree(a: Label, b: Label) -> bool:
     """Whether they say the same, as far as the way they were read can tell."""
-    if typed_scripts(a, b) or typed_scripts(b, a):
-        return False
     if key(a.text) == key(b.text):
-        return True
+        return a.glyphs == b.glyphs or not differ_in_scripts(a, b)
     if not (a.live and b.live):
         return loose_key(a.text) == loose_key(b.text)
     # A script that is barely off its line is read as one in one figure, and not in the other.

@@ -1,16 +1,18 @@
 """Checks go by what is visible, and accept any fair way of doing what the instruction says."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
+from scidiagedit.annotation.draft import draft
 from scidiagedit.benchmark.score import score_output
 from scidiagedit.core.pictures import png_bytes
 from scidiagedit.svg.figure import Figure
 from scidiagedit.svg.render import prepare, rasterize
 from tests.support.diagrams import arrow, diagram, label, node, parts, svg
 from tests.support.lookalikes import as_png, retypeset
-from tests.support.tasks import sample_task, task_of
+from tests.support.tasks import sample_pair, sample_task, task_of
 
 EMPTY = node("", 100, 120)
 PATCH = '<rect x="268" y="110" width="64" height="20" fill="#a8dba8"/>'
@@ -394,10 +396,41 @@ def test_a_typed_underscore_is_not_a_subscript(authors, other):
     assert (failed.statement + failed.found).count("with a visible _") == 1
 
 
-def test_making_a_typed_underscore_a_subscript_is_an_edit():
-    task = task_of(diagram(new=formula("state z_t")), diagram(new=formula(SUBSCRIPT)))
-    assert task.annotation.instruction.startswith("Set “state z_t” with a real subscript.")
-    assert (score_output(task, task.input).verified, score_output(task, task.target).solved) == (0, 1)
+TYPED_THEN_REAL = 'val_loss at z<tspan dy="4" font-size="10">t</tspan>'
+REAL_THEN_TYPED = 'val<tspan dy="4" font-size="10">loss</tspan><tspan dy="-4"> at z_t</tspan>'
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("state z_t", SUBSCRIPT),
+        (SUBSCRIPT, "state z_t"),
+        ("val_loss at z_t", TYPED_THEN_REAL),
+        ("noise", 'val_loss<tspan dy="4" font-size="10">t</tspan>'),
+    ],
+)
+def test_a_change_that_quotes_cannot_show_is_held_back(before, after):
+    pair = replace(sample_pair(), before=diagram(new=formula(before)), after=diagram(new=formula(after), note=None))
+    drafted = draft(pair)
+    assert (drafted.annotation.instruction, bool(drafted.leftovers)) == ("Remove the label “frozen weights”.", True)
+
+
+def test_a_label_may_have_a_typed_underscore_and_a_subscript():
+    task = task_of(diagram(new=formula("noise")), diagram(new=formula(TYPED_THEN_REAL)))
+    assert task.annotation.instruction.endswith("_ starts a subscript, except in “val_loss”.")
+    assert score_output(task, retypeset(task.target)).solved == 1
+    assert score_output(task, diagram(new=formula(REAL_THEN_TYPED))).solved == 0
+
+
+def test_a_subscript_elsewhere_does_not_make_a_new_typed_underscore_one():
+    task = task_of(diagram(new=formula(SUBSCRIPT)), diagram(new=formula(SUBSCRIPT), loss=node("z_t", 500, 240)))
+    assert "“z_t”" in task.annotation.instruction and "subscript" not in task.annotation.instruction
+
+
+@pytest.mark.parametrize(("script", "characters"), [("t", "ₜ"), ("12", "₁₂")])
+def test_a_subscript_may_be_written_in_unicodes_own_characters(script, characters):
+    task = task_of(diagram(new=formula("noise")), diagram(new=formula(SUBSCRIPT.replace(">t<", f">{script}<"))))
+    assert score_output(task, diagram(new=formula(f"state z{characters}"))).verified == 1
 
 
 def test_the_note_on_subscripts_excepts_typed_underscores():
@@ -426,3 +459,21 @@ def test_a_step_at_the_wrong_place_is_not_said_to_be_missing(place):
     failed = next(x for x in found.results if not x.passed)
     assert found.verified == 0 and "is far" in failed.found
     assert failed.box.centre[0] == pytest.approx((70 + 160 * place) / 800, abs=0.01)
+
+
+def test_renamed_steps_keep_their_order():
+    task = task_of(
+        steps("Reads", "Alignment", "Counting", "DE test"), steps("Alignment", "Counting", "Trimming", "DE test")
+    )
+    found = score_output(task, steps("Alignment", "Counting", "DE test", "Trimming"))
+    assert (found.solved, score_output(task, retypeset(task.target)).solved) == (0, 1)
+
+
+def test_labels_that_close_up_keep_their_order():
+    def row(*names):
+        words = [label(name, 70 + 160 * at, 120) for at, name in enumerate(names)]
+        return Figure.from_svg(svg([label("Workflow", 400, 30, 18), node("Model", 400, 200), *words], "0 0 800 260"))
+
+    task = task_of(row("Reads", "Alignment", "Counting", "DE test"), row("Reads", "Counting", "DE test"))
+    failed = [x.found for x in score_output(task, row("Reads", "DE test", "Counting")).results if not x.passed]
+    assert failed == ["They have changed places."]

@@ -87,7 +87,7 @@ class Rules:
         relabel(self.sheet, label, self._written("\n".join(lines)))
 
     def _written(self, text: str) -> str:
-        return braced(text) if self._scripts and text.replace("\n", " ") not in self._typed else text
+        return re.sub(r"\S+", lambda x: x[0] if x[0] in self._typed else braced(x[0]), text) if self._scripts else text
 
     def _remove(self, who: str, with_more: str | None) -> None:
         things = self._resolve(who)
