@@ -54,7 +54,8 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
         scene, thing = reference.scene_of(number), output.cast.get(number)
         name, causes = capital(mention(role.thing, scene)), _causes(role.thing, scene, lost)
         if thing is None:
-            if (any(each in lost for _, each in sides) or len(sides) == 2) and role.after not in together:
+            is_missed = any(each in lost for _, each in sides) or len(sides) == 2
+            if is_missed and role.after not in together and not _keeps_its_ink(number, output):
                 yield Damage("lost", f"{name} is still there.", "It is gone.", output.expected_box(number), causes)
             continue
         changes = [view.changed.get(each, set()) for view, each in sides if view.pairs.get(each) is thing]
@@ -89,6 +90,14 @@ def _spoilt(output: Output, asked: Collection[Fact], is_whole: bool) -> Iterator
             yield Damage(
                 "moved", f"{name} is where it was.", f"It has moved {way}.", thing.box, frozenset([thing, shift])
             )
+
+
+def _keeps_its_ink(number: int, output: Output) -> bool:
+    """A scrap that only one figure reads as an object is still there if the other figure's ink is, words aside."""
+    role = output.reference.roles[number]
+    other = output.with_before if role.after else output.with_after
+    is_ink = role.steady and not isinstance(role.thing, Label)
+    return is_ink and output.looks_the_same(output.expected_box(number), other, words=False)
 
 
 def _gives_way(number: int, output: Output) -> bool:

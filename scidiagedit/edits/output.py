@@ -13,6 +13,7 @@ from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.rewrap import rewrapped
 from scidiagedit.scene.scene import Scene
 from scidiagedit.scene.spelling import agree, similarity
+from scidiagedit.scene.witness import shows
 
 # Ems from where the author put a new thing, within which an editor's new thing is taken to be meant for it.
 MEANT = 14.0
@@ -92,6 +93,11 @@ class Output:
     def is_inked(self, number: int) -> bool:
         """Whether the author's very ink is there, though it was not read as that object."""
         return self.reference.roles[number].after in self.with_after.misread
+
+    def looks_the_same(self, box: Box, view: Comparison, *, words: bool) -> bool:
+        """Whether the ink in and around the box is that of the view's figure, with or without the words there."""
+        around = Picture(box.grown(self.scene.em).corners, pictorial=not words)
+        return shows(around, self.scene, view.a, view.matching.frames_at(around, backwards=True))
 
     def box(self, number: int) -> Box | None:
         return (

@@ -23,7 +23,6 @@ from scidiagedit.scene.ends import End
 from scidiagedit.scene.faults import Fault, Kind, faults
 from scidiagedit.scene.objects import Edge, Label, Node, Picture, Thing
 from scidiagedit.scene.scene import Scene
-from scidiagedit.scene.witness import shows
 
 # What is expected of the things at fault, and what is found instead.
 UNTIDY: dict[Kind, tuple[str, str]] = {
@@ -129,9 +128,7 @@ def _looks_as_the_authors(fault: Fault, output: Output) -> bool:
     """In a tangle, the same ink may be read as a fault in one figure alone."""
     if any(isinstance(x, Label) for x in fault.things) or fault.kind == "run_through":
         return False
-    around = Picture(fault.box.grown(output.scene.em).corners, pictorial=False)
-    frames = output.with_after.matching.frames_at(fault.things[0], backwards=True)
-    return shows(around, output.scene, output.reference.after, frames)
+    return output.looks_the_same(fault.box, output.with_after, words=True)
 
 
 def _parties(fault: Fault) -> tuple[Thing, ...]:

@@ -477,3 +477,21 @@ def test_labels_that_close_up_keep_their_order():
     task = task_of(row("Reads", "Alignment", "Counting", "DE test"), row("Reads", "Counting", "DE test"))
     failed = [x.found for x in score_output(task, row("Reads", "DE test", "Counting")).results if not x.passed]
     assert failed == ["They have changed places."]
+
+
+ORANGE = 'fill="#f8d7a8" stroke="#b06000"'
+TAIL = f'<path d="M150 142Q190 200 260 200L275 200Q200 200 153 142Z" {ORANGE}/>'
+TIP = f'<path d="M255 200Q310 198 330 160L320 156L345 140L352 168L341 164Q320 200 270 200Z" {ORANGE}/>'
+
+
+@pytest.mark.parametrize(("size", "x", "y"), [(600, 116, 174), (900, 124, 182)])
+def test_a_piece_that_tracing_broke_off_an_arrow_is_lost_only_if_its_ink_is(size, x, y):
+    def figure(name, *curved):
+        notes = label("Sampled trajectories", x, y, 13), label("Reward model", 480, 260, 13)
+        return Figure.from_svg(svg([node(name, 110, 120), node("Planner", 370, 120), *notes, *curved]))
+
+    renamed = task_of(as_png(figure("Encoder", TAIL, TIP), size), figure("Backbone", TAIL, TIP))
+    assert score_output(renamed, retypeset(renamed.target)).solved == 1
+    notch = '<rect x="160" y="156" width="24" height="26" fill="white"/>'
+    for rest in ([], [TIP], [TAIL], [TAIL, TIP, notch]):
+        assert score_output(renamed, retypeset(figure("Backbone", *rest))).preserved < 1
